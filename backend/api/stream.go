@@ -1,0 +1,61 @@
+package api
+
+import "encoding/json"
+
+// EventsPath is the WebSocket on which the host sends an [Event] whenever something changes.
+const EventsPath = "/v1/events"
+
+// Event holds what changed since the one before. The first on a socket is Full.
+type Event struct {
+	Full      bool       `json:"full,omitempty"`
+	Terminals []Terminal `json:"terminals,omitempty"` // new or changed, closing ones too
+	Removed   []string   `json:"removed,omitempty"`
+	// Topics has the whole new value of each Topic that changed.
+	Topics map[string]json.RawMessage `json:"topics,omitempty"`
+}
+
+// ViewPath is the WebSocket of one viewer of one terminal. Its query parameters:
+//
+//   - terminal: the id or name.
+//   - page: an id that the page makes up once per load. Attaching again within a minute of that
+//     page's last attach is a remount, unless one was just admitted for it.
+//   - safe=1: the safe view, which is always free, and gets ViewText instead of output.
+//
+// Binary frames are output from the host and input from the viewer. Text frames are a
+// [ViewMessage]. The socket stays open across the program's exit and restart.
+const ViewPath = "/v1/view"
+
+// ViewType is the kind of a ViewMessage.
+type ViewType string
+
+// What the host and a viewer say to each other.
+const (
+	// ViewSnapshot (host): reset the terminal at Cols by Rows. The next Bytes of output draw it. It
+	// is the first message, and comes again for a viewer that fell behind and after a restart.
+	ViewSnapshot ViewType = "snapshot"
+	// ViewSize (host): the output from here on is for Cols by Rows.
+	ViewSize ViewType = "size"
+	// ViewText (host): the safe view's whole screen, in Text.
+	ViewText ViewType = "text"
+	// ViewRefused (host): this attach was a remount, and Decision refused it. The socket closes.
+	ViewRefused ViewType = "refused"
+	// ViewError (host): input was not taken, for the reason in Text.
+	ViewError ViewType = "error"
+	// ViewAck (viewer): Bytes more of output have been drawn. The host sends little beyond that.
+	ViewAck ViewType = "ack"
+	// ViewUse (viewer): this viewer is on screen, in use, and has room for Cols by Rows. It sets the
+	// terminal's size, as does any input after it, and restarts a stopped shell.
+	ViewUse ViewType = "use"
+	// ViewHide (viewer): this viewer is off screen, and sets no size until its next ViewUse.
+	ViewHide ViewType = "hide"
+)
+
+// ViewMessage is a text frame on ViewPath.
+type ViewMessage struct {
+	Type     ViewType  `json:"type"`
+	Cols     int       `json:"cols,omitempty"`
+	Rows     int       `json:"rows,omitempty"`
+	Bytes    int       `json:"bytes,omitempty"`
+	Text     string    `json:"text,omitempty"`
+	Decision *Decision `json:"decision,omitempty"`
+}

@@ -1,0 +1,166 @@
+package api
+
+import "time"
+
+// Operations on terminals.
+const (
+	OpNew     Op[NewRequest, Terminal]    = "terminal.new"
+	OpList    Op[None, []Terminal]        = "terminal.list"
+	OpShow    Op[Ref, Terminal]           = "terminal.show"
+	OpSend    Op[SendRequest, None]       = "terminal.send"
+	OpRead    Op[ReadRequest, Text]       = "terminal.read"
+	OpWait    Op[WaitRequest, Terminal]   = "terminal.wait"
+	OpResize  Op[ResizeRequest, None]     = "terminal.resize"
+	OpRename  Op[RenameRequest, Terminal] = "terminal.rename"
+	OpRestart Op[Ref, Terminal]           = "terminal.restart"
+	OpClose   Op[CloseRequest, None]      = "terminal.close"
+	// OpReopen undoes an undoable close.
+	OpReopen Op[Ref, Terminal] = "terminal.reopen"
+	// OpUsage measures a terminal's process tree.
+	OpUsage Op[Ref, Usage] = "terminal.usage"
+	// OpSetColors tells the host what to answer when a program asks for the theme's colours.
+	OpSetColors Op[Colors, None] = "colors.set"
+)
+
+// Status says whether a terminal's program is alive.
+type Status string
+
+// The statuses of a terminal.
+const (
+	StatusRunning Status = "running"
+	StatusExited  Status = "exited"
+	StatusStopped Status = "stopped" // ended with the machine or the keeper
+)
+
+// State is what the program in a terminal is doing.
+type State string
+
+// The states of a terminal.
+const (
+	StateIdle    State = "idle"
+	StateWorking State = "working"
+	StateWaiting State = "waiting"
+	StateDone    State = "done" // until it is seen
+)
+
+// Terminal is a row, with what the host knows of its program.
+type Terminal struct {
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	Project string   `json:"project"` // the repository's main folder, or else the first folder
+	Cwd     string   `json:"cwd"`     // the program's latest known folder
+	Command []string `json:"command"`
+	Shell   bool     `json:"shell"` // the user's shell, which restarts when shown after a stop
+	Restart bool     `json:"restart"`
+	PID     int      `json:"pid"` // 0 unless running
+	Run     int      `json:"run"` // counts processes, from 1
+	Status  Status   `json:"status"`
+	// ExitCode is null unless the status is exited. A signal gives 128 plus its number.
+	ExitCode *int `json:"exit_code"`
+	// Problem says why the program was not restarted.
+	Problem    string    `json:"problem,omitempty"`
+	Generation int       `json:"generation"` // counts views, from 1
+	Cols       int       `json:"cols"`
+	Rows       int       `json:"rows"`
+	Title      string    `json:"title"`
+	CreatedAt  time.Time `json:"created_at"`
+	// ClosingAt is when a closed tab's row will be deleted, unless it is reopened.
+	ClosingAt *time.Time `json:"closing_at,omitempty"`
+	// KittyKeyboard is set while the program asks for the kitty keyboard protocol.
+	KittyKeyboard bool    `json:"kitty_keyboard,omitempty"`
+	Budgets       Budgets `json:"budgets"`
+	Activity
+}
+
+// Budgets are the two budgets that hang off a row.
+type Budgets struct {
+	View    Budget `json:"view"`
+	Process Budget `json:"process"`
+}
+
+// Ref names a terminal by its id, or by its name where that is unique.
+type Ref struct {
+	Terminal string `json:"terminal"`
+}
+
+// NewRequest starts a terminal. Every field is optional.
+type NewRequest struct {
+	Name    string   `json:"name,omitempty"`
+	Cwd     string   `json:"cwd,omitempty"`     // absolute; the user's home by default
+	Command []string `json:"command,omitempty"` // the user's shell by default
+	Env     []string `json:"env,omitempty"`     // KEY=VALUE
+	// Path is the caller's PATH, searched ahead of the host's.
+	Path     string `json:"path,omitempty"`
+	Cols     int    `json:"cols,omitempty"`
+	Rows     int    `json:"rows,omitempty"`
+	Restart  bool   `json:"restart,omitempty"` // after a failure, within the process budget
+	Agent    string `json:"agent,omitempty"`
+	Prompt   string `json:"prompt,omitempty"`
+	Worktree string `json:"worktree,omitempty"` // a branch
+	// Key makes the request safe to repeat: while its terminal exists, the same key returns it.
+	Key string `json:"key,omitempty"`
+}
+
+// SendRequest types Text, or Data where the input is not UTF-8.
+type SendRequest struct {
+	Terminal string `json:"terminal"`
+	Text     string `json:"text,omitempty"`
+	Data     []byte `json:"data,omitempty"`
+	Paste    bool   `json:"paste,omitempty"` // bracketed, if the program asked for that
+	Enter    bool   `json:"enter,omitempty"`
+}
+
+// ReadRequest asks for a terminal's screen.
+type ReadRequest struct {
+	Terminal string `json:"terminal"`
+	All      bool   `json:"all,omitempty"`  // scrollback first, soft wraps joined
+	ANSI     bool   `json:"ansi,omitempty"` // the snapshot that a new viewer gets
+}
+
+// Text is a piece of text.
+type Text struct {
+	Text string `json:"text"`
+}
+
+// WaitRequest waits for exactly one of Exit, Text and State.
+type WaitRequest struct {
+	Terminal string   `json:"terminal"`
+	Exit     bool     `json:"exit,omitempty"`
+	Text     string   `json:"text,omitempty"`
+	State    State    `json:"state,omitempty"`
+	Timeout  Duration `json:"timeout,omitempty"` // none by default
+}
+
+// ResizeRequest sets a terminal's size.
+type ResizeRequest struct {
+	Terminal string `json:"terminal"`
+	Cols     int    `json:"cols"`
+	Rows     int    `json:"rows"`
+}
+
+// RenameRequest names a terminal.
+type RenameRequest struct {
+	Terminal string `json:"terminal"`
+	Name     string `json:"name"`
+}
+
+// CloseRequest deletes a row and ends its process tree.
+type CloseRequest struct {
+	Terminal string `json:"terminal"`
+	// Undoable only marks the row, and leaves the program alone for ten seconds.
+	Undoable bool `json:"undoable,omitempty"`
+}
+
+// Usage is what a terminal's process tree holds.
+type Usage struct {
+	MemoryBytes uint64 `json:"memory_bytes"`
+	Ports       []int  `json:"ports"` // listening TCP ports
+}
+
+// Colors are a theme's colours, each 0xRRGGBB.
+type Colors struct {
+	Foreground uint32     `json:"foreground"`
+	Background uint32     `json:"background"`
+	Cursor     uint32     `json:"cursor"`
+	ANSI       [16]uint32 `json:"ansi"`
+}
