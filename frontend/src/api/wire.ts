@@ -1,14 +1,18 @@
 // Generated from backend/api by `go generate ./backend/api`. Do not edit.
 
 export const EventsPath = "/v1/events";
+export const MaxCards = 100;
 export const MaxCols = 1000;
 export const MaxCommandBytes = 1048576;
 export const MaxInputBytes = 4194304;
+export const MaxKeyBytes = 256;
 export const MaxLayoutBytes = 1048576;
+export const MaxMailbox = 100;
 export const MaxNameBytes = 256;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxTerminals = 1000;
+export const MaxTextBytes = 65536;
 export const MinSize = 2;
 export const NoticeHeader = "Berth-Notice";
 export const Protocol = 1;
@@ -20,10 +24,64 @@ export interface Activity {
   state: State;
   state_since: string;
   state_source: string;
+  resumable?: string;
+  needs_setup?: boolean;
 }
+
+export interface Agent {
+  name: string;
+  title: string;
+  path: string;
+  setup: Setup;
+  files: string[];
+}
+
+export interface Alert {
+  terminal: string;
+  state: State;
+  title: string;
+  text: string;
+  at: string;
+}
+
+export interface Approval {
+  id: string;
+  terminal: string;
+  key: string;
+  text: string;
+  status: ApprovalStatus;
+  asked_at: string;
+  deadline: string;
+  kind: ApprovalKind;
+  tool?: string;
+  path?: string;
+  answerable: boolean;
+  truncated?: boolean;
+}
+
+export type ApprovalKind = "command" | "edit" | "text";
 
 export interface ApprovalSettings {
   timeout: Duration;
+}
+
+export type ApprovalStatus = "answered" | "approved" | "denied" | "expired" | "pending";
+
+export interface ApprovalsRequest {
+  all?: boolean;
+}
+
+export interface AskRequest {
+  from?: string;
+  text: string;
+  key?: string;
+  asked_at?: string;
+  wait?: boolean;
+}
+
+export interface AwaitRequest {
+  id: string;
+  timeout?: Duration;
 }
 
 export interface Budget {
@@ -34,6 +92,10 @@ export interface Budget {
 export interface Budgets {
   view: Budget;
   process: Budget;
+}
+
+export interface ClaimRequest {
+  in_view?: string[];
 }
 
 export interface CloseRequest {
@@ -55,11 +117,24 @@ export interface Colors {
   ansi: number[];
 }
 
+export interface DecideRequest {
+  id: string;
+  allow: boolean;
+}
+
 export interface Decision {
   admitted: boolean;
   refusal: Refusal;
   generation: number;
   retry_in_ms: number;
+}
+
+export interface DelegateRequest {
+  from?: string;
+  to: string;
+  text: string;
+  key?: string;
+  await?: boolean;
 }
 
 export interface DelegationSettings {
@@ -136,6 +211,23 @@ export interface JournalSettings {
 
 export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed";
 
+export interface Message {
+  id: string;
+  from: string;
+  to: string;
+  text: string;
+  thread: string | null;
+  at: string;
+  reply: boolean;
+  queued: boolean;
+  pending: boolean;
+}
+
+export interface MessagesRequest {
+  terminal?: string;
+  limit?: number;
+}
+
 export interface NewRequest {
   name?: string;
   cwd?: string;
@@ -211,10 +303,22 @@ export interface RenameRequest {
   name: string;
 }
 
+export interface ReplyRequest {
+  from?: string;
+  to?: string;
+  text: string;
+  key?: string;
+}
+
 export interface ResizeRequest {
   terminal: string;
   cols: number;
   rows: number;
+}
+
+export interface Resumed {
+  terminal: string;
+  error?: string;
 }
 
 export interface SendRequest {
@@ -233,7 +337,19 @@ export interface Settings {
   journal: JournalSettings;
 }
 
+export type Setup = "declined" | "installed" | "unasked" | "unneeded";
+
+export interface SetupRequest {
+  agent: string;
+  install: boolean;
+}
+
 export type State = "done" | "idle" | "waiting" | "working";
+
+export interface StateRequest {
+  from?: string;
+  state: State;
+}
 
 export type Status = "exited" | "running" | "stopped";
 
@@ -262,6 +378,8 @@ export interface Terminal {
   state: State;
   state_since: string;
   state_source: string;
+  resumable?: string;
+  needs_setup?: boolean;
 }
 
 export interface TerminalSettings {
@@ -299,22 +417,36 @@ export interface WaitRequest {
 }
 
 export interface Ops {
+  "agent.list": { request: None; response: Agent[] };
+  "approval.list": { request: ApprovalsRequest; response: Approval[] };
+  "approval.ask": { request: AskRequest; response: Approval };
+  "message.await": { request: AwaitRequest; response: Message };
+  "alert.claim": { request: ClaimRequest; response: Alert[] };
   "terminal.close": { request: CloseRequest; response: None };
+  "approval.decide": { request: DecideRequest; response: Approval };
+  "message.delegate": { request: DelegateRequest; response: Message };
   "notice.dismiss": { request: NoticeRef; response: None };
   "layout.get": { request: None; response: unknown };
   "journal.list": { request: JournalRequest; response: Entry[] };
   "terminal.list": { request: None; response: Terminal[] };
+  "message.list": { request: MessagesRequest; response: Message[] };
   "terminal.new": { request: NewRequest; response: Terminal };
   "terminal.read": { request: ReadRequest; response: Text };
   "window.reload": { request: ReloadRequest; response: Decision };
   "view.remount": { request: RemountRequest; response: Decision };
   "terminal.rename": { request: RenameRequest; response: Terminal };
   "terminal.reopen": { request: Ref; response: Terminal };
+  "message.reply": { request: ReplyRequest; response: Message };
   "terminal.resize": { request: ResizeRequest; response: None };
   "terminal.restart": { request: Ref; response: Terminal };
+  "agent.resume": { request: Ref; response: Terminal };
+  "agent.resume_all": { request: None; response: Resumed[] };
+  "agent.seen": { request: Ref; response: None };
   "terminal.send": { request: SendRequest; response: None };
   "colors.set": { request: Colors; response: None };
   "layout.set": { request: unknown; response: None };
+  "agent.state": { request: StateRequest; response: None };
+  "agent.setup": { request: SetupRequest; response: Agent };
   "terminal.show": { request: Ref; response: Terminal };
   "host.status": { request: None; response: HostStatus };
   "terminal.usage": { request: Ref; response: Usage };
@@ -322,8 +454,11 @@ export interface Ops {
 }
 
 export interface Topics {
+  "alerts": number;
+  "approvals": Approval[];
   "journal": number;
   "layout": unknown;
+  "messages": number;
   "notices": Notice[];
   "settings": Settings;
 }
