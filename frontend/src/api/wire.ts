@@ -9,8 +9,11 @@ export const MaxKeyBytes = 256;
 export const MaxLayoutBytes = 1048576;
 export const MaxMailbox = 100;
 export const MaxNameBytes = 256;
+export const MaxPasteBytes = 10485760;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
+export const MaxSearchBytes = 4096;
+export const MaxSearchMatches = 10000;
 export const MaxTerminals = 1000;
 export const MaxTextBytes = 65536;
 export const MinSize = 2;
@@ -92,6 +95,11 @@ export interface Budget {
 export interface Budgets {
   view: Budget;
   process: Budget;
+}
+
+export interface Bundle {
+  name: string;
+  data: string;
 }
 
 export interface ClaimRequest {
@@ -211,6 +219,13 @@ export interface JournalSettings {
 
 export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed";
 
+export interface Match {
+  terminal: string;
+  line: number;
+  row: number;
+  text: string;
+}
+
 export interface Message {
   id: string;
   from: string;
@@ -256,6 +271,16 @@ export type NoticeKind = "config" | "damaged" | "output" | "restored" | "storage
 
 export interface NoticeRef {
   kind: NoticeKind;
+}
+
+export interface PageError {
+  name?: string;
+  message?: string;
+  stack?: string;
+}
+
+export interface Paste {
+  data: string;
 }
 
 export interface Policy {
@@ -319,6 +344,22 @@ export interface ResizeRequest {
 export interface Resumed {
   terminal: string;
   error?: string;
+}
+
+export interface SavedPaste {
+  path: string;
+}
+
+export interface SearchRequest {
+  text: string;
+  regex?: boolean;
+  ignore_case?: boolean;
+  limit?: number;
+}
+
+export interface SearchResult {
+  matches: Match[];
+  more: boolean;
 }
 
 export interface SendRequest {
@@ -392,6 +433,16 @@ export interface Text {
   text: string;
 }
 
+export interface Tile {
+  terminal: string;
+  stamp: string;
+  rows: string[];
+}
+
+export interface TilesRequest {
+  terminals: Record<string, string>;
+}
+
 export interface Usage {
   memory_bytes: number;
   ports: number[];
@@ -421,6 +472,7 @@ export interface Ops {
   "approval.list": { request: ApprovalsRequest; response: Approval[] };
   "approval.ask": { request: AskRequest; response: Approval };
   "message.await": { request: AwaitRequest; response: Message };
+  "diagnostics.bundle": { request: None; response: Bundle };
   "alert.claim": { request: ClaimRequest; response: Alert[] };
   "terminal.close": { request: CloseRequest; response: None };
   "approval.decide": { request: DecideRequest; response: Approval };
@@ -431,6 +483,7 @@ export interface Ops {
   "terminal.list": { request: None; response: Terminal[] };
   "message.list": { request: MessagesRequest; response: Message[] };
   "terminal.new": { request: NewRequest; response: Terminal };
+  "page.error": { request: PageError; response: None };
   "terminal.read": { request: ReadRequest; response: Text };
   "window.reload": { request: ReloadRequest; response: Decision };
   "view.remount": { request: RemountRequest; response: Decision };
@@ -441,6 +494,8 @@ export interface Ops {
   "terminal.restart": { request: Ref; response: Terminal };
   "agent.resume": { request: Ref; response: Terminal };
   "agent.resume_all": { request: None; response: Resumed[] };
+  "paste.save": { request: Paste; response: SavedPaste };
+  "terminal.search": { request: SearchRequest; response: SearchResult };
   "agent.seen": { request: Ref; response: None };
   "terminal.send": { request: SendRequest; response: None };
   "colors.set": { request: Colors; response: None };
@@ -449,6 +504,7 @@ export interface Ops {
   "agent.setup": { request: SetupRequest; response: Agent };
   "terminal.show": { request: Ref; response: Terminal };
   "host.status": { request: None; response: HostStatus };
+  "terminal.tiles": { request: TilesRequest; response: Tile[] };
   "terminal.usage": { request: Ref; response: Usage };
   "terminal.wait": { request: WaitRequest; response: Terminal };
 }
