@@ -1,5 +1,16 @@
 package api
 
+import "encoding/json"
+
+// Operations on the settings.
+const (
+	OpSettings Op[None, SettingsFile] = "settings.get"
+	// OpSetSettings edits config.toml in place, and returns once the new values are in force.
+	OpSetSettings Op[SetSettingsRequest, Settings] = "settings.set"
+	// OpShells lists the shells found on this machine.
+	OpShells Op[None, []string] = "settings.shells"
+)
+
 // TopicSettings is the settings in force.
 const TopicSettings Topic[Settings] = "settings"
 
@@ -10,6 +21,28 @@ type Settings struct {
 	Approvals   ApprovalSettings   `json:"approvals" toml:"approvals"`
 	Delegations DelegationSettings `json:"delegations" toml:"delegations"`
 	Journal     JournalSettings    `json:"journal" toml:"journal"`
+
+	Appearance    AppearanceSettings   `json:"appearance" toml:"appearance"`
+	Notifications NotificationSettings `json:"notifications" toml:"notifications"`
+	Worktrees     WorktreeSettings     `json:"worktrees" toml:"worktrees"`
+	Editor        EditorSettings       `json:"editor" toml:"editor"`
+	// Keys maps a command's id to the binding that replaces its usual one; "" unbinds it.
+	Keys map[string]string `json:"keys" toml:"keys"`
+}
+
+// SettingsFile is the settings in force, and where they come from.
+type SettingsFile struct {
+	File     string   `json:"file"`
+	Settings Settings `json:"settings"`
+	// Problem says why the file is not in force, and the last good settings are.
+	Problem string `json:"problem,omitempty"`
+}
+
+// SetSettingsRequest changes all of Values or none.
+type SetSettingsRequest struct {
+	// Values maps a full key, such as "appearance.theme" or "keys.tab.new", to its value. Null takes
+	// the key out of the file.
+	Values map[string]json.RawMessage `json:"values"`
 }
 
 // TerminalSettings apply to every terminal.
@@ -17,6 +50,7 @@ type TerminalSettings struct {
 	Scrollback    int    `json:"scrollback" toml:"scrollback"`
 	PersistOutput bool   `json:"persist_output" toml:"persist_output"`
 	Shell         string `json:"shell" toml:"shell"`
+	OptionAsMeta  bool   `json:"option_as_meta" toml:"option_as_meta"` // on macOS
 }
 
 // RecoverySettings hold the policy of each budget.
@@ -49,4 +83,51 @@ type DelegationSettings struct {
 type JournalSettings struct {
 	MaxEvents int      `json:"max_events" toml:"max_events"`
 	MaxAge    Duration `json:"max_age" toml:"max_age"`
+}
+
+// Theme is the window's set of colours.
+type Theme string
+
+// The themes.
+const (
+	ThemeSystem Theme = "system"
+	ThemeLight  Theme = "light"
+	ThemeDark   Theme = "dark"
+)
+
+// Renderer is how a view draws.
+type Renderer string
+
+// The renderers.
+const (
+	RendererDOM   Renderer = "dom"
+	RendererWebGL Renderer = "webgl"
+)
+
+// AppearanceSettings say how the window looks.
+type AppearanceSettings struct {
+	Theme      Theme    `json:"theme" toml:"theme"`
+	FontFamily string   `json:"font_family" toml:"font_family"` // "" for the bundled font
+	FontSize   int      `json:"font_size" toml:"font_size"`     // in pixels
+	Renderer   Renderer `json:"renderer" toml:"renderer"`
+}
+
+// NotificationSettings say which changes of state send a native notification.
+type NotificationSettings struct {
+	Waiting bool `json:"waiting" toml:"waiting"`
+	Done    bool `json:"done" toml:"done"`
+}
+
+// WorktreeSettings say how a worktree is made.
+type WorktreeSettings struct {
+	// Copy has .gitignore patterns. The ignored files that match are copied into a new worktree.
+	Copy   []string `json:"copy" toml:"copy"`
+	Folder string   `json:"folder" toml:"folder"` // "" for one in the data folder
+}
+
+// EditorSettings say what opens a file that was clicked.
+type EditorSettings struct {
+	// Command may hold {file}, {line} and {column}. If it is "", an editor is looked for.
+	Command    string `json:"command" toml:"command"`
+	InTerminal bool   `json:"in_terminal" toml:"in_terminal"` // Command needs a terminal
 }

@@ -47,6 +47,13 @@ export interface Alert {
   at: string;
 }
 
+export interface AppearanceSettings {
+  theme: Theme;
+  font_family: string;
+  font_size: number;
+  renderer: Renderer;
+}
+
 export interface Approval {
   id: string;
   terminal: string;
@@ -100,6 +107,23 @@ export interface Budgets {
 export interface Bundle {
   name: string;
   data: string;
+}
+
+export type ChangeKind = "added" | "deleted" | "modified" | "renamed";
+
+export interface Changes {
+  root: string;
+  branch: string;
+  base: string;
+  files: FileChange[];
+  total: number;
+  added: number;
+  removed: number;
+}
+
+export interface ChangesRequest {
+  terminal: string;
+  uncommitted?: boolean;
 }
 
 export interface ClaimRequest {
@@ -164,7 +188,24 @@ export interface Detail {
   message?: string;
 }
 
+export interface Diff {
+  hunks: string;
+  omitted?: Omission;
+}
+
+export interface DiffRequest {
+  terminal: string;
+  uncommitted?: boolean;
+  path: string;
+  old_path?: string;
+}
+
 export type Duration = string;
+
+export interface EditorSettings {
+  command: string;
+  in_terminal: boolean;
+}
 
 export interface Endpoint {
   url: string;
@@ -191,6 +232,37 @@ export interface Event {
   terminals?: Terminal[];
   removed?: string[];
   topics?: Record<string, unknown>;
+}
+
+export interface FileChange {
+  path: string;
+  old_path?: string;
+  kind: ChangeKind;
+  added: number;
+  removed: number;
+  bytes: number;
+  omitted?: Omission;
+  stamp: string;
+}
+
+export interface FolderRef {
+  folder: string;
+}
+
+export interface GitStatus {
+  root: string;
+  branch: string;
+  linked: boolean;
+  files: number;
+  added: number;
+  removed: number;
+  stamp: string;
+}
+
+export interface GitWork {
+  project: string;
+  branch: string;
+  step: string;
 }
 
 export interface HostStatus {
@@ -243,6 +315,11 @@ export interface MessagesRequest {
   limit?: number;
 }
 
+export interface Names {
+  names: string[];
+  total: number;
+}
+
 export interface NewRequest {
   name?: string;
   cwd?: string;
@@ -273,6 +350,26 @@ export interface NoticeRef {
   kind: NoticeKind;
 }
 
+export interface NotificationSettings {
+  waiting: boolean;
+  done: boolean;
+}
+
+export type Omission = "binary" | "huge" | "repository";
+
+export interface OpenFileRequest {
+  terminal?: string;
+  path: string;
+  line?: number;
+  column?: number;
+  check?: boolean;
+}
+
+export interface OpenedFile {
+  path: string;
+  terminal?: string;
+}
+
 export interface PageError {
   name?: string;
   message?: string;
@@ -287,6 +384,14 @@ export interface Policy {
   max: number;
   window: Duration;
   cooldown: Duration;
+}
+
+export interface Project {
+  folder: string;
+  project: string;
+  no_worktree?: string;
+  branch: string;
+  branches: string[];
 }
 
 export interface ReadRequest {
@@ -323,10 +428,33 @@ export interface RemountRequest {
   page?: string;
 }
 
+export interface Removal {
+  removed: boolean;
+  branch: string;
+  path: string;
+  base: string;
+  uncommitted: Names;
+  unmerged: Names;
+  ignored: Names;
+  running: Names;
+  branch_deleted: boolean;
+  stamp: string;
+}
+
+export interface RemoveWorktreeRequest {
+  folder: string;
+  branch: string;
+  check?: boolean;
+  force?: boolean;
+  accept?: string;
+}
+
 export interface RenameRequest {
   terminal: string;
   name: string;
 }
+
+export type Renderer = "dom" | "webgl";
 
 export interface ReplyRequest {
   from?: string;
@@ -370,12 +498,27 @@ export interface SendRequest {
   enter?: boolean;
 }
 
+export interface SetSettingsRequest {
+  values: Record<string, unknown>;
+}
+
 export interface Settings {
   terminal: TerminalSettings;
   recovery: RecoverySettings;
   approvals: ApprovalSettings;
   delegations: DelegationSettings;
   journal: JournalSettings;
+  appearance: AppearanceSettings;
+  notifications: NotificationSettings;
+  worktrees: WorktreeSettings;
+  editor: EditorSettings;
+  keys: Record<string, string>;
+}
+
+export interface SettingsFile {
+  file: string;
+  settings: Settings;
+  problem?: string;
 }
 
 export type Setup = "declined" | "installed" | "unasked" | "unneeded";
@@ -427,11 +570,14 @@ export interface TerminalSettings {
   scrollback: number;
   persist_output: boolean;
   shell: string;
+  option_as_meta: boolean;
 }
 
 export interface Text {
   text: string;
 }
+
+export type Theme = "dark" | "light" | "system";
 
 export interface Tile {
   terminal: string;
@@ -467,26 +613,47 @@ export interface WaitRequest {
   timeout?: Duration;
 }
 
+export interface Worktree {
+  branch: string;
+  path: string;
+  head: string;
+  main: boolean;
+  missing: boolean;
+  locked: boolean;
+  terminals: string[];
+}
+
+export interface WorktreeSettings {
+  copy: string[];
+  folder: string;
+}
+
 export interface Ops {
   "agent.list": { request: None; response: Agent[] };
   "approval.list": { request: ApprovalsRequest; response: Approval[] };
   "approval.ask": { request: AskRequest; response: Approval };
   "message.await": { request: AwaitRequest; response: Message };
   "diagnostics.bundle": { request: None; response: Bundle };
+  "changes.list": { request: ChangesRequest; response: Changes };
   "alert.claim": { request: ClaimRequest; response: Alert[] };
   "terminal.close": { request: CloseRequest; response: None };
   "approval.decide": { request: DecideRequest; response: Approval };
   "message.delegate": { request: DelegateRequest; response: Message };
+  "changes.diff": { request: DiffRequest; response: Diff };
   "notice.dismiss": { request: NoticeRef; response: None };
+  "folder.complete": { request: FolderRef; response: string[] };
   "layout.get": { request: None; response: unknown };
   "journal.list": { request: JournalRequest; response: Entry[] };
   "terminal.list": { request: None; response: Terminal[] };
   "message.list": { request: MessagesRequest; response: Message[] };
   "terminal.new": { request: NewRequest; response: Terminal };
+  "file.open": { request: OpenFileRequest; response: OpenedFile };
   "page.error": { request: PageError; response: None };
+  "project.show": { request: FolderRef; response: Project };
   "terminal.read": { request: ReadRequest; response: Text };
   "window.reload": { request: ReloadRequest; response: Decision };
   "view.remount": { request: RemountRequest; response: Decision };
+  "worktree.remove": { request: RemoveWorktreeRequest; response: Removal };
   "terminal.rename": { request: RenameRequest; response: Terminal };
   "terminal.reopen": { request: Ref; response: Terminal };
   "message.reply": { request: ReplyRequest; response: Message };
@@ -500,18 +667,24 @@ export interface Ops {
   "terminal.send": { request: SendRequest; response: None };
   "colors.set": { request: Colors; response: None };
   "layout.set": { request: unknown; response: None };
+  "settings.set": { request: SetSettingsRequest; response: Settings };
   "agent.state": { request: StateRequest; response: None };
   "agent.setup": { request: SetupRequest; response: Agent };
+  "settings.get": { request: None; response: SettingsFile };
+  "settings.shells": { request: None; response: string[] };
   "terminal.show": { request: Ref; response: Terminal };
   "host.status": { request: None; response: HostStatus };
   "terminal.tiles": { request: TilesRequest; response: Tile[] };
   "terminal.usage": { request: Ref; response: Usage };
   "terminal.wait": { request: WaitRequest; response: Terminal };
+  "worktree.list": { request: FolderRef; response: Worktree[] };
 }
 
 export interface Topics {
   "alerts": number;
   "approvals": Approval[];
+  "git": Record<string, GitStatus>;
+  "git.work": GitWork[];
   "journal": number;
   "layout": unknown;
   "messages": number;
