@@ -1,0 +1,124 @@
+//go:build unix
+
+package launch
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// loginTimeout bounds a shell's start-up files, which may wait for anything.
+const loginTimeout = 5 * time.Second
+
+// Shell returns the command for an interactive shell: the configured one, or
+// else the user's. On macOS it is a login shell, as in every terminal there.
+func Shell(configured string) []string {
+	shell := configured
+	if shell == "" {
+		shell = userShell()
+	}
+	if runtime.GOOS == "darwin" && isShell(shell) {
+		return []string{shell, "-l"}
+	}
+	return []string{shell}
+}
+
+func isShell(path string) bool {
+	return slices.Contains(strings.Fields("sh bash zsh fish dash ksh mksh csh tcsh nu elvish xonsh pwsh"), filepath.Base(path))
+}
+
+func userShell() string {
+	candidates := []string{os.Getenv("SHELL"), passwdShell(), "/bin/bash"}
+	if runtime.GOOS == "darwin" {
+		candidates[2] = "/bin/zsh"
+	}
+	for _, shell := range candidates {
+		name := filepath.Base(shell)
+		if _, err := executable(shell, nil); err == nil && name != "nologin" && name != "false" {
+			return shell
+		}
+	}
+	return "/bin/sh"
+}
+
+func passwdShell() string {
+	passwd, _ := os.ReadFile("/etc/passwd")
+	for line := range strings.Lines(string(passwd)) {
+		if f := strings.Split(strings.TrimSpace(line), ":"); len(f) == 7 && f[2] == strconv.Itoa(os.Getuid()) {
+			return f[6]
+		}
+	}
+	return ""
+}
+
+// Shells lists this machine's shells, one of each name, the user's first.
+func Shells() []string {
+	shells := []string{userShell()}
+	listed, _ := os.ReadFile("/etc/shells")
+	for line := range strings.Lines(string(listed)) {
+		path := strings.TrimSpace(line)
+		if _, err := executable(path, nil); err != nil || !filepath.IsAbs(path) || !isShell(path) {
+			continue
+		}
+		if !slices.ContainsFunc(shells, func(s string) bool { return filepath.Base(s) == filepath.Base(path) }) {
+			shells = append(shells, path)
+		}
+	}
+	return shells
+}
+
+// LoginPath returns the PATH that the shell ("" for the user's) has once its
+// start-up files have run, or "" if it does not tell in time. A double-clicked
+// application gets a bare one, on which no agent is found.
+func LoginPath(ctx context.Context, shell string) string {
+	if shell == "" {
+		shell = userShell()
+	}
+	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
+	defer cancel()
+	// The command reads the same in every shell's language, and the mark sets
+	// its answer apart from what the start-up files print.
+	const mark = "berth-login-path="
+	script := `/bin/sh -c 'echo; printf "%s\n" "` + mark + `$PATH"'`
+	// Installers add to files that only interactive shells read. csh takes -l
+	// only alone, and a start-up file may replace an interactive shell.
+	for _, options := range [][]string{{"-l", "-i", "-c"}, {"-l", "-c"}, {"-c"}} {
+		if path := lineAfter(ctx, mark, shell, append(options, script)); path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+func lineAfter(ctx context.Context, mark, shell string, args []string) string {
+	cmd := exec.CommandContext(ctx, shell, args...)
+	cmd.Env = Environ(os.Environ())
+	// Without a session of its own, an interactive shell takes the caller's terminal.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	out, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		return ""
+	}
+	defer func() { _ = cmd.Wait() }()
+	// A daemon started by the shell may hold the pipe open.
+	defer context.AfterFunc(ctx, func() { _ = out.Close() })()
+	lines := bufio.NewScanner(io.LimitReader(out, 4<<20))
+	lines.Buffer(nil, 1<<20)
+	for lines.Scan() {
+		if rest, ok := strings.CutPrefix(lines.Text(), mark); ok {
+			return rest
+		}
+	}
+	return ""
+}

@@ -1,0 +1,56 @@
+package pty
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Ancestors lists the process's parent, that one's parent, and so on.
+func Ancestors(pid int) []int {
+	var pids []int
+	for child, ok := lookup(pid); ok && child.parent > 0 && !slices.Contains(pids, child.parent); {
+		parent, found := lookup(child.parent)
+		// Windows keeps a dead parent's pid, which a younger process may have by now.
+		if !found || parent.started > child.started {
+			break
+		}
+		pids = append(pids, parent.pid)
+		child = parent
+	}
+	return pids
+}
+
+// Usage returns the resident memory in bytes and the listening TCP ports, in
+// order, of the process and its descendants.
+func Usage(pid int) (memory uint64, ports []int, err error) {
+	t := processes()
+	root, ok := t.byPid[pid]
+	if !ok {
+		return 0, nil, errGone(pid)
+	}
+	var pids []int
+	for _, e := range t.tree(root) {
+		pids = append(pids, e.pid)
+		memory += resident(e.pid)
+	}
+	ports = listening(pids)
+	slices.Sort(ports)
+	return memory, slices.Compact(ports), nil
+}
+
+// tree is root, the session that it leads if any, and their descendants.
+func (t *table) tree(root entry) []entry {
+	found := []entry{root}
+	seen := map[int]bool{root.pid: true}
+	for i := 0; i < len(found); i++ {
+		for _, e := range slices.Concat(t.byParent[found[i].pid], t.bySession[found[i].pid]) {
+			if !seen[e.pid] && e.started >= found[i].started {
+				seen[e.pid] = true
+				found = append(found, e)
+			}
+		}
+	}
+	return found
+}
+
+func errGone(pid int) error { return fmt.Errorf("process %d is gone", pid) }

@@ -1,0 +1,71 @@
+// Package pty runs a program in a pseudo-terminal and owns its process tree:
+// a session on Linux and macOS, a job object on Windows. It also looks at
+// running processes on the host's behalf.
+package pty
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+)
+
+// Spec says what to run. Path is used as it is; launch.Resolve finds it.
+type Spec struct {
+	Path       string
+	Args       []string // with argv[0]
+	Env        []string
+	Dir        string
+	Cols, Rows int
+}
+
+// Exit is how a program ended. A signal gives Code 128+n and its name.
+type Exit struct {
+	Code   int
+	Signal string
+}
+
+// Proc is a running process.
+type Proc struct {
+	Pid  int
+	Name string
+	Args []string
+}
+
+// Start runs the program in a new terminal. The caller must Close it.
+func Start(spec Spec) (*Process, error) {
+	p, err := checkAndStart(spec)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start %q: %w", spec.Path, err)
+	}
+	return p, nil
+}
+
+func checkAndStart(spec Spec) (*Process, error) {
+	if err := checkSize(spec.Cols, spec.Rows); err != nil {
+		return nil, err
+	}
+	// The system reports a missing folder as if the program were missing.
+	if spec.Dir != "" {
+		switch info, err := os.Stat(spec.Dir); {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("the folder %s does not exist", spec.Dir)
+		case err != nil:
+			return nil, err
+		case !info.IsDir():
+			return nil, fmt.Errorf("%s is not a folder", spec.Dir)
+		}
+	}
+	if len(spec.Args) == 0 {
+		spec.Args = []string{spec.Path}
+	}
+	return start(spec)
+}
+
+func checkSize(cols, rows int) error {
+	if cols < 1 || rows < 1 || cols > math.MaxInt16 || rows > math.MaxInt16 {
+		return fmt.Errorf("%dx%d is not a terminal size", cols, rows)
+	}
+	return nil
+}
