@@ -85,6 +85,20 @@ func TestOpenRefusesWhatIsNeitherWebNorFile(t *testing.T) {
 	}
 }
 
+func TestOpenNeverRunsAFile(t *testing.T) {
+	dir := t.TempDir()
+	if got, err := openable(program(t, dir, exe("tool"), "")); got != dir {
+		t.Errorf("got %q, %v; want its folder", got, err)
+	}
+	notes := filepath.Join(dir, "notes.txt")
+	if err := os.WriteFile(notes, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := openable(notes); got != notes {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestTheDefaultShellCanBeStarted(t *testing.T) {
 	t.Setenv("SHELL", "/uninstalled/fish")
 	if _, _, err := Resolve(Shell(""), "", os.Environ()); err != nil {

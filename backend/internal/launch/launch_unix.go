@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func executable(path string, _ []string) (string, error) {
+func executable(path string) (string, error) {
 	if err := regular(path); err != nil {
 		return "", err
 	}

@@ -37,21 +37,21 @@ func find(name, dir string, env []string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return executable(name, env)
+		return executable(name)
 	}
 	folders := slices.DeleteFunc(filepath.SplitList(getenv(env, "PATH")), func(f string) bool { return !filepath.IsAbs(f) })
 	for _, folder := range folders {
-		if path, err := executable(filepath.Join(folder, name), env); err == nil {
+		if path, err := executable(filepath.Join(folder, name)); err == nil {
 			return path, nil
 		}
 	}
-	if _, err := executable(filepath.Join(dir, name), env); err == nil {
+	if _, err := executable(filepath.Join(dir, name)); err == nil {
 		return "", fmt.Errorf("not on PATH (did you mean %q?)", "./"+name)
 	}
 	if strings.Contains(name, " ") {
 		return "", errors.New("not on PATH (give the command and each argument as separate words)")
 	}
-	if near := nearest(name, folders, env); near != "" {
+	if near := nearest(name, folders); near != "" {
 		return "", fmt.Errorf("not on PATH (did you mean %q?)", near)
 	}
 	return "", errors.New("not on PATH")
@@ -74,7 +74,7 @@ func regular(path string) error {
 }
 
 // nearest returns the program whose name is closest to a mistyped one, or "".
-func nearest(name string, folders, env []string) string {
+func nearest(name string, folders []string) string {
 	best, limit := "", min(len(name)/3, 2)
 	for _, folder := range folders {
 		files, _ := os.ReadDir(folder)
@@ -84,7 +84,7 @@ func nearest(name string, folders, env []string) string {
 				continue
 			}
 			if d := distance(strings.ToLower(name), strings.ToLower(candidate)); d <= limit {
-				if _, err := executable(filepath.Join(folder, candidate), env); err == nil {
+				if _, err := executable(filepath.Join(folder, candidate)); err == nil {
 					best, limit = candidate, d-1
 				}
 			}

@@ -44,7 +44,7 @@ func userShell() string {
 	}
 	for _, shell := range candidates {
 		name := filepath.Base(shell)
-		if _, err := executable(shell, nil); err == nil && name != "nologin" && name != "false" {
+		if _, err := executable(shell); err == nil && name != "nologin" && name != "false" {
 			return shell
 		}
 	}
@@ -67,7 +67,7 @@ func Shells() []string {
 	listed, _ := os.ReadFile("/etc/shells")
 	for line := range strings.Lines(string(listed)) {
 		path := strings.TrimSpace(line)
-		if _, err := executable(path, nil); err != nil || !filepath.IsAbs(path) || !isShell(path) {
+		if _, err := executable(path); err != nil || !filepath.IsAbs(path) || !isShell(path) {
 			continue
 		}
 		if !slices.ContainsFunc(shells, func(s string) bool { return filepath.Base(s) == filepath.Base(path) }) {

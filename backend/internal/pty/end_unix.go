@@ -9,13 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	maxPause = 100 * time.Millisecond
-	// forceLimit bounds the wait for what no signal ends: a process stuck in
-	// the kernel, or one that belongs to another user.
-	forceLimit = 2 * time.Second
-)
-
 // End hangs up the program's session and all its descendants, and kills those
 // left after grace. It returns as soon as all are gone, and is safe at any time
 // after the program's exit. A daemon that has left both the session and the

@@ -9,6 +9,14 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"time"
+)
+
+const (
+	maxPause = 100 * time.Millisecond // between two looks at a tree that is ending
+	// forceLimit bounds the wait for what no signal ends: a process stuck in
+	// the kernel, or one that belongs to another user.
+	forceLimit = 2 * time.Second
 )
 
 // Spec says what to run. Path is used as it is; launch.Resolve finds it.
