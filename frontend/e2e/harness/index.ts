@@ -1,0 +1,2 @@
+export * from "./berth";
+export * from "./browser";

@@ -1,0 +1,25 @@
+// What the window does natively and a browser does in its own way.
+import { desktop } from "./desktop";
+
+const agent = globalThis.navigator?.userAgent ?? "";
+
+export const platform: "mac" | "windows" | "linux" = agent.includes("Macintosh")
+  ? "mac"
+  : agent.includes("Windows")
+    ? "windows"
+    : "linux";
+
+export function copyText(text: string): Promise<void> {
+  return desktop ? desktop.clipboard.write(text) : navigator.clipboard.writeText(text);
+}
+
+export function clipboardText(): Promise<string> {
+  return desktop ? desktop.clipboard.read() : navigator.clipboard.readText();
+}
+
+/** Opens a web or mail address. Terminal output is untrusted, so any other scheme is refused. */
+export async function openURL(url: string): Promise<void> {
+  if (!/^(https?:\/\/|mailto:)/i.test(url)) throw new Error("Only http, https and mailto links are opened.");
+  if (desktop) await desktop.openURL(url);
+  else window.open(url, "_blank", "noopener,noreferrer");
+}

@@ -1,0 +1,26 @@
+import { firstTerminal, terminalsOf, type Layout, type Row, type Tab } from "./layout";
+
+/** A heading in the sidebar, with its tabs. */
+export interface Group {
+  /** Null for the pinned tabs. */
+  project: string | null;
+  collapsed: boolean;
+  tabs: Tab[];
+}
+
+/** Pinned tabs first, then each project where its first tab stands. A split goes with its first terminal. */
+export function groupTabs(layout: Layout, rows: ReadonlyMap<string, Row>): Group[] {
+  const groups = new Map<string | null, Tab[]>([[null, []]]);
+  for (const tab of layout.tabs) {
+    const project = tab.pinned ? null : (rows.get(firstTerminal(tab.root))?.project ?? "");
+    groups.set(project, [...(groups.get(project) ?? []), tab]);
+  }
+  return [...groups]
+    .filter(([, tabs]) => tabs.length > 0)
+    .map(([project, tabs]) => ({ project, tabs, collapsed: project !== null && layout.collapsed.includes(project) }));
+}
+
+/** The groups' terminals, from top to bottom. */
+export function inOrder(groups: Group[]): string[] {
+  return groups.flatMap((group) => group.tabs.flatMap((tab) => terminalsOf(tab.root)));
+}

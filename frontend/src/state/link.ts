@@ -1,0 +1,71 @@
+// Keeps the events socket open, and the store in step with it.
+import { ApiError, call, messageOf } from "../api/call";
+import { desktop, type Connection } from "../api/desktop";
+import { endpointFromAddress, openSocket, setEndpoint } from "../api/endpoint";
+import type { Event } from "../api/wire";
+import { isSuperseded } from "./arrange";
+import { applyEvent } from "./model";
+import { usePage } from "./store";
+
+/** The waits between tries. A host that is still away after all of them is shown as down. */
+const waitsMs = [50, 150, 300, 500, 500, 1000, 1000, 1500];
+const downWaitMs = 3000;
+
+let failures = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
+let busy = false;
+
+/** Connects, and again whenever the connection is lost. */
+export function connect(): void {
+  void attempt(() => desktop?.connect() ?? findInBrowser());
+}
+
+/** A person's Try again, which alone may start a host whose budget is spent. */
+export async function tryAgain(): Promise<void> {
+  const found = await (desktop?.tryAgain() ?? findInBrowser());
+  await attempt(() => Promise.resolve(found));
+  if (!found.ok) throw new Error(found.reason);
+}
+
+async function findInBrowser(): Promise<Connection> {
+  const endpoint = endpointFromAddress();
+  setEndpoint(endpoint);
+  try {
+    // A socket that fails says nothing of why, and a call does.
+    await call("layout.get", {});
+    return { ok: true, endpoint };
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "unauthorized") {
+      return { ok: false, refused: true, reason: "This page has no valid token. Run “berth web” for a new link." };
+    }
+    return { ok: false, refused: false, reason: messageOf(error) };
+  }
+}
+
+async function attempt(find: () => Promise<Connection>): Promise<void> {
+  if (busy) return;
+  busy = true;
+  clearTimeout(timer);
+  const found = await find().catch((error): Connection => ({ ok: false, refused: false, reason: messageOf(error) }));
+  if (!found.ok) return retry(found.reason, found.refused);
+
+  setEndpoint(found.endpoint);
+  const socket = openSocket("/v1/events");
+  socket.onmessage = ({ data }) => receive(JSON.parse(data as string) as Event);
+  socket.onclose = () => retry("The host is not answering.", false);
+}
+
+function receive(event: Event): void {
+  if (event.topics && isSuperseded(event.topics.layout)) delete event.topics.layout;
+  if (event.full) failures = 0;
+  usePage.setState((state) => ({ ...applyEvent(state, event), link: event.full ? { state: "live" } : state.link }));
+}
+
+// Looking again never starts a host past its budget, and notices one that a person started elsewhere.
+function retry(reason: string, refused: boolean): void {
+  busy = false;
+  const wait = refused ? undefined : waitsMs[failures++];
+  if (wait === undefined) usePage.setState({ link: { state: "down", reason } });
+  else if (usePage.getState().link.state === "live") usePage.setState({ link: { state: "lost" } });
+  timer = setTimeout(connect, wait ?? downWaitMs);
+}
