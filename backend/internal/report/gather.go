@@ -1,0 +1,72 @@
+package report
+
+import (
+	"encoding/json"
+	"runtime"
+	"slices"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/crash"
+)
+
+// sources are what a bundle is made from, users' text and all.
+type sources struct {
+	now         time.Time
+	status      api.HostStatus
+	journal     []api.Entry
+	journalErr  error
+	settings    api.Settings
+	settingsErr error
+	crashes     []crash.Record // those that are not in the journal
+	logDir      string
+}
+
+func build(s sources) *Bundle {
+	b := &Bundle{settings: allowSettings(s.settings), crashes: []crashed{}, logs: map[string][]byte{}}
+	m := manifest{
+		Format: format, CreatedAt: s.now, HostRunning: s.status.Running, Collections: s.status.Collections,
+		Versions: map[string]string{
+			"berth": api.Version, "host": s.status.Version, "keeper": s.status.KeeperVersion,
+			"go": runtime.Version(), "system": runtime.GOOS + "/" + runtime.GOARCH,
+		},
+	}
+	if s.journalErr != nil {
+		m.Gaps = append(m.Gaps, gap{gapJournal, s.journalErr.Error()})
+	}
+	if s.settingsErr != nil {
+		m.Gaps = append(m.Gaps, gap{gapSettings, s.settingsErr.Error()})
+	}
+
+	room := maxJournalBytes
+	for _, e := range slices.Backward(s.journal) {
+		e = allowEntry(e)
+		line, _ := json.Marshal(e)
+		if room -= len(line) + 1; room < 0 || len(b.journal) == maxEntries {
+			m.Gaps = append(m.Gaps, gap{What: gapOldJournal})
+			break
+		}
+		b.journal = append(b.journal, e)
+		if d := e.Detail; e.Kind == api.KindCrash {
+			b.crashes = append(b.crashes, allowCrash(crashed{d.Part, e.At, e.Count, d.Cause, d.Stack, true}))
+		}
+	}
+	slices.Reverse(b.journal)
+
+	for _, r := range s.crashes {
+		b.crashes = append(b.crashes, allowCrash(crashed{r.Part, r.At, 1, r.Cause, r.Stack, false}))
+	}
+	slices.SortStableFunc(b.crashes, func(x, y crashed) int { return x.At.Compare(y.At) })
+	if extra := len(b.crashes) - maxCrashes; extra > 0 {
+		b.crashes = b.crashes[extra:]
+		m.Gaps = append(m.Gaps, gap{What: gapOldCrashes})
+	}
+
+	for _, part := range parts {
+		if log := readLog(s.logDir, part); len(log) > 0 {
+			b.logs[part] = log
+		}
+	}
+	b.manifest = allowManifest(m)
+	return b
+}

@@ -1,0 +1,308 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/crash"
+)
+
+const (
+	// quiet is how long nothing must go wrong for the next trouble to be a new incident.
+	quiet        = 10 * time.Minute
+	maxIncidents = 20
+	maxVerdicts  = 50 // of one incident
+)
+
+// outcome is how an entry is drawn.
+type outcome string
+
+const (
+	admitted outcome = "admitted"
+	refused  outcome = "refused"
+	fault    outcome = "fault"
+)
+
+// trouble says what a kind of entry is about and how it ended. Other kinds are routine.
+var trouble = map[api.Kind]struct {
+	noun    string
+	outcome outcome
+}{
+	api.KindRemountAdmitted: {"remount", admitted},
+	api.KindRemountRefused:  {"remount", refused},
+	api.KindRestartAdmitted: {"restart", admitted},
+	api.KindRestartRefused:  {"restart", refused},
+	api.KindReloadAdmitted:  {"reload", admitted},
+	api.KindReloadRefused:   {"reload", refused},
+	api.KindRestartFailed:   {"could not be restarted", fault},
+	api.KindCrash:           {"crashed", fault},
+	api.KindStorageFailed:   {"could not be written to", fault},
+	api.KindDatabaseDamaged: {"was found damaged and set aside", fault},
+	api.KindOutputDamaged:   {"had a damaged output file", fault},
+	api.KindStopped:         {"ended with the machine or the keeper", fault},
+}
+
+// incident is a stretch of trouble with quiet on both sides.
+type incident struct {
+	from, to time.Time
+	entries  []api.Entry // by time
+}
+
+// incidents returns the newest incidents, newest first, and how many older ones there are.
+func (b *Bundle) incidents() (newest []incident, older int) {
+	var entries []api.Entry
+	for _, e := range b.journal {
+		if _, ok := trouble[e.Kind]; ok {
+			entries = append(entries, e)
+		}
+	}
+	for _, c := range b.crashes {
+		if !c.Journaled {
+			entries = append(entries, api.Entry{At: c.At, LastAt: c.At, Kind: api.KindCrash, Count: c.Count, Detail: api.Detail{Part: c.Part, Cause: c.Cause}})
+		}
+	}
+	slices.SortStableFunc(entries, func(x, y api.Entry) int { return x.At.Compare(y.At) })
+	var all []incident
+	for _, e := range entries {
+		if len(all) == 0 || e.At.Sub(all[len(all)-1].to) > quiet {
+			all = append(all, incident{from: e.At, to: e.LastAt})
+		}
+		last := &all[len(all)-1]
+		last.entries = append(last.entries, e)
+		if e.LastAt.After(last.to) {
+			last.to = e.LastAt
+		}
+	}
+	slices.Reverse(all)
+	n := min(len(all), maxIncidents)
+	return all[:n], len(all) - n
+}
+
+// subject is who an entry is about.
+func subject(e api.Entry) string {
+	switch {
+	case e.Kind == api.KindCrash:
+		return "the " + cmp.Or(strings.TrimPrefix(e.Detail.Part, other), "app")
+	case e.Kind == api.KindStorageFailed:
+		return "the data folder"
+	case e.Kind == api.KindDatabaseDamaged:
+		return "the database"
+	case trouble[e.Kind].noun == "reload":
+		return "the window"
+	case e.Terminal == "" && e.Kind == api.KindStopped:
+		return "running programs"
+	case e.Terminal == "" || e.Terminal == other:
+		return "an unknown terminal"
+	}
+	return "terminal " + e.Terminal
+}
+
+// verdict is all that one subject did of one thing in one incident.
+type verdict struct {
+	subject, noun     string
+	Outcome           outcome // the worst
+	from, to          time.Time
+	count, admitted   int
+	reasons, refusals map[string]int
+}
+
+// verdicts returns the gravest first, and how many more there are.
+func (in incident) verdicts() (gravest []*verdict, more int) {
+	var all []*verdict
+	byKey := map[[2]string]*verdict{}
+	for _, e := range in.entries {
+		t := trouble[e.Kind]
+		key := [2]string{subject(e), t.noun}
+		v := byKey[key]
+		if v == nil {
+			v = &verdict{subject: key[0], noun: t.noun, Outcome: t.outcome, from: e.At, reasons: map[string]int{}, refusals: map[string]int{}}
+			byKey[key], all = v, append(all, v)
+		}
+		v.count += e.Count
+		if e.LastAt.After(v.to) {
+			v.to = e.LastAt
+		}
+		if why := cmp.Or(string(e.Detail.Reason), e.Detail.Cause, e.Detail.Message); why != "" {
+			v.reasons[why] += e.Count
+		}
+		switch t.outcome {
+		case admitted:
+			v.admitted += e.Count
+		case refused:
+			v.Outcome = refused
+			v.refusals[cmp.Or(string(e.Detail.Refusal), other)] += e.Count
+		}
+	}
+	gravity := map[outcome]int{fault: 2, refused: 1}
+	slices.SortStableFunc(all, func(x, y *verdict) int {
+		return cmp.Or(cmp.Compare(gravity[y.Outcome], gravity[x.Outcome]), cmp.Compare(y.count, x.count))
+	})
+	n := min(len(all), maxVerdicts)
+	return all[:n], len(all) - n
+}
+
+// Sentence is the verdict in plain words.
+func (v *verdict) Sentence() string {
+	var during string
+	if v.count > 1 {
+		during = " in " + span(v.to.Sub(v.from))
+	}
+	why := commonest(v.reasons)
+	if v.Outcome == fault {
+		s := v.subject + " " + v.noun
+		if v.count > 1 {
+			s += " " + number(v.count) + " times" + during
+		}
+		if len(why) == 1 && why[0] == crash.Unknown {
+			return s + " without a word, as after a kill or a power cut"
+		} else if len(why) > 0 {
+			s += " (" + strings.Join(why, ", ") + ")"
+		}
+		return s
+	}
+	s := v.subject + " asked for " + counted(v.count, v.noun) + during
+	if len(why) == 1 {
+		s += ", reason " + why[0]
+	} else if len(why) > 1 {
+		s += ", reasons " + strings.Join(why, ", ")
+	}
+	switch {
+	case v.admitted == 0:
+		return s + "; none was admitted"
+	case v.admitted == 1:
+		return s + "; 1 was admitted"
+	}
+	return s + "; " + number(v.admitted) + " were admitted"
+}
+
+// Refusals breaks down what was not admitted, as in "refused: 837 cap, 270 cooldown".
+func (v *verdict) Refusals() string {
+	var items []string
+	for _, refusal := range commonest(v.refusals) {
+		items = append(items, number(v.refusals[refusal])+" "+refusal)
+	}
+	if items == nil {
+		return ""
+	}
+	return "refused: " + strings.Join(items, ", ")
+}
+
+func commonest(counts map[string]int) []string {
+	keys := slices.SortedFunc(maps.Keys(counts), func(x, y string) int {
+		return cmp.Or(cmp.Compare(counts[y], counts[x]), cmp.Compare(x, y))
+	})
+	return keys[:min(len(keys), 8)]
+}
+
+// totals adds up the whole bundle.
+type totals struct{ Admitted, Refused, Crashes int }
+
+func (b *Bundle) totals() (t totals) {
+	for _, e := range b.journal {
+		switch {
+		case trouble[e.Kind].outcome == admitted:
+			t.Admitted += e.Count
+		case trouble[e.Kind].outcome == refused:
+			t.Refused += e.Count
+		case e.Kind == api.KindCrash:
+			t.Crashes += e.Count
+		}
+	}
+	for _, c := range b.crashes {
+		if !c.Journaled {
+			t.Crashes += c.Count
+		}
+	}
+	return t
+}
+
+const allWell = "No recovery was asked for, and no crash is recorded."
+
+// Explain says in plain text what the bundle shows.
+func (b *Bundle) Explain() string {
+	var s strings.Builder
+	line := func(indent int, text string) { s.WriteString(strings.Repeat(" ", indent) + text + "\n") }
+	line(0, b.heading())
+	for _, g := range b.manifest.Gaps {
+		line(0, "Note: "+g.Sentence())
+	}
+	incidents, older := b.incidents()
+	if len(incidents) == 0 {
+		line(0, "\n"+allWell)
+	}
+	for _, in := range incidents {
+		line(0, "\n"+stamp(in.from))
+		verdicts, more := in.verdicts()
+		for _, v := range verdicts {
+			line(2, v.Sentence())
+			if r := v.Refusals(); r != "" {
+				line(4, r)
+			}
+		}
+		if more > 0 {
+			line(2, "and "+number(more)+" more")
+		}
+	}
+	if older > 0 {
+		line(0, "\nThe journal has "+counted(older, "older incident")+".")
+	}
+	for _, c := range slices.Backward(b.crashes) {
+		if c.Stack != "" {
+			line(0, fmt.Sprintf("\nNewest stack, from the %s at %s (%s)", c.Part, stamp(c.At), c.Cause))
+			line(2, strings.ReplaceAll(c.Stack, "\n", "\n  "))
+			break
+		}
+	}
+	return s.String()
+}
+
+func (b *Bundle) heading() string {
+	m, host := b.manifest, "down"
+	if m.HostRunning {
+		host = "running"
+	}
+	return fmt.Sprintf("Berth %s on %s, exported %s with the host %s", m.Versions["berth"], m.Versions["system"], stamp(m.CreatedAt), host)
+}
+
+// Sentence says what is missing, and why.
+func (g gap) Sentence() string {
+	if g.Error == "" || g.Error == other {
+		return gapSentences[g.What]
+	}
+	return gapSentences[g.What] + " (" + g.Error + ")"
+}
+
+func stamp(t time.Time) string { return t.Format("2006-01-02 15:04:05 UTC") }
+
+func span(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return "under 1 s"
+	case d < 10*time.Minute:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 3*time.Hour:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	}
+	return fmt.Sprintf("%.0f h", d.Hours())
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// number groups digits: 1,110.
+func number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
+}
