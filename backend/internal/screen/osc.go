@@ -1,0 +1,194 @@
+package screen
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxTitle = 1024
+	maxLink  = 2200 // room for the longest URL that browsers agree on, and an id
+
+	// oscSavedRow is the model's own: a checkpoint uses it for a saved row that
+	// is off the screen, where no cursor can be put.
+	oscSavedRow = 7599
+)
+
+// osc executes an operating system command; a reply ends as the query did.
+func (s *Screen) osc(data []byte, terminator string) {
+	number, text, _ := strings.Cut(string(data), ";")
+	code, err := strconv.ParseUint(number, 10, 16)
+	if err != nil {
+		return
+	}
+	switch code := int(code); code {
+	case 0, 2:
+		s.setTitle(text)
+	case 7:
+		if path, ok := folder(text); ok {
+			s.signal(SignalFolder, code, path)
+		}
+	case 8:
+		s.setLink(text)
+	case 4:
+		for slots := strings.Split(text, ";"); len(slots) > 1; slots = slots[2:] {
+			if i, err := strconv.ParseUint(slots[0], 10, 8); err == nil {
+				s.color(int(i), slots[1], terminator)
+			}
+		}
+	case 10, 11, 12:
+		for i, spec := range strings.Split(text, ";") {
+			if i += colorForeground + code - 10; i < colorCount {
+				s.color(i, spec, terminator)
+			}
+		}
+	case 104:
+		if text == "" {
+			maps.DeleteFunc(s.colors, func(i int, _ uint32) bool { return i < colorForeground })
+			s.send("\x1b]104\x1b\\")
+		}
+		for slot := range strings.SplitSeq(text, ";") {
+			if i, err := strconv.ParseUint(slot, 10, 8); err == nil {
+				delete(s.colors, int(i))
+				s.send(fmt.Sprintf("\x1b]104;%d\x1b\\", i))
+			}
+		}
+	case 110, 111, 112:
+		delete(s.colors, colorForeground+code-110)
+		s.send(fmt.Sprintf("\x1b]%d\x1b\\", code))
+	case 9, 99, 133, 777, 7501:
+		if code == 7501 && text == "?" {
+			s.reply("\x1b]7501;?%s", terminator)
+		} else {
+			s.signal(SignalOSC, code, text)
+		}
+	case oscSavedRow:
+		if y, err := strconv.ParseUint(text, 10, 30); err == nil {
+			s.saved.y = int(y)
+		}
+	}
+}
+
+func (s *Screen) setTitle(title string) {
+	if len(title) > maxTitle {
+		title = strings.Clone(strings.ToValidUTF8(title[:maxTitle], ""))
+	}
+	s.title = title
+	s.signal(SignalTitle, 0, title)
+}
+
+// folder reads the URL of OSC 7. Shells differ in how much they escape, so
+// this takes ? and # as part of the path, and a stray % as itself.
+func folder(link string) (string, bool) {
+	scheme, rest, _ := strings.Cut(link, "://")
+	slash := strings.IndexByte(rest, '/')
+	if slash < 0 || scheme != "file" && scheme != "kitty-shell-cwd" {
+		return "", false
+	}
+	path := rest[slash:]
+	if plain, err := url.PathUnescape(path); err == nil && scheme == "file" {
+		path = plain
+	}
+	if len(path) > 2 && path[2] == ':' && (len(path) == 3 || path[3] == '/') {
+		path = path[1:] // A Windows drive.
+	}
+	return path, true
+}
+
+func (s *Screen) setLink(link string) {
+	params, target, ok := strings.Cut(link, ";")
+	if !ok || target == "" && strings.TrimSpace(params) != "" {
+		return
+	}
+	if target == "" || len(link) > maxLink {
+		link = ""
+	}
+	s.pen.setMore(extra{s.pen.more().underline, link})
+	s.sendLink(link)
+}
+
+// The colours that follow the 256 of the palette.
+const (
+	colorForeground = 256 + iota
+	colorBackground
+	colorCursor
+	colorCount
+)
+
+var defaultANSI = [16]uint32{
+	0x2e3436, 0xcc0000, 0x4e9a06, 0xc4a000, 0x3465a4, 0x75507b, 0x06989a, 0xd3d7cf,
+	0x555753, 0xef2929, 0x8ae234, 0xfce94f, 0x729fcf, 0xad7fa8, 0x34e2e2, 0xeeeeec,
+}
+
+// SetColors gives the view's theme, as 0xRRGGBB, for answering colour queries.
+func (s *Screen) SetColors(fg, bg, cursor uint32, ansi [16]uint32) {
+	copy(s.theme[:], ansi[:])
+	steps := [6]uint32{0, 0x5f, 0x87, 0xaf, 0xd7, 0xff}
+	for i := range 216 {
+		s.theme[16+i] = steps[i/36]<<16 | steps[i/6%6]<<8 | steps[i%6]
+	}
+	for i := range uint32(24) {
+		s.theme[232+i] = (8 + 10*i) * 0x010101
+	}
+	s.theme[colorForeground], s.theme[colorBackground], s.theme[colorCursor] = fg, bg, cursor
+}
+
+// color reports or sets colour i.
+func (s *Screen) color(i int, spec, terminator string) {
+	if spec == "?" {
+		rgb, ok := s.colors[i]
+		s.reply("%s%s", colorCommand(i, pick(ok, rgb, s.theme[i])), terminator)
+	} else if rgb, ok := parseColor(spec); ok {
+		if s.colors == nil {
+			s.colors = map[int]uint32{}
+		}
+		s.colors[i] = rgb
+		s.send(colorCommand(i, rgb) + "\x1b\\")
+	}
+}
+
+func colorCommand(i int, rgb uint32) string {
+	name := "4;" + strconv.Itoa(i)
+	if i >= colorForeground {
+		name = strconv.Itoa(10 + i - colorForeground)
+	}
+	return fmt.Sprintf("\x1b]%s;rgb:%04x/%04x/%04x", name, rgb>>16&255*0x101, rgb>>8&255*0x101, rgb&255*0x101)
+}
+
+func (s *Screen) appendColors(dst []byte) []byte {
+	for _, i := range slices.Sorted(maps.Keys(s.colors)) {
+		dst = append(append(dst, colorCommand(i, s.colors[i])...), esc, '\\')
+	}
+	return dst
+}
+
+// parseColor reads rgb:R/G/B, which scales, and #RGB, which shifts. Each part
+// has one to four hexadecimal digits.
+func parseColor(spec string) (rgb uint32, ok bool) {
+	var parts []string
+	rest, scaled := strings.CutPrefix(strings.ToLower(spec), "rgb:")
+	if scaled {
+		parts = strings.Split(rest, "/")
+	} else if rest, ok := strings.CutPrefix(spec, "#"); ok {
+		n := len(rest) / 3
+		parts = []string{rest[:n], rest[n : 2*n], rest[2*n:]}
+	}
+	for _, part := range parts {
+		v, err := strconv.ParseUint(part, 16, 16)
+		if err != nil || len(part) > 4 || len(part) != len(parts[0]) {
+			return 0, false
+		}
+		if bits := 4 * len(part); scaled {
+			full := uint64(1)<<bits - 1
+			v = (v*255 + full/2) / full
+		} else {
+			v = v << 8 >> bits
+		}
+		rgb = rgb<<8 | uint32(v)
+	}
+	return rgb, len(parts) == 3
+}

@@ -1,0 +1,126 @@
+package screen
+
+import "math"
+
+// filler is any wide character. Printing over half of one is the only way to
+// leave a blank cell with a whole pen.
+const filler = "一"
+
+// A painter writes rows, top to bottom, into a blank screen in its default modes.
+type painter struct {
+	dst  []byte
+	cols int
+	pen  pen // the viewer's
+
+	started bool
+	full    bool // the last row ends in a character at the margin
+	margin  pen  // if not, the pen of its last cell
+}
+
+func (p *painter) put(text string) { p.dst = append(p.dst, text...) }
+
+func (p *painter) csi(n int, final byte) { p.dst = appendCSI(p.dst, n, final) }
+
+func (p *painter) column(x int) { p.csi(x+1, 'G') }
+
+func (p *painter) setPen(to pen) {
+	if to == p.pen {
+		return
+	}
+	p.dst = appendSGR(p.dst, p.pen, to, false)
+	if link := to.more().link; link != p.pen.more().link {
+		p.dst = appendLink(p.dst, link)
+	}
+	p.pen = to
+}
+
+// screen paints rows, and ends the painting.
+func (p *painter) screen(lines []*row) {
+	var row packed
+	for _, r := range lines {
+		row = r.pack(row.text[:0], row.runs[:0], math.MaxInt)
+		p.row(&row)
+	}
+	p.setPen(pen{})
+	p.started, p.full, p.margin = false, false, pen{}
+}
+
+func (p *painter) row(row *packed) {
+	run := row.reader()
+	more := run.next()
+	switch {
+	case row.wrapped && p.full && more && !row.odd && run.blanks == 0 && run.pen.attr&bgMask == 0:
+		// The text wraps by itself.
+	case row.wrapped:
+		p.forceWrap()
+	case p.started:
+		if p.pen.attr&bgMask != 0 {
+			p.setPen(pen{}) // A row that scrolls in takes the background.
+		}
+		p.put("\r\n")
+	}
+	if row.odd {
+		p.oddBlanks(row)
+	}
+	for ; more; more = run.next() {
+		if run.blanks == 0 {
+			p.setPen(run.pen)
+			p.dst = append(p.dst, run.text...)
+			continue
+		}
+		if run.pen.attr != 0 && run.pen.erasable() {
+			p.setPen(run.pen)
+			p.csi(run.blanks, 'X')
+		}
+		p.csi(run.blanks, 'C')
+	}
+	p.started, p.full, p.margin = true, false, pen{}
+	if row.cells == p.cols {
+		p.full, p.margin = run.blanks == 0, run.pen
+	}
+}
+
+// forceWrap goes to a blank next row that continues this one, which keeps its cells.
+func (p *painter) forceWrap() {
+	if p.full {
+		p.put(" ")
+	} else {
+		p.column(p.cols - 1)
+		p.setPen(p.margin)
+		p.put(filler)
+	}
+	p.setPen(pen{})
+	p.put("\r")
+	p.csi(p.cols, 'X')
+	if !p.started {
+		p.put("\x1b[S\x1b[H") // The row that it continues is gone.
+	}
+}
+
+// oddBlanks paints the blanks that erasing cannot, into a blank row. Each spoils
+// a neighbour, so they go in an order that leaves the finished ones alone.
+func (p *painter) oddBlanks(row *packed) {
+	r := newRow(p.cols)
+	r.unpack(row)
+	odd := func(x int) bool { return r.cells[x] == blank && !r.pen(x).erasable() }
+	paint := func(x, spoilt int) {
+		p.setPen(r.pen(x))
+		p.column(min(x, spoilt))
+		p.put(filler)
+		p.column(spoilt)
+		p.put(" ")
+		p.column(spoilt)
+		p.setPen(pen{})
+		p.put("\x1b[X")
+	}
+	left := 0
+	for ; left < p.cols-1 && odd(left); left++ {
+		paint(left, left+1)
+	}
+	for x := p.cols - 1; x > left; x-- {
+		if odd(x) {
+			paint(x, x-1)
+		}
+	}
+	p.put("\r")
+}

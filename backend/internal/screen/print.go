@@ -1,0 +1,166 @@
+package screen
+
+import "unicode/utf8"
+
+// printASCII prints a run of plain characters with wrapping on and insertion off.
+func (s *Screen) printASCII(p []byte) {
+	for len(p) > 0 {
+		if s.x == s.cols {
+			s.wrap()
+		}
+		r, x := s.lines[s.y], s.x
+		if r.cells[x] == tail {
+			r.blank(x-1, x, s.pen)
+		}
+		n := copy(r.cells[x:], p)
+		p = p[n:]
+		s.printed(r, x, x+n)
+	}
+	s.join = 1
+}
+
+// printed paints cells that were just written, and moves the cursor past them.
+func (s *Screen) printed(r *row, from, to int) {
+	s.x = to
+	if to < len(r.cells) && r.cells[to] == tail {
+		r.cells[to] = blank
+		to++
+	}
+	r.paint(from, to, s.pen)
+}
+
+// printText prints at least the character at p[i], if it is whole and
+// printable, and returns where it stopped.
+func (s *Screen) printText(p []byte, i int) int {
+	if s.charset == 0 && !s.mode.insert {
+		if next := s.printWithinRow(p, i); next > i {
+			return next
+		}
+	}
+	c, size := decode(p[i:])
+	if size > 0 {
+		s.at, s.end = i, i+size
+		s.print(c)
+	}
+	return i + size
+}
+
+// printWithinRow prints characters for as long as they fit on the row as they are.
+func (s *Screen) printWithinRow(p []byte, i int) int {
+	r, x := s.lines[s.y], s.x
+	if x == s.cols || r.cells[x] == tail {
+		return i
+	}
+	r.needRunes()
+	cells, runes, w := r.cells, r.runes, 0
+	for i < len(p) && x < len(cells) {
+		b := p[i]
+		if b-' ' < 0x7f-' ' {
+			cells[x] = b
+			i, x, w = i+1, x+1, 1
+			continue
+		}
+		var c rune
+		size := 3
+		// Most of the world's text is three bytes that need no further check.
+		if b-0xe1 < 0xed-0xe1 && i+2 < len(p) && p[i+1]&0xc0 == 0x80 && p[i+2]&0xc0 == 0x80 {
+			c = rune(b&0xf)<<12 | rune(p[i+1]&0x3f)<<6 | rune(p[i+2]&0x3f)
+		} else if c, size = decode(p[i:]); size == 0 {
+			break
+		}
+		width := runeWidth(c)
+		if width == 0 || x+width > len(cells) {
+			break
+		}
+		if cells[x], runes[x] = narrow, c; width == 2 {
+			cells[x], cells[x+1] = wide, tail
+		}
+		i, x, w = i+size, x+width, width
+	}
+	if w > 0 {
+		s.printed(r, s.x, x)
+		s.join = w
+	}
+	return i
+}
+
+// print prints one character, the current token, in any mode.
+func (s *Screen) print(c rune) {
+	repeatable := true
+	if s.charset != 0 && c < utf8.RuneSelf {
+		if to := charsets[s.charset][c]; to != 0 && to != c {
+			// A snapshot could not print it again if it is itself translated.
+			c, repeatable = to, to >= utf8.RuneSelf
+		}
+	}
+	r, w := s.lines[s.y], runeWidth(c)
+	if s.join = 0; w == 0 {
+		if !r.mark(s.x, c) {
+			s.drop()
+		}
+		return
+	}
+	if s.x+w > s.cols && s.mode.noWrap {
+		// Left alone, xterm.js would keep half of a wide character.
+		if w == 2 {
+			s.drop()
+			s.settle()
+			return
+		}
+		if s.x = s.cols - 1; r.cells[s.x] == tail {
+			s.before()
+			s.settle()
+		}
+	}
+	if s.x < s.cols && r.cells[s.x] == tail {
+		r.blank(s.x-1, s.x+1, s.pen)
+	}
+	if s.x+w > s.cols {
+		r.blank(s.x, s.cols, s.pen)
+		s.wrap()
+		r = s.lines[s.y]
+	}
+	if s.mode.insert {
+		r.insert(s.x, w, s.pen)
+	}
+	r.put(s.x, c, w)
+	s.printed(r, s.x, s.x+w)
+	if repeatable {
+		s.join = w
+	}
+}
+
+func (s *Screen) wrap() {
+	s.x = 0
+	if s.y == s.bottom {
+		s.scroll()
+	} else if s.y < s.rows-1 {
+		s.y++
+	}
+	s.lines[s.y].wrapped = true
+}
+
+// repeat is REP. It prints at most a screenful, and without wrapping at most
+// the rest of the row.
+func (s *Screen) repeat() {
+	limit := 0
+	if s.join > 0 {
+		if limit = s.cols * s.rows / s.join; s.mode.noWrap {
+			limit = (s.cols - s.x) / s.join
+		} else if s.mode.insert {
+			limit = s.cols // Each insertion moves the whole row.
+		}
+	}
+	if limit == 0 {
+		s.drop()
+		return
+	}
+	r, x := s.lines[s.y], s.x-s.join
+	c := rune(r.cells[x])
+	if c >= narrow {
+		c = r.runes[x]
+	}
+	for range s.count(limit, 'b') {
+		s.print(c)
+	}
+}

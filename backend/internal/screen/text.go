@@ -1,0 +1,74 @@
+package screen
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+)
+
+// Rows returns the visible rows as text, right-trimmed.
+func (s *Screen) Rows() []string {
+	rows := make([]string, s.rows)
+	var buf []byte
+	for y, r := range s.lines {
+		buf = r.appendText(buf[:0], 0, r.length())
+		rows[y] = string(trimSpaces(buf))
+	}
+	return rows
+}
+
+// Text returns the screen as text, each line right-trimmed and ended by a
+// newline, without the blank lines at the end. With all, the scrollback comes
+// first and soft-wrapped rows are joined.
+func (s *Screen) Text(all bool) string {
+	var b strings.Builder
+	if all {
+		for _, line := range s.textLines() {
+			b.Write(line)
+			b.WriteByte('\n')
+		}
+	} else {
+		for _, row := range s.Rows() {
+			b.WriteString(row + "\n")
+		}
+	}
+	text := b.String()
+	if n := len(strings.TrimRight(text, "\n")); n > 0 {
+		return text[:n+1]
+	}
+	return ""
+}
+
+func trimSpaces(b []byte) []byte { return bytes.TrimRight(b, " ") }
+
+// textLines yields each line of the scrollback and the screen, with the row
+// where it starts. A line is valid until the next.
+func (s *Screen) textLines() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		var line []byte
+		start, y := 0, 0
+		begin := func(wrapped bool) bool {
+			if !wrapped && y > 0 {
+				if !yield(start, trimSpaces(line)) {
+					return false
+				}
+				line, start = line[:0], y
+			}
+			y++
+			return true
+		}
+		for row := range s.history.all(false) {
+			if !begin(row.wrapped) {
+				return
+			}
+			line = append(line, row.text...)
+		}
+		for i, r := range s.lines {
+			if !begin(r.wrapped && (i > 0 || !s.inAlt())) {
+				return
+			}
+			line = r.appendText(line, 0, r.length())
+		}
+		yield(start, trimSpaces(line))
+	}
+}
