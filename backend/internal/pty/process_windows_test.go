@@ -99,7 +99,7 @@ func TestInputOutputSizeAndExitCode(t *testing.T) {
 }
 
 func TestProgramSeesAResize(t *testing.T) {
-	if windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil {
+	if underWine {
 		t.Skip("Wine cannot resize a pseudo console")
 	}
 	s := play(t, "talk")

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,9 @@ var roles = map[string]func(){
 		}
 	},
 }
+
+// Wine cannot resize a console, or say which process owns a socket.
+var underWine = runtime.GOOS == "windows" && os.Getenv("WINECONFIGDIR") != ""
 
 func TestMain(m *testing.M) {
 	if role := roles[os.Getenv(roleVariable)]; role != nil {
@@ -76,7 +80,7 @@ func TestUsageCoversTheWholeTree(t *testing.T) {
 		t.Fatal(err)
 	}
 	memory, ports, err := Usage(os.Getpid())
-	if err != nil || memory < 1<<20 || !slices.Equal(ports, []int{port}) {
+	if err != nil || memory < 1<<20 || !slices.Equal(ports, []int{port}) && !underWine {
 		t.Errorf("got %d bytes, ports %v, %v; want port %d", memory, ports, err, port)
 	}
 	if got := Ancestors(child.Process.Pid); len(got) == 0 || got[0] != os.Getpid() {
