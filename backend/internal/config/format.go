@@ -45,13 +45,19 @@ func literal(value any) string {
 	case bool, int, int64:
 		return fmt.Sprint(v)
 	case []string:
-		items := make([]string, len(v))
-		for i, item := range v {
-			items[i] = quote(item)
-		}
-		return "[" + strings.Join(items, ", ") + "]"
+		return listLiteral(v)
+	case []any:
+		return listLiteral(v)
 	}
 	return quote(fmt.Sprint(value))
+}
+
+func listLiteral[T any](values []T) string {
+	items := make([]string, len(values))
+	for i, v := range values {
+		items[i] = literal(v)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
 func quote(s string) string {
