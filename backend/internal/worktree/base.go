@@ -1,0 +1,138 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	heads  = "refs/heads/"
+	origin = "refs/remotes/origin/"
+	// birthFile lies in a worktree's own git folder, so it goes when the worktree does. It has the
+	// branch that Berth made for the worktree, and the ref or commit that the branch started from.
+	birthFile = "berth-start"
+)
+
+func (c Checkout) birth() (branch, start string) {
+	branch, start, _ = strings.Cut(firstLine(filepath.Join(c.gitDir, birthFile)), " ")
+	return branch, start
+}
+
+func (c Checkout) recordBirth(branch, start string) error {
+	return os.WriteFile(filepath.Join(c.gitDir, birthFile), []byte(branch+" "+start+"\n"), 0o644)
+}
+
+// A position is where a checkout's HEAD stands, and what its work is measured against.
+type position struct {
+	branch string   // "" if HEAD is detached
+	head   string   // "" before the first commit
+	bases  []string // a branch and its upstream, as far as they exist, or a commit
+}
+
+func (p position) name() string { return cmp.Or(p.branch, shortName(p.head)) }
+
+func (p position) baseName() string {
+	if len(p.bases) == 0 {
+		return ""
+	}
+	return shortName(p.bases[0])
+}
+
+func shortName(refOrCommit string) string {
+	if parts := strings.SplitN(refOrCommit, "/", 3); len(parts) == 3 {
+		return parts[2]
+	}
+	return refOrCommit[:min(7, len(refOrCommit))]
+}
+
+type ref struct{ commit, target, upstream string }
+
+func (g Git) refs(ctx context.Context, dir string, patterns ...string) (map[string]ref, error) {
+	out, err := g.run(ctx, call{dir: dir},
+		append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream)"}, patterns...)...)
+	refs := map[string]ref{}
+	for _, line := range split(out, "\n") {
+		if f := strings.Split(line, " "); len(f) == 4 {
+			refs[f[0]] = ref{f[1], f[2], f[3]}
+		}
+	}
+	return refs, err
+}
+
+// locate finds the base: what Berth started the worktree from, or else the default branch. On the
+// default branch itself, that leaves its upstream.
+func (g Git) locate(ctx context.Context, c Checkout) (position, error) {
+	var p position
+	head, attached := strings.CutPrefix(firstLine(filepath.Join(c.gitDir, "HEAD")), "ref: ")
+	if head == heads+".invalid" { // the reftable format keeps HEAD elsewhere
+		var err error
+		if head, err = g.line(ctx, c.Root, "rev-parse", "--symbolic-full-name", "HEAD"); err != nil {
+			return p, err
+		}
+		attached = head != "HEAD"
+	}
+	refs, err := g.refs(ctx, c.Root, heads, origin+"HEAD", origin+"main", origin+"master")
+	if err != nil {
+		return p, err
+	}
+	if attached {
+		p.branch, p.head = strings.TrimPrefix(head, heads), refs[head].commit
+	} else if p.head, err = g.line(ctx, c.Root, "rev-parse", "--verify", "HEAD"); err != nil {
+		return p, err
+	}
+	exists := func(name string) bool {
+		if _, listed := refs[name]; listed || name == "" || strings.HasPrefix(name, heads) {
+			return listed
+		}
+		_, err := g.line(ctx, c.Root, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+		return err == nil
+	}
+	_, start := c.birth()
+	if start == head || !exists(start) {
+		start = defaultBranch(refs)
+	}
+	p.bases = slices.DeleteFunc([]string{start, refs[start].upstream}, func(name string) bool {
+		return name == head || !exists(name)
+	})
+	return p, nil
+}
+
+func defaultBranch(refs map[string]ref) string {
+	remote := refs[origin+"HEAD"].target
+	for _, name := range []string{heads + strings.TrimPrefix(remote, origin), remote, heads + "main", heads + "master", origin + "main", origin + "master"} {
+		if _, ok := refs[name]; ok || (name != "" && name == remote) {
+			return name
+		}
+	}
+	return ""
+}
+
+// A comparison is the commit or tree that a checkout's files are compared with.
+type comparison struct {
+	position
+	from string
+}
+
+func (g Git) compare(ctx context.Context, c Checkout, uncommitted bool) (comparison, error) {
+	p, err := g.locate(ctx, c)
+	if err != nil {
+		return comparison{}, err
+	}
+	if p.head != "" && len(p.bases) > 0 && !uncommitted {
+		// The fork point, so that what the base has gained since does not show as removed.
+		from, err := g.line(ctx, c.Root, append([]string{"merge-base", p.head}, p.bases...)...)
+		if !saidNo(err) {
+			return comparison{p, from}, err
+		}
+	}
+	p.bases = nil
+	if p.head != "" {
+		return comparison{p, p.head}, nil
+	}
+	empty, err := g.line(ctx, c.Root, "hash-object", "-t", "tree", "--stdin")
+	return comparison{p, empty}, err
+}

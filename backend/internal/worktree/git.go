@@ -1,0 +1,148 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/launch"
+)
+
+const maxOutput = 32 << 20
+
+var errTooMuch = errors.New("it printed too much")
+
+// Git runs the git on the PATH of Env.
+type Git struct {
+	Env []string
+}
+
+// Variables that point git at another repository than the folder's, or change what a path means.
+var misleading = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_PREFIX", "GIT_DIFF_OPTS",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+type call struct {
+	dir   string
+	stdin string
+	limit int  // of the output; maxOutput if 0
+	write bool // it may take locks and fetch objects
+}
+
+// exitError is git's own failure.
+type exitError struct {
+	code    int
+	message string
+}
+
+func (e *exitError) Error() string { return e.message }
+
+// saidNo reports whether git exited with 1, which for its queries is an answer.
+func saidNo(err error) bool {
+	e, ok := errors.AsType[*exitError](err)
+	return ok && e.code == 1
+}
+
+func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
+	env := slices.DeleteFunc(slices.Clone(g.Env), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return slices.Contains(misleading, name)
+	})
+	env = append(env, "GIT_TERMINAL_PROMPT=0")
+	argv := []string{"git", "-c", "core.fsmonitor="} // else a repository could name a program to run
+	if !c.write {
+		// An agent's own "git commit" would fail if it met our lock on the index.
+		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")
+		argv = append(argv, "-c", fmt.Sprint("core.bigFileThreshold=", hugeBytes))
+	}
+	// The PATH's relative entries must not find a "git" in the repository.
+	path, _, err := launch.Resolve(argv[:1], "", env)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stdout := &capped{limit: maxOutput, full: cancel}
+	if c.limit > 0 {
+		stdout.limit = c.limit
+	}
+	stderr := &capped{limit: 4096}
+	cmd := exec.CommandContext(ctx, path, append(argv[1:], args...)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, env, stdout, stderr
+	if c.stdin != "" {
+		cmd.Stdin = strings.NewReader(c.stdin)
+	}
+	cmd.WaitDelay = 2 * time.Second // a hook's child may keep the pipes
+	launch.Hide(cmd)
+	err = cmd.Run()
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case stdout.over:
+		err = errTooMuch
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return stdout.data.String(), nil
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case exited:
+		message := strings.TrimSpace(stderr.data.String())
+		if message == "" {
+			message = exit.Error()
+		}
+		err = &exitError{exit.ExitCode(), strings.TrimPrefix(message, "fatal: ")}
+	}
+	return stdout.data.String(), fmt.Errorf("git %s failed: %w", args[0], err)
+}
+
+// line runs a query that prints one line.
+func (g Git) line(ctx context.Context, dir string, args ...string) (string, error) {
+	out, err := g.run(ctx, call{dir: dir}, args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// fields runs a query whose output is separated by NULs.
+func (g Git) fields(ctx context.Context, dir string, args ...string) ([]string, error) {
+	out, err := g.run(ctx, call{dir: dir}, args...)
+	return split(out, "\x00"), err
+}
+
+// split drops what follows the last separator, which is nothing unless the output was cut.
+func split(out, separator string) []string {
+	parts := strings.Split(out, separator)
+	return parts[:len(parts)-1]
+}
+
+type capped struct {
+	data  bytes.Buffer
+	limit int
+	over  bool
+	full  func()
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	room := c.limit - c.data.Len()
+	c.data.Write(p[:min(room, len(p))])
+	if len(p) > room {
+		c.over = true
+		if c.full != nil {
+			c.full()
+		}
+	}
+	return len(p), nil
+}
+
+// Open is [Find] for an operation that needs a repository.
+func Open(dir string) (Checkout, error) {
+	c, ok := Find(dir)
+	if !ok {
+		return c, api.Errorf(api.CodeNotFound, "%s is not in a git repository", dir)
+	}
+	return c, nil
+}

@@ -1,0 +1,73 @@
+package worktree
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"berth/backend/api"
+)
+
+// List returns the worktrees of the repository of c, the main one first.
+func (g Git) List(ctx context.Context, c Checkout) ([]api.Worktree, error) {
+	fields, err := g.fields(ctx, c.Root, "worktree", "list", "--porcelain", "-z")
+	if err != nil { // git has had -z only since 2.36
+		var out string
+		out, err = g.run(ctx, call{dir: c.Root}, "worktree", "list", "--porcelain")
+		fields = split(out, "\n")
+	}
+	list := []api.Worktree{}
+	for _, field := range fields {
+		name, value, _ := strings.Cut(field, " ")
+		if name == "worktree" {
+			_, gone := os.Stat(value)
+			list = append(list, api.Worktree{Path: resolve(value), Main: len(list) == 0, Missing: gone != nil, Terminals: []string{}})
+		}
+		if len(list) == 0 {
+			continue
+		}
+		switch w := &list[len(list)-1]; name {
+		case "HEAD":
+			w.Head = value
+		case "branch":
+			w.Branch = strings.TrimPrefix(value, heads)
+		case "locked":
+			w.Locked = true
+		}
+	}
+	return list, err
+}
+
+// Describe says whether a worktree can be made from folder, and what it would start from.
+func (g Git) Describe(ctx context.Context, folder string) api.Project {
+	project := api.Project{Folder: folder, Project: Project(folder), Branches: []string{}}
+	c, ok := Find(folder)
+	if !ok {
+		project.NoWorktree = "this folder is not in a git repository"
+		return project
+	}
+	p, err := g.locate(ctx, c)
+	if err != nil {
+		project.NoWorktree = err.Error()
+		return project
+	}
+	if project.Branch = p.name(); p.head == "" {
+		project.NoWorktree = "this repository has no commit yet"
+	}
+	refs, _ := g.refs(ctx, c.Root, heads, origin) // locate has just read them
+	for name := range maps.Keys(refs) {
+		project.Branches = append(project.Branches, strings.TrimPrefix(strings.TrimPrefix(name, heads), origin))
+	}
+	slices.Sort(project.Branches)
+	project.Branches = slices.Compact(project.Branches)
+	return project
+}
+
+// Contains reports whether dir is root, a worktree's path, or lies below it.
+func Contains(root, dir string) bool {
+	rel, err := filepath.Rel(root, resolve(dir))
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -1,0 +1,102 @@
+package worktree
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// folder is a checkout under test, with a git that ignores the machine's configuration.
+type folder struct {
+	Git
+	t    testing.TB
+	path string
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func emptyRepo(t testing.TB) folder {
+	t.Helper()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	f := folder{t: t, path: filepath.Join(resolve(t.TempDir()), "my shop")}
+	f.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	check(t, os.Mkdir(f.path, 0o755))
+	f.git("init", "-b", "main")
+	return f
+}
+
+func newRepo(t testing.TB) folder {
+	f := emptyRepo(t)
+	f.write(".gitignore", ".env\nnode_modules/\ncerts/\n", "a.txt", "one\ntwo\nthree\n", "src/b.go", "package b\n")
+	f.commit("Begin")
+	return f
+}
+
+func (f folder) at(path string) folder { f.path = path; return f }
+
+func (f folder) git(args ...string) string {
+	f.t.Helper()
+	cmd := exec.Command("git", args...)
+	cmd.Dir, cmd.Env = f.path, f.Env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		f.t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (f folder) write(namesAndTexts ...string) {
+	f.t.Helper()
+	for i := 0; i < len(namesAndTexts); i += 2 {
+		path := filepath.Join(f.path, namesAndTexts[i])
+		check(f.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		check(f.t, os.WriteFile(path, []byte(namesAndTexts[i+1]), 0o600))
+	}
+}
+
+func (f folder) read(name string) string {
+	data, _ := os.ReadFile(filepath.Join(f.path, name))
+	return string(data)
+}
+
+func (f folder) commit(subject string) {
+	f.t.Helper()
+	f.git("add", "-A")
+	f.git("commit", "-m", subject)
+}
+
+func (f folder) checkout() Checkout {
+	f.t.Helper()
+	c, err := Open(f.path)
+	check(f.t, err)
+	return c
+}
+
+func (f folder) plan(branch string, patterns ...string) Plan {
+	return Plan{From: f.path, Branch: branch, Parent: filepath.Join(filepath.Dir(f.checkout().Project), "trees"), Copy: patterns, Step: func(string) {}}
+}
+
+func (f folder) add(branch string, patterns ...string) folder {
+	f.t.Helper()
+	made, err := f.Add(f.t.Context(), f.plan(branch, patterns...))
+	check(f.t, err)
+	return f.at(made.Folder)
+}
+
+func needsUnix(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("needs links, scripts or file names that Windows lacks")
+	}
+}
