@@ -1,0 +1,128 @@
+package keeper
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"berth/backend/api"
+	"berth/backend/internal/launch"
+)
+
+const (
+	// A host that hangs on its way up or down is killed, which it is built to survive.
+	startPatience = 45 * time.Second
+	leavePatience = 5 * time.Second
+)
+
+// hostProcess is one life of the host. The supervisor's mutex guards it.
+type hostProcess struct {
+	binary    string
+	pid       int
+	ready     bool
+	quit      bool   // it left because it was idle
+	failure   string // why it said it can't start
+	asked     bool   // to leave
+	dismissed chan Leave
+	stderr    head
+}
+
+func (h *hostProcess) dismiss(why Leave) {
+	if !h.asked {
+		h.asked = true
+		h.dismissed <- why
+	}
+}
+
+// runHost serves a host over its stdin and stdout, and returns how it ended.
+func (s *Supervisor) runHost(h *hostProcess) string {
+	cmd := exec.Command(h.binary, "host", "serve")
+	cmd.Stderr = &h.stderr
+	cmd.WaitDelay = time.Second
+	launch.Hide(cmd)
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	err := errors.Join(inErr, outErr)
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err.Error()
+	}
+	s.Log.Info("host started", zap.Int("pid", cmd.Process.Pid))
+	kill := func() { _ = cmd.Process.Kill() }
+	starting := time.AfterFunc(startPatience, kill)
+	defer starting.Stop()
+
+	w := newWire(out, in)
+	served := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		select {
+		case why := <-h.dismissed:
+			defer time.AfterFunc(leavePatience, kill).Stop()
+			_ = w.send(frame{kind: kindLeave, payload: []byte(why)})
+			<-served
+		case <-served:
+		}
+	})
+	s.Keeper.serve(w, func(f frame) {
+		if f.kind == kindReady {
+			starting.Stop()
+		}
+		s.heed(h, cmd.Process.Pid, f)
+	}, s.status)
+	defer time.AfterFunc(leavePatience, kill).Stop()
+	_ = in.Close()
+	_ = cmd.Wait()
+	close(served)
+	watcher.Wait()
+	return cmd.ProcessState.String()
+}
+
+// heed takes in what a host says about itself.
+func (s *Supervisor) heed(h *hostProcess, pid int, f frame) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch f.kind {
+	case kindReady:
+		if f.n != Protocol {
+			s.problem = fmt.Sprintf("it speaks protocol %d and the keeper speaks %d", f.n, Protocol)
+			s.wake(api.Errorf(api.CodeProtocol, "cannot use the host: %s; the programs go on", s.problem))
+			return
+		}
+		h.ready, h.pid, s.problem = true, pid, ""
+		if !h.asked {
+			s.wake(nil)
+		}
+	case kindFail:
+		h.failure = string(f.payload)
+	case kindQuit:
+		h.quit = !s.Keeper.needed()
+	case kindPolicy:
+		var p api.Policy
+		if json.Unmarshal(f.payload, &p) == nil {
+			s.Policy = p
+		}
+	}
+}
+
+// head keeps the start of what is written to it.
+type head struct{ text []byte }
+
+func (h *head) Write(p []byte) (int, error) {
+	h.text = append(h.text, p[:min(len(p), 300-len(h.text))]...)
+	return len(p), nil
+}
+
+func (h *head) firstLine() string {
+	line, _, _ := bytes.Cut(bytes.TrimSpace(h.text), []byte("\n"))
+	return strings.ToValidUTF8(string(line), "")
+}

@@ -1,0 +1,230 @@
+// Package keeper owns the PTYs, and the output that the host has not yet acknowledged.
+//
+// It is the one part that can't be replaced while agents work, so it parses no output and opens no
+// database. [Keeper] holds the programs, [Supervisor] keeps a host over them, and [Link] is the
+// host's end of the pipe between the two.
+package keeper
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"sync"
+
+	"berth/backend/api"
+	"berth/backend/internal/pty"
+)
+
+// Keeper holds programs for one host after another.
+type Keeper struct {
+	work sync.WaitGroup
+
+	mu       sync.Mutex
+	programs map[int64]*program // one per row, until the host forgets it
+	line     []*program         // those with something to send; they take turns
+	sendable sync.Cond
+	wire     *wire // to the present host
+}
+
+// New returns a Keeper without programs.
+func New() *Keeper {
+	k := &Keeper{programs: map[int64]*program{}}
+	k.sendable.L = &k.mu
+	return k
+}
+
+// Close ends every program and waits for them. No host may be being served.
+func (k *Keeper) Close() {
+	k.mu.Lock()
+	for _, p := range k.programs {
+		k.forget(p)
+	}
+	k.mu.Unlock()
+	k.work.Wait()
+}
+
+// Serve serves a host that no Supervisor started, until r ends.
+func (k *Keeper) Serve(r io.Reader, w io.Writer) {
+	k.serve(newWire(r, w), func(frame) {}, k.status)
+}
+
+// serve passes to other the frames that are not about a program.
+func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
+	var tasks sync.WaitGroup
+	k.mu.Lock()
+	k.wire = w
+	var held []Program
+	for _, p := range k.programs {
+		held = append(held, p.Program)
+	}
+	k.mu.Unlock()
+	// Failed sends go unremarked here and below: the host has died, and receive will say so.
+	tasks.Go(func() {
+		for _, p := range held {
+			_ = w.send(frame{kind: kindProgram, id: p.ID, payload: encode(p)})
+		}
+		_ = w.send(frame{kind: kindHello, payload: encode(hello())})
+		k.send(w)
+	})
+	for {
+		f, err := w.receive()
+		if err != nil {
+			break
+		}
+		answer := func(r result) { _ = w.send(frame{kind: kindResult, n: f.n, payload: encode(r)}) }
+		switch f.kind {
+		case kindSpawn:
+			var s Spawn
+			if err := json.Unmarshal(f.payload, &s); err != nil {
+				answer(result{Error: &api.Error{Code: api.CodeInvalid, Message: err.Error()}})
+				continue
+			}
+			tasks.Go(func() { answer(k.spawn(f.id, s)) })
+		case kindInput:
+			k.mu.Lock()
+			err := k.enqueue(k.programs[f.id], f.payload)
+			k.mu.Unlock()
+			answer(result{Error: err})
+		case kindStatus:
+			answer(result{Status: new(status())})
+		case kindReady, kindFail, kindPolicy, kindQuit:
+			other(f)
+		default:
+			k.obey(f)
+		}
+	}
+	k.mu.Lock()
+	k.wire = nil
+	k.sendable.Signal()
+	k.mu.Unlock()
+	tasks.Wait() // so that the next host hears of a program that this one asked for
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.line = nil
+	for _, p := range k.programs {
+		p.followed, p.waiting = false, false
+		p.room.Signal()
+	}
+}
+
+func hello() Hello { return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid()} }
+
+func (k *Keeper) spawn(id int64, s Spawn) result {
+	process, err := pty.Start(pty.Spec{Path: s.Path, Args: s.Args, Env: s.Env, Dir: s.Dir, Cols: s.Cols, Rows: s.Rows})
+	if err != nil {
+		return result{Error: &api.Error{Code: api.CodeFailed, Message: err.Error()}}
+	}
+	p := &program{process: process}
+	p.Program = Program{ID: id, Run: s.Run, PID: process.Pid(), Cols: s.Cols, Rows: s.Rows, Meta: s.Meta}
+	p.room.L = &k.mu
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if last := k.programs[id]; last != nil {
+		k.forget(last)
+	}
+	k.programs[id] = p
+	k.work.Go(func() { k.read(p) })
+	return result{PID: p.PID}
+}
+
+// obey carries out a frame that needs no answer.
+func (k *Keeper) obey(f frame) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p := k.programs[f.id]
+	if p == nil {
+		return
+	}
+	switch f.kind {
+	case kindFollow:
+		p.followed, p.sent = true, 0
+		k.acknowledge(p, f.n)
+	case kindAck:
+		k.acknowledge(p, f.n)
+	case kindReply:
+		// The next host reads unacknowledged output again, and must not answer twice.
+		if f.n > p.replied {
+			p.replied = f.n
+			_ = k.enqueue(p, f.payload)
+		}
+	case kindResize:
+		p.Cols, p.Rows = int(uint16(f.n>>16)), int(uint16(f.n))
+		_ = p.process.Resize(p.Cols, p.Rows) // fails only once the program has ended
+	case kindMeta:
+		p.Meta = append([]byte(nil), f.payload...)
+	case kindEnd:
+		k.work.Go(func() { p.process.End(endGrace) })
+	case kindForget:
+		k.forget(p)
+	case kindRecorded:
+		p.recorded = p.exit != nil
+	}
+}
+
+// offer puts p in line if the host can take something of it.
+func (k *Keeper) offer(p *program) {
+	output := p.sent < p.end() && p.sent-p.Start < maxUnacked
+	exit := p.sent == p.end() && p.exit != nil
+	if p.followed && !p.waiting && (output || exit) {
+		p.waiting = true
+		k.line = append(k.line, p)
+		k.sendable.Signal()
+	}
+}
+
+// send gives each program in line one frame in turn, so that a flood can't hold up an echo.
+func (k *Keeper) send(w *wire) {
+	buf := make([]byte, 0, chunkSize)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for k.wire == w {
+		if len(k.line) == 0 {
+			k.sendable.Wait()
+			continue
+		}
+		p := k.line[0]
+		last := copy(k.line, k.line[1:])
+		k.line[last] = nil
+		k.line = k.line[:last]
+		p.waiting = false
+		f := frame{kind: kindOutput, id: p.ID, n: p.sent}
+		switch {
+		case !p.followed:
+			continue
+		case p.sent < p.end():
+			f.payload = append(buf, p.output.peek(int(p.sent-p.Start))...)
+			p.sent += int64(len(f.payload))
+			k.offer(p)
+		case p.exit != nil:
+			f.kind, f.payload = kindExit, encode(p.exit)
+			p.followed = false
+		default:
+			continue
+		}
+		k.mu.Unlock()
+		_ = w.send(f)
+		k.mu.Lock()
+	}
+}
+
+func (k *Keeper) status() Status {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	s := Status{Hello: hello(), Programs: len(k.programs)}
+	for _, p := range k.programs {
+		s.Buffered += p.output.size
+	}
+	return s
+}
+
+// needed reports whether exiting would lose a program, or the news of its end.
+func (k *Keeper) needed() bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, p := range k.programs {
+		if !p.recorded {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,135 @@
+package keeper
+
+import (
+	"sync"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/pty"
+)
+
+const (
+	// MaxBuffered is how much output a program may write while the host is away. Then it blocks.
+	MaxBuffered = 8 << 20
+	// With a host there, little is read ahead, so that Ctrl+C shows at once.
+	maxReadAhead = 512 << 10
+	// maxUnacked bounds what the host must hold for one terminal.
+	maxUnacked = 256 << 10
+	// endGrace is how long a process tree has before it is ended by force.
+	endGrace = 2 * time.Second
+)
+
+// program is one run and its PTY. The keeper's mutex guards it.
+type program struct {
+	Program
+	process *pty.Process
+
+	output   queue     // from offset Start
+	room     sync.Cond // output has shrunk
+	sent     int64
+	followed bool // the present host wants the output
+	waiting  bool // it is in the keeper's line to send
+
+	input   queue
+	typing  bool  // a goroutine is writing input
+	replied int64 // where the last answered query ended
+
+	exit      *Exit // set after the last output
+	recorded  bool
+	forgotten bool
+}
+
+func (p *program) end() int64 { return p.Start + int64(p.output.size) }
+
+func (p *program) full() bool {
+	if p.followed {
+		return p.output.size >= maxReadAhead
+	}
+	return p.output.size >= MaxBuffered
+}
+
+// read carries a program's output into its queue, and then its exit.
+func (k *Keeper) read(p *program) {
+	exited := make(chan pty.Exit, 1)
+	k.work.Go(func() {
+		exited <- p.process.Wait()
+		p.process.Drain()
+	})
+	buf := make([]byte, 16<<10)
+	for {
+		n, err := p.process.Read(buf)
+		k.mu.Lock()
+		if n > 0 && !p.forgotten {
+			p.output.push(buf[:n])
+			k.offer(p)
+		}
+		for p.full() && !p.forgotten {
+			p.room.Wait()
+		}
+		k.mu.Unlock()
+		if err != nil {
+			break
+		}
+	}
+	exit := <-exited
+	_ = p.process.Close()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	p.exit = &Exit{exit.Code, exit.Signal}
+	k.offer(p)
+}
+
+// enqueue takes all of data or none.
+func (k *Keeper) enqueue(p *program, data []byte) *api.Error {
+	if p == nil || p.exit != nil {
+		return &api.Error{Code: api.CodeFailed, Message: "its program has ended"}
+	}
+	if p.input.size+len(data) > api.MaxInputBytes {
+		return &api.Error{Code: api.CodeRefused, Message: "its program is not reading, and 4 MiB of input is the most that can wait"}
+	}
+	p.input.push(data)
+	if !p.typing {
+		p.typing = true
+		k.work.Go(func() { k.write(p) })
+	}
+	return nil
+}
+
+// write has its own goroutine, so that a program that doesn't read blocks no one else.
+func (k *Keeper) write(p *program) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for p.input.size > 0 {
+		data := p.input.peek(0)
+		k.mu.Unlock()
+		n, err := p.process.Write(data)
+		k.mu.Lock()
+		if err != nil {
+			n = p.input.size
+		}
+		p.input.drop(n)
+	}
+	p.typing = false
+}
+
+// acknowledge lets go of the output before offset.
+func (k *Keeper) acknowledge(p *program, offset int64) {
+	offset = min(max(offset, p.Start), p.end())
+	p.output.drop(int(offset - p.Start))
+	p.Start = offset
+	p.sent = max(p.sent, offset)
+	p.room.Signal()
+	k.offer(p)
+}
+
+// forget ends what is left of a program's tree, and drops its output.
+func (k *Keeper) forget(p *program) {
+	delete(k.programs, p.ID)
+	p.forgotten, p.followed = true, false
+	p.output.drop(p.output.size)
+	p.room.Signal()
+	k.work.Go(func() {
+		p.process.End(endGrace)
+		_ = p.process.Close()
+	})
+}

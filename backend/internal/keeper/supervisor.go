@@ -1,0 +1,254 @@
+package keeper
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"berth/backend/api"
+	"berth/backend/internal/budget"
+	"berth/backend/internal/clock"
+	"berth/backend/internal/crash"
+)
+
+// IdleExit is how long a host, or a keeper without one, stays with nothing to do.
+const IdleExit = time.Minute
+
+// Supervisor keeps one host over a Keeper, and holds the host budget, because it outlives hosts.
+type Supervisor struct {
+	Keeper  *Keeper
+	Binary  string // run as "Binary host serve"
+	Crashes string // the folder of crash records
+	Policy  api.Policy
+	Clock   clock.Clock
+	Log     *zap.Logger
+
+	mu       sync.Mutex
+	host     *hostProcess
+	attempts []time.Time
+	problem  string       // how the last host ended
+	capped   bool         // only a person starts the next host
+	waiters  []chan error // clients that wait for a host
+	timer    clock.Timer  // the cooldown, or the idle exit
+	cooling  bool
+	leaving  chan struct{} // closed when no further host will start
+	hosts    sync.WaitGroup
+}
+
+// Run starts a host and answers clients on l until it is told to stop, falls idle, or ctx ends.
+// Then it ends every program.
+func (s *Supervisor) Run(ctx context.Context, l net.Listener, token string) {
+	s.mu.Lock()
+	s.leaving = make(chan struct{})
+	s.start()
+	s.mu.Unlock()
+	stopped := make(chan struct{})
+	var clients sync.WaitGroup
+	clients.Go(func() {
+		for {
+			conn, err := l.Accept()
+			if err != nil {
+				select {
+				case <-stopped:
+					return
+				case <-time.After(50 * time.Millisecond): // out of descriptors, for now
+					continue
+				}
+			}
+			clients.Go(func() { s.answer(conn, token, stopped) })
+		}
+	})
+	select {
+	case <-s.leaving:
+	case <-ctx.Done():
+		s.mu.Lock()
+		s.leave(LeaveShutdown)
+		s.mu.Unlock()
+	}
+	// The host goes first, so that it never takes these programs for ones that exited.
+	s.hosts.Wait()
+	s.Keeper.Close()
+	close(stopped)
+	_ = l.Close()
+	clients.Wait()
+}
+
+var errLeaving = &api.Error{Code: api.CodeUnavailable, Message: "the keeper is exiting"}
+
+func (s *Supervisor) isLeaving() bool {
+	select {
+	case <-s.leaving:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *Supervisor) leave(why Leave) {
+	if s.isLeaving() {
+		return
+	}
+	s.Log.Info("keeper leaving", zap.String("why", string(why)))
+	close(s.leaving)
+	s.setTimer(nil)
+	s.wake(errLeaving)
+	if s.host != nil {
+		s.host.dismiss(why)
+	}
+}
+
+func (s *Supervisor) setTimer(t clock.Timer) {
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	s.timer, s.cooling = t, false
+}
+
+// after runs f under the lock, unless another timer has been set by then.
+func (s *Supervisor) after(d time.Duration, f func()) {
+	var t clock.Timer
+	t = s.Clock.AfterFunc(d, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.timer == t {
+			s.setTimer(nil)
+			f()
+		}
+	})
+	s.setTimer(t)
+}
+
+func (s *Supervisor) wake(err error) {
+	for _, w := range s.waiters {
+		w <- err
+	}
+	s.waiters = nil
+}
+
+// start starts a host and charges nothing.
+func (s *Supervisor) start() {
+	s.setTimer(nil)
+	s.capped = false
+	h := &hostProcess{binary: s.Binary, dismissed: make(chan Leave, 1)}
+	s.host = h
+	s.hosts.Go(func() {
+		cause := s.runHost(h)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.host = nil
+		s.ended(h, cause)
+	})
+}
+
+func (s *Supervisor) ended(h *hostProcess, cause string) {
+	switch {
+	case s.isLeaving():
+	case h.asked:
+		s.start()
+	case h.quit:
+		s.leave("idle")
+	case h.failure != "":
+		// It said why it can't start, so its clients hear that at once. Trying again unasked is
+		// worth a charge only if programs are waiting for it.
+		s.Log.Warn("host cannot start", zap.String("error", h.failure))
+		s.problem = h.failure
+		s.wake(&api.Error{Code: api.CodeFailed, Message: h.failure})
+		if s.Keeper.needed() {
+			s.recover()
+		} else {
+			s.linger()
+		}
+	default:
+		s.Log.Error("host crashed", zap.String("cause", cause))
+		crash.Collect(s.Crashes, "host", cause)
+		s.problem = cause
+		if said := h.stderr.firstLine(); said != "" {
+			s.problem += ": " + said
+		}
+		s.recover()
+	}
+}
+
+// recover starts a host if the budget allows.
+func (s *Supervisor) recover() {
+	now := s.Clock.Now()
+	s.attempts = budget.Tidy(s.Policy, s.attempts, now)
+	switch v := budget.Decide(s.Policy, s.attempts, now); v.Refusal {
+	case "":
+		s.attempts = append(s.attempts, now)
+		s.start()
+	case api.RefusalCooldown:
+		s.after(v.RetryIn, s.recover)
+		s.cooling = true
+	default:
+		s.Log.Error("host budget spent", zap.Int("attempts", len(s.attempts)))
+		s.capped = true
+		s.wake(s.refusal())
+		s.linger()
+	}
+}
+
+// linger waits for a person. It outlasts the attempts, or a new keeper would reset the budget.
+func (s *Supervisor) linger() {
+	s.after(max(IdleExit, budget.Life(s.Policy)), func() {
+		if !s.Keeper.needed() {
+			s.leave("idle")
+		}
+	})
+}
+
+func (s *Supervisor) refusal() error {
+	return api.Errorf(api.CodeRefused, "the host keeps failing (%s), and has had its %d restarts in %s; "+
+		"your programs are still running: `berth host start` tries again, and "+
+		"`berth diagnostics export -o berth.zip` saves what happened", s.problem, s.Policy.Max, s.Policy.Window)
+}
+
+// await acts on a client's request for a host, and returns where its answer will come.
+func (s *Supervisor) await(r Request) <-chan error {
+	answer := make(chan error, 1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	byPerson := r.Op != OpEnsure
+	if byPerson && r.Binary != "" {
+		s.Binary = r.Binary
+	}
+	switch {
+	case s.isLeaving():
+		answer <- errLeaving
+	case s.host != nil && s.host.ready && !s.host.asked && r.Op != OpRestart:
+		answer <- nil
+	case s.capped && !byPerson:
+		answer <- s.refusal()
+	default:
+		s.waiters = append(s.waiters, answer)
+		switch {
+		case s.host != nil && r.Op == OpRestart:
+			s.host.dismiss(LeaveRestart)
+		case s.host == nil && byPerson:
+			s.start()
+		case s.host == nil && !s.cooling:
+			s.recover()
+		}
+	}
+	return answer
+}
+
+func (s *Supervisor) status() Status {
+	status := s.Keeper.status()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status.Attempts = budget.Tidy(s.Policy, s.attempts, s.Clock.Now())
+	switch {
+	case s.host != nil && s.host.ready:
+		status.HostPID = s.host.pid
+	case s.capped:
+		status.Problem = s.refusal().Error()
+	case s.problem != "":
+		status.Problem = fmt.Sprintf("the last host failed (%s)", s.problem)
+	}
+	return status
+}

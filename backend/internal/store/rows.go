@@ -1,0 +1,117 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"berth/backend/api"
+)
+
+// Row is the only answer to "does this terminal exist?". The keeper holds a copy as JSON, across
+// releases, so the keys here are as fixed as the columns.
+type Row struct {
+	ID         int64      `json:"id"`
+	Key        string     `json:"key"` // of the request that made it
+	Name       string     `json:"name"`
+	Project    string     `json:"project"`
+	Dir        string     `json:"dir"` // where it was started
+	Cwd        string     `json:"cwd"` // where it was last seen
+	Command    []string   `json:"command"`
+	Env        []string   `json:"env"`
+	Path       string     `json:"path"`
+	Shell      bool       `json:"shell"`
+	Restart    bool       `json:"restart"`
+	PID        int        `json:"-"`
+	Run        int        `json:"-"`
+	Status     api.Status `json:"-"`
+	ExitCode   int        `json:"-"`
+	Problem    string     `json:"-"`
+	Generation int        `json:"-"`
+	Cols       int        `json:"-"`
+	Rows       int        `json:"-"`
+	Title      string     `json:"-"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ClosingAt  time.Time  `json:"-"` // when it is to be deleted
+	RestartAt  time.Time  `json:"-"` // when to ask the process budget
+	// SettlesAt is set after a death by signal. If the keeper is gone before then, a shutdown did it.
+	SettlesAt time.Time `json:"-"`
+}
+
+const rowColumns = `id, request_key, name, project, dir, cwd, command, env, path, shell, restart, pid, run, status,
+	exit_code, problem, generation, cols, rows, title, created_at, closing_at, restart_at, settles_at`
+
+// saveRow is an upsert: INSERT OR REPLACE would delete the row first, and its budgets with it.
+// It leaves the generation alone, which only NextGeneration moves.
+var saveRow = `INSERT INTO terminals (` + rowColumns + `) VALUES (?` + strings.Repeat(", ?", strings.Count(rowColumns, ",")) + `)
+	ON CONFLICT (id) DO UPDATE SET name = excluded.name, cwd = excluded.cwd, command = excluded.command,
+		pid = excluded.pid, run = excluded.run, status = excluded.status, exit_code = excluded.exit_code,
+		problem = excluded.problem, cols = excluded.cols, rows = excluded.rows, title = excluded.title,
+		closing_at = excluded.closing_at, restart_at = excluded.restart_at, settles_at = excluded.settles_at
+	RETURNING id`
+
+// SaveRow writes r, and picks an id for it if it has none.
+func (tx *Tx) SaveRow(r Row) (id int64, err error) {
+	command, _ := json.Marshal(r.Command)
+	env, _ := json.Marshal(r.Env)
+	err = tx.row(saveRow, optional(r.ID), r.Key, r.Name, r.Project, r.Dir, r.Cwd, string(command), string(env),
+		r.Path, r.Shell, r.Restart, r.PID, r.Run, r.Status, r.ExitCode, r.Problem, r.Generation, r.Cols, r.Rows,
+		r.Title, micros(r.CreatedAt), micros(r.ClosingAt), micros(r.RestartAt), micros(r.SettlesAt)).Scan(&id)
+	return id, err
+}
+
+// Rows returns every row, oldest first.
+func (tx *Tx) Rows() ([]Row, error) {
+	return list(tx, func(rows *sql.Rows) (r Row, err error) {
+		var command, env []byte
+		err = rows.Scan(&r.ID, &r.Key, &r.Name, &r.Project, &r.Dir, &r.Cwd, &command, &env,
+			&r.Path, &r.Shell, &r.Restart, &r.PID, &r.Run, &r.Status, &r.ExitCode, &r.Problem, &r.Generation, &r.Cols, &r.Rows,
+			&r.Title, stamp{&r.CreatedAt}, stamp{&r.ClosingAt}, stamp{&r.RestartAt}, stamp{&r.SettlesAt})
+		// A garbled command costs this row its Restart, not every row its start.
+		_ = json.Unmarshal(command, &r.Command)
+		_ = json.Unmarshal(env, &r.Env)
+		return r, err
+	}, "SELECT "+rowColumns+" FROM terminals ORDER BY id")
+}
+
+// DeleteRow is the one statement that removes a terminal, and so its history.
+func (tx *Tx) DeleteRow(id int64) error { return tx.exec("DELETE FROM terminals WHERE id = ?", id) }
+
+// Generation returns a row's generation, and whether the row exists.
+func (tx *Tx) Generation(id int64) (generation int, exists bool, err error) {
+	err = tx.row("SELECT generation FROM terminals WHERE id = ?", id).Scan(&generation)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, false, nil
+	}
+	return generation, err == nil, err
+}
+
+// NextGeneration retires a row's view.
+func (tx *Tx) NextGeneration(id int64) error {
+	return tx.exec("UPDATE terminals SET generation = generation + 1 WHERE id = ?", id)
+}
+
+// LastID returns the highest id that a terminal has ever had.
+func (tx *Tx) LastID() (id int64, err error) {
+	err = tx.row("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'terminals'").Scan(&id)
+	return id, err
+}
+
+// ReserveIDs makes sure that no id up to last is given to a new terminal.
+func (tx *Tx) ReserveIDs(last int64) error { return tx.reserve("terminals", last) }
+
+// Document returns a stored document, or nil.
+func (tx *Tx) Document(key string) (value []byte, err error) {
+	err = tx.row("SELECT value FROM documents WHERE key = ?", key).Scan(&value)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return value, err
+}
+
+// SetDocument stores a document under one of a fixed set of keys.
+func (tx *Tx) SetDocument(key string, value []byte) error {
+	return tx.exec("INSERT INTO documents VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
+}

@@ -1,0 +1,220 @@
+// Package store owns berth.db: all SQL, and the migrations between its formats.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3" // the driver
+)
+
+// syncDelay bounds what a power cut can lose. A commit itself only reaches the system's cache, which
+// is enough to survive any crash of the host.
+const syncDelay = 500 * time.Millisecond
+
+// Store is an open database. Its methods may be called from any goroutine.
+type Store struct {
+	path string
+
+	mu      sync.Mutex
+	db      *sql.DB
+	conn    *sql.Conn
+	syncing *time.Timer
+}
+
+// Tx is one transaction.
+type Tx struct{ conn *sql.Conn }
+
+func connect(path, options string) (*Store, error) {
+	slashed := filepath.ToSlash(path)
+	if !strings.HasPrefix(slashed, "/") {
+		slashed = "/" + slashed
+	}
+	uri := url.URL{Scheme: "file", Path: slashed, RawQuery: "_stmt_cache_size=64&" + options}
+	db, err := sql.Open("sqlite3", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Store{path: path, db: db, conn: conn}, nil
+}
+
+// Close writes everything to disk.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.syncing != nil {
+		s.syncing.Stop()
+	}
+	return errors.Join(s.conn.Close(), s.db.Close())
+}
+
+// View runs f, which only reads.
+func (s *Store) View(f func(*Tx) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return f(&Tx{s.conn})
+}
+
+// Update runs f as one transaction, which an error undoes.
+func (s *Store) Update(f func(*Tx) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	tx := &Tx{s.conn}
+	if err := tx.exec("BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			_ = tx.exec("ROLLBACK") // SQLite may have done so already
+		}
+	}()
+	if err := f(tx); err != nil {
+		return err
+	}
+	if err := tx.exec("COMMIT"); err != nil {
+		return err
+	}
+	committed = true
+	if s.syncing == nil {
+		s.syncing = time.AfterFunc(syncDelay, s.sync)
+	}
+	return nil
+}
+
+// sync flushes the write-ahead log. SQLite holds no lock on that file, so closing it here drops none.
+func (s *Store) sync() {
+	s.mu.Lock()
+	s.syncing = nil
+	s.mu.Unlock()
+	if f, err := os.OpenFile(s.path+"-wal", os.O_WRONLY, 0); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
+}
+
+// Probe reports whether the database takes writes again, and reopens it if it was read-only.
+func (s *Store) Probe(now time.Time) error {
+	write := func(tx *Tx) error { return tx.SetDocument("probe", []byte(now.String())) }
+	err := s.Update(write)
+	if faultOf(err) != faultReadOnly {
+		return err
+	}
+	fresh, err := connect(s.path, readWrite)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	s.db, fresh.db = fresh.db, s.db
+	s.conn, fresh.conn = fresh.conn, s.conn
+	s.mu.Unlock()
+	_ = fresh.Close()
+	return s.Update(write)
+}
+
+type fault int
+
+const (
+	faultOther fault = iota
+	faultDamaged
+	faultLocked
+	faultFull
+	faultReadOnly
+)
+
+var errDamaged = errors.New("it fails SQLite's integrity check")
+
+// Damaged reports whether err says that the database is corrupt.
+func Damaged(err error) bool { return errors.Is(err, errDamaged) || faultOf(err) == faultDamaged }
+
+func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.conn.ExecContext(context.Background(), query, args...)
+	return err
+}
+
+// change runs a statement and returns how many rows it changed.
+func (tx *Tx) change(query string, args ...any) (int64, error) {
+	r, err := tx.conn.ExecContext(context.Background(), query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return r.RowsAffected()
+}
+
+func (tx *Tx) row(query string, args ...any) *sql.Row {
+	return tx.conn.QueryRowContext(context.Background(), query, args...)
+}
+
+// list scans each result. On an error it also returns those that came before.
+func list[T any](tx *Tx, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	all := []T{}
+	rows, err := tx.conn.QueryContext(context.Background(), query, args...)
+	if err != nil {
+		return all, err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		v, err := scan(rows)
+		if err != nil {
+			return all, err
+		}
+		all = append(all, v)
+	}
+	return all, rows.Err()
+}
+
+func column[T any](rows *sql.Rows) (v T, err error) {
+	err = rows.Scan(&v)
+	return v, err
+}
+
+// micros is how a time is stored. The zero time is NULL.
+func micros(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return t.UnixMicro()
+}
+
+// stamp scans what micros stored.
+type stamp struct{ t *time.Time }
+
+func (s stamp) Scan(v any) error {
+	switch v := v.(type) {
+	case nil:
+		*s.t = time.Time{}
+	case int64:
+		*s.t = time.UnixMicro(v).UTC()
+	default:
+		return fmt.Errorf("%v is not a time", v)
+	}
+	return nil
+}
+
+// optional is how a terminal's id is stored where there may be none. 0 is NULL.
+func optional(id int64) any {
+	if id == 0 {
+		return nil
+	}
+	return id
+}
+
+// Count returns the number of rows in one of the schema's tables.
+func (tx *Tx) Count(table string) (n int, err error) {
+	err = tx.row("SELECT count(*) FROM " + quote(table)).Scan(&n)
+	return n, err
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
