@@ -18,7 +18,7 @@ const (
 const (
 	MaxPasteBytes    = 10 << 20
 	MaxSearchBytes   = 4096
-	MaxSearchMatches = 10000
+	MaxSearchMatches = 100000
 )
 
 // PageError is a JavaScript error that nothing caught.
@@ -43,21 +43,26 @@ type SearchRequest struct {
 	Text       string `json:"text"`
 	Regex      bool   `json:"regex,omitempty"` // RE2 syntax
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
-	Limit      int    `json:"limit,omitempty"` // MaxSearchMatches by default
+	// Newest keeps only each terminal's last so many matches.
+	Newest int `json:"newest,omitempty"`
 }
 
 // SearchResult lists matches by terminal, oldest terminal first, and then by line.
 type SearchResult struct {
 	Matches []Match `json:"matches"`
-	More    bool    `json:"more"` // the limit left some out
+	More    bool    `json:"more"` // Newest or a limit left some out
 }
 
 // Match is a line that holds what was searched for.
 type Match struct {
 	Terminal string `json:"terminal"`
 	Line     int    `json:"line"` // from 1, in the text that ReadRequest.All gives
-	Row      int    `json:"row"`  // from 0, in the scrollback and screen as they are wrapped now
 	Text     string `json:"text"`
+	// Row is where the line starts in a viewer's buffer, from 0, or -1 behind the alternate screen.
+	Row int `json:"row"`
+	// Start and End place the first match in Text, in UTF-16 units as JavaScript counts.
+	Start int `json:"start"`
+	End   int `json:"end"`
 }
 
 // TilesRequest asks for the screens that the caller lacks.

@@ -172,6 +172,13 @@ func allowSettings(s api.Settings) settings {
 		"delegations.stale_after": s.Delegations.StaleAfter,
 		"journal.max_events":      s.Journal.MaxEvents,
 		"journal.max_age":         s.Journal.MaxAge,
+		"terminal.option_as_meta": s.Terminal.OptionAsMeta,
+		"appearance.theme":        oneOf(s.Appearance.Theme, []api.Theme{api.ThemeSystem, api.ThemeLight, api.ThemeDark}),
+		"appearance.renderer":     oneOf(s.Appearance.Renderer, []api.Renderer{api.RendererDOM, api.RendererWebGL}),
+		"appearance.font_family":  oneOf(s.Appearance.FontFamily, nil),
+		"appearance.font_size":    s.Appearance.FontSize,
+		"notifications.waiting":   s.Notifications.Waiting,
+		"notifications.done":      s.Notifications.Done,
 	}
 	r := s.Recovery
 	for name, p := range map[string]api.Policy{"view": r.View, "process": r.Process, "window": r.Window, "host": r.Host, "delegation": r.Delegation} {
