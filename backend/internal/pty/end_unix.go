@@ -15,17 +15,37 @@ import (
 // tree, as a tmux server does, is no longer the terminal's and is spared.
 func (p *Process) End(grace time.Duration) {
 	tree := newFamily(p.pid, p.started)
-	force := time.Now().Add(grace)
-	exited := p.done
-	hungUp := false
-	for pause := time.Millisecond; ; pause = min(2*pause, maxPause) {
+	end(tree, grace, func() <-chan struct{} {
 		select {
 		case <-p.done:
 			tree.saw(p.pid, p.reaped)
-			exited = nil
+			return nil
 		default:
 			tree.saw(p.pid, now())
+			return p.done
 		}
+	})
+}
+
+// EndOrphans does as End for programs whose keeper has died. Each pid must have
+// been the program's at runningAt: what started under it later is left alone.
+func EndOrphans(pids []int, runningAt time.Time, grace time.Duration) {
+	tree := &family{sessions: map[int]span{}}
+	for _, pid := range pids {
+		if pid > 1 {
+			tree.saw(pid, now()-time.Since(runningAt))
+		}
+	}
+	end(tree, grace, func() <-chan struct{} { return nil })
+}
+
+// end calls leader before each look at the tree. It returns what to wait on
+// for the leader's exit, or nil once there is no need.
+func end(tree *family, grace time.Duration, leader func() <-chan struct{}) {
+	force := time.Now().Add(grace)
+	hungUp := false
+	for pause := time.Millisecond; ; pause = min(2*pause, maxPause) {
+		exited := leader()
 		members := tree.members(processes())
 		late := time.Since(force)
 		if len(members) == 0 && exited == nil || late > forceLimit {

@@ -153,6 +153,17 @@ func TestEndFindsOrphansAfterExitAndClose(t *testing.T) {
 	}
 }
 
+func TestEndOrphansSparesWhatStartedLater(t *testing.T) {
+	s := sh(t, "trap '' HUP TERM; sleep 3600 & echo $!; wait")
+	child := s.pid()
+	if EndOrphans([]int{0, s.Pid()}, time.Now().Add(-time.Hour), 0); !alive(s.Pid()) {
+		t.Fatal("a younger process with that pid was ended")
+	}
+	if EndOrphans([]int{s.Pid()}, time.Now(), 0); alive(s.Pid()) || alive(child) {
+		t.Error("the tree is still running")
+	}
+}
+
 func TestEndHangsUpFirstAndReturnsEarly(t *testing.T) {
 	s := sh(t, "trap 'sleep 0.1 && exit 5' HUP; echo ready; kill -STOP $$; while :; do read x; done")
 	s.line()

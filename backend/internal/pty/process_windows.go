@@ -214,6 +214,9 @@ func (p *Process) End(grace time.Duration) {
 	p.release()
 }
 
+// EndOrphans has nothing to do here: a job's processes end with their keeper.
+func EndOrphans([]int, time.Time, time.Duration) {}
+
 func (p *Process) emptyWithin(limit time.Duration) bool {
 	deadline := time.Now().Add(limit)
 	for pause := time.Millisecond; !p.empty(); pause = min(2*pause, maxPause) {
