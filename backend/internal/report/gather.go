@@ -2,13 +2,31 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"runtime"
 	"slices"
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/config"
 	"berth/backend/internal/crash"
+	"berth/backend/internal/home"
+	"berth/backend/internal/store"
 )
+
+// Gather makes a bundle from the files of h, which it leaves unchanged. It needs no host, and what
+// it cannot read is named in the bundle. status is the zero value if no host answered.
+func Gather(h home.Home, status api.HostStatus, now time.Time) *Bundle {
+	s := sources{now: now, status: status, logDir: h.Logs}
+	s.settings, s.settingsErr = config.Load(h.Config)
+	// In this order, a crash that the host takes in meanwhile is listed twice rather than lost.
+	s.crashes = append(crash.Leftovers(h.Crashes), crash.Pending(h.Crashes)...)
+	if s.journal, s.journalErr = store.ReadJournal(h.DB); errors.Is(s.journalErr, fs.ErrNotExist) {
+		s.journalErr = nil
+	}
+	return build(s)
+}
 
 // sources are what a bundle is made from, users' text and all.
 type sources struct {
