@@ -94,6 +94,7 @@ func TestScopeIsLeftOnlyWhereSystemdAgrees(t *testing.T) {
 		{"desktop", inApp, "exit 0", true},
 		{"older systemd", inApp, `case "$*" in *expand*|*OOM*) exit 1;; esac`, true},
 		{"no user manager", inApp, "exit 1", false},
+		{"ssh", "0::/user.slice/user-1000.slice/session-4.scope\n", "exit 0", false},
 		{"container", "0::/\n", "exit 0", false},
 	} {
 		run := program(t, t.TempDir(), "systemd-run", "#!/bin/sh\n"+c.script+"\n")

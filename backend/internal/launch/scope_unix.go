@@ -13,8 +13,10 @@ import (
 // leaveScope runs cmd in a systemd scope of its own. Desktops put each
 // application in a unit and kill all that is left in it when they stop it,
 // whatever its session. Where no user manager answers, cmd stays as it is.
+// So it does in a login's own scope, as over ssh: that one outlasts a logout,
+// and the user manager does not.
 func leaveScope(cmd *exec.Cmd, cgroup string) {
-	if cmd.Err != nil || !strings.Contains(cgroup, "/user.slice/") {
+	if cmd.Err != nil || !strings.Contains(cgroup, "/user@") {
 		return
 	}
 	run, err := exec.LookPath("systemd-run")
