@@ -140,7 +140,7 @@ func (s *Screen) setTab(on bool) {
 }
 
 func (s *Screen) saveCursor() {
-	s.saved = savedCursor{s.x, s.base() + s.y, s.pen, s.charset}
+	s.saved = savedCursor{min(s.x, s.cols-1), s.base() + s.y, s.pen, s.charset}
 	s.saved.pen.setMore(extra{underline: s.pen.more().underline})
 }
 

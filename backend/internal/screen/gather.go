@@ -1,6 +1,9 @@
 package screen
 
-import "unicode/utf8"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // Longer sequences are ignored, up to their end.
 const (
@@ -81,6 +84,8 @@ func (s *Screen) step(c rune, end int) {
 		s.state, s.token = inEscape, append(s.token[:0], esc)
 	case c1 && opens(c-0x40) != ground:
 		s.state, s.token = opens(c-0x40), append(s.token[:0], esc, byte(c-0x40))
+	case c == 0x9c:
+		s.state = ground
 	case c1 || c == 0x18 || c == 0x1a:
 		s.state, s.join = ground, 0
 		if c == 0x84 || c == 0x85 || c == 0x88 {
@@ -89,7 +94,8 @@ func (s *Screen) step(c rune, end int) {
 		}
 	case s.state >= inOSC:
 		switch {
-		case c == '\a' && s.state == inOSC, c > 0x7f && s.state == inIgnored:
+		case c == '\a' && s.state == inOSC, c > 0x7f && s.state == inIgnored,
+			c > 0x7f && s.state == inDCS && openHead(s.token[2:]):
 			s.state = ground
 		case c >= ' ' && c != 0x7f && len(s.token) <= maxString:
 			s.token = utf8.AppendRune(s.token, c)
@@ -100,7 +106,9 @@ func (s *Screen) step(c rune, end int) {
 	case s.state == ground:
 		s.runRune(c)
 	case c > 0x7f:
-		s.state = ground
+		if s.state != inCSI || openHead(s.token[2:]) {
+			s.state = ground
+		}
 	case s.state == inEscape && opens(c) != ground:
 		s.state, s.token = opens(c), append(s.token, byte(c))
 	default:
@@ -116,12 +124,22 @@ func (s *Screen) step(c rune, end int) {
 	}
 }
 
+// openHead reports whether p is a well-formed start of a CSI or DCS sequence
+// that lacks its final byte. Only there does a character beyond ASCII end it.
+func openHead(p []byte) bool {
+	if len(p) > 0 && p[0]-'<' < 4 {
+		p = p[1:]
+	}
+	p = bytes.TrimLeft(p[:min(len(p), maxSequence)], "0123456789:;")
+	return len(bytes.TrimLeft(p, " !\"#$%&'()*+,-./")) == 0
+}
+
 func (s *Screen) runRune(c rune) {
 	s.run(utf8.AppendRune(s.partial, c))
 }
 
 func (s *Screen) finishString(terminator rune, end int) {
-	if s.state != inOSC && s.state != inDCS {
+	if s.state != inOSC && (s.state != inDCS || openHead(s.token[2:])) {
 		return
 	}
 	s.src, s.from, s.at, s.end, s.offset, s.join = nil, 0, 0, 0, end, 0

@@ -87,6 +87,11 @@ func (s *Screen) setPrivateMode(n int, on bool) {
 	case 1006, 1016:
 		s.mode.mouseEncoding = pick(on, n, 0)
 	case 47, 1047, 1048, 1049:
+		if on && n != 1048 && s.shrunk {
+			// xterm.js would keep the lost rows as scrollback, until it next leaves that screen.
+			s.send("\x1b[?47h\x1b[?47l")
+			s.shrunk = false
+		}
 		s.sendMode("?", n, on)
 		if on && n >= 1048 {
 			s.saveCursor()

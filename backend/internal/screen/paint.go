@@ -8,9 +8,9 @@ const filler = "一"
 
 // A painter writes rows, top to bottom, into a blank screen in its default modes.
 type painter struct {
-	dst  []byte
-	cols int
-	pen  pen // the viewer's
+	dst        []byte
+	cols, rows int
+	pen        pen // the viewer's
 
 	started bool
 	full    bool // the last row ends in a character at the margin
@@ -92,8 +92,8 @@ func (p *painter) forceWrap() {
 	p.setPen(pen{})
 	p.put("\r")
 	p.csi(p.cols, 'X')
-	if !p.started {
-		p.put("\x1b[S\x1b[H") // The row that it continues is gone.
+	if !p.started { // The row that it continues is gone.
+		p.put(pick(p.rows > 1, "\x1b[S\x1b[H", "\x1b[3J"))
 	}
 }
 

@@ -116,8 +116,11 @@ func (s *Screen) print(c rune) {
 		r.blank(s.x-1, s.x+1, s.pen)
 	}
 	if s.x+w > s.cols {
-		r.blank(s.x, s.cols, s.pen)
-		s.wrap()
+		x := s.x
+		r.blank(x, s.cols, s.pen)
+		if s.wrap(); s.rows == 1 && s.base() == 0 {
+			r.blank(x, s.cols, s.pen) // xterm.js does it last, to the row that it has just reused.
+		}
 		r = s.lines[s.y]
 	}
 	if s.mode.insert {

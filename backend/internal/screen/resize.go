@@ -21,7 +21,7 @@ func (s *Screen) Resize(cols, rows int) (redraw bool) {
 		z.resize(&s.alt, &history{}, false)
 		z.redraw = z.redraw || cols < s.cols
 	} else {
-		s.alt.bottom = rows - 1
+		s.alt.bottom, s.shrunk = rows-1, s.shrunk || rows < s.rows
 	}
 	s.cols, s.rows, s.join = cols, rows, 0
 	return z.redraw

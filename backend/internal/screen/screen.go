@@ -22,6 +22,7 @@ type Screen struct {
 
 	normal, alt buffer
 	history     history
+	shrunk      bool // it has lost rows since the alternate screen was last in use
 	title       string
 	titles      []string
 	theme       [colorCount]uint32

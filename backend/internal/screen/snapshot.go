@@ -20,7 +20,7 @@ func (s *Screen) Checkpoint(dst []byte) []byte {
 }
 
 func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
-	p := painter{dst: s.appendColors(dst), cols: s.cols}
+	p := painter{dst: s.appendColors(dst), cols: s.cols, rows: s.rows}
 	if host {
 		for _, title := range s.titles {
 			p.put("\x1b]2;" + title + "\a\x1b[22t")
@@ -42,6 +42,7 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 	p.screen(s.normal.lines)
 	s.paintBufferState(&p, &s.normal, s.history.rows, host)
 	if s.inAlt() {
+		p.dst = appendCUP(p.dst, 0, s.normal.y) // A resize goes by it.
 		p.put("\x1b[?47h\x1b[H")
 		p.screen(s.alt.lines)
 		s.paintBufferState(&p, &s.alt, 0, host)

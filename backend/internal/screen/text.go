@@ -17,6 +17,11 @@ func (s *Screen) Rows() []string {
 	return rows
 }
 
+// Faint reports whether the visible cell at column x of row y is drawn dim.
+func (s *Screen) Faint(x, y int) bool {
+	return x >= 0 && x < s.cols && y >= 0 && y < s.rows && s.lines[y].pen(x).attr&dim != 0
+}
+
 // Text returns the screen as text, each line right-trimmed and ended by a
 // newline, without the blank lines at the end. With all, the scrollback comes
 // first and soft-wrapped rows are joined.
