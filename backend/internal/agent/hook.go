@@ -1,0 +1,231 @@
+package agent
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"berth/backend/api"
+)
+
+// OpReport carries an Event from a terminal to the host. For an EventAsk it returns what became of
+// the card. Only Berth's own binary calls it, so it is no part of package api.
+const OpReport api.Op[Event, api.ApprovalStatus] = "agent.report"
+
+// OpConversation gives the calling terminal the Conversation that it may resume.
+const OpConversation api.Op[api.None, Conversation] = "agent.conversation"
+
+// MaxPayload is the largest hook payload that is read.
+const MaxPayload = 16 << 20
+
+// EventKind is what an Event tells. An Event without one tells nothing.
+type EventKind string
+
+// The kinds of Event.
+const (
+	EventLaunch    EventKind = "launch"    // a shim is about to become the agent
+	EventSession   EventKind = "session"   // the agent is in another conversation
+	EventPrompt    EventKind = "prompt"    // a turn begins
+	EventAsk       EventKind = "ask"       // it wants permission
+	EventAnswered  EventKind = "answered"  // it no longer does, for the Card of this Key or Match
+	EventStop      EventKind = "stop"      // the turn ended with Text
+	EventInterrupt EventKind = "interrupt" // the turn was cut short
+)
+
+// Event is what a hook's payload comes to, whichever agent sent it. Its size is bounded.
+type Event struct {
+	Agent   string    `json:"agent"`
+	Kind    EventKind `json:"kind"`
+	Session string    `json:"session,omitempty"`
+	Resumed bool      `json:"resumed,omitempty"` // the Session has a past
+	Message int64     `json:"message,omitempty"` // the delegation that the prompt is
+	Text    string    `json:"text,omitempty"`
+	Card    Card      `json:"card,omitzero"`
+	Start   Start     `json:"start,omitzero"`
+}
+
+// Card is an agent's request for permission.
+type Card struct {
+	Key        string           `json:"key"`
+	AskedAt    time.Time        `json:"asked_at"`
+	Match      string           `json:"match"` // the same in the event that follows the tool's run
+	Kind       api.ApprovalKind `json:"kind"`
+	Tool       string           `json:"tool"`
+	Path       string           `json:"path"`
+	Text       string           `json:"text"`
+	Answerable bool             `json:"answerable"`
+	Truncated  bool             `json:"truncated"`
+}
+
+// sessionID is strict because an id becomes an argument.
+var sessionID = regexp.MustCompile(`^\w[\w-]{0,127}$`)
+
+// Hook reads one payload of the agent's hooks.
+func (a *Adapter) Hook(payload []byte) Event {
+	e := a.hook(payload)
+	e.Agent = a.Name
+	return e.Bounded()
+}
+
+// Bounded returns e with every text within its limit.
+func (e Event) Bounded() Event {
+	if !sessionID.MatchString(e.Session) {
+		e.Session = ""
+	}
+	if len(e.Text) > api.MaxTextBytes {
+		const rest = "\n[cut short: the rest is in the terminal]"
+		e.Text = clip(e.Text, api.MaxTextBytes-len(rest)) + rest
+	}
+	const maxPath = 4096
+	c := &e.Card
+	if len(c.Text) > api.MaxTextBytes || len(c.Path) > maxPath {
+		c.Text, c.Path = clip(c.Text, api.MaxTextBytes), clip(c.Path, maxPath)
+		c.Truncated, c.Answerable = true, false
+	}
+	c.Tool, c.Key, c.Match = clip(c.Tool, api.MaxKeyBytes), clip(c.Key, api.MaxKeyBytes), clip(c.Match, api.MaxKeyBytes)
+	return e
+}
+
+// Answer is what a hook prints once its card has this status. Only a decision prints anything, and
+// without one the agent asks in its own prompt.
+func Answer(status api.ApprovalStatus) string {
+	decision, ok := map[api.ApprovalStatus]object{
+		api.ApprovalApproved: {"behavior": "allow"},
+		api.ApprovalDenied:   {"behavior": "deny", "message": "The user denied this in Berth."},
+	}[status]
+	if !ok {
+		return ""
+	}
+	return document(object{"hookSpecificOutput": object{"hookEventName": "PermissionRequest", "decision": decision}})
+}
+
+// hookSeconds is how long an agent lets a hook run. A card ends by Berth's own timeout first.
+func hookSeconds(event string) int {
+	if event == "PermissionRequest" {
+		return 7 * 24 * 60 * 60
+	}
+	return 30
+}
+
+type backgroundTask struct{ Type, Status string }
+
+// commonHook reads the payloads that Claude Code defined and others have taken up.
+func commonHook(payload []byte) Event {
+	var p struct {
+		Event      string           `json:"hook_event_name"`
+		Session    string           `json:"session_id"`
+		Subagent   string           `json:"agent_id"`
+		Source     string           `json:"source"`
+		Prompt     string           `json:"prompt"`
+		Final      string           `json:"last_assistant_message"`
+		Background []backgroundTask `json:"background_tasks"`
+		Request    string           `json:"request_id"`
+		Tool       string           `json:"tool_name"`
+		Input      json.RawMessage  `json:"tool_input"`
+	}
+	if json.Unmarshal(payload, &p) != nil {
+		return Event{}
+	}
+	switch p.Event {
+	case "PermissionRequest", "PostToolUse", "PostToolUseFailure":
+		card := toolCard(p.Tool, p.Input)
+		card.Key = p.Request
+		card.Match = fmt.Sprintf("%x", sha256.Sum256([]byte(p.Request+p.Tool+card.Path+card.Text)))
+		if p.Event != "PermissionRequest" {
+			return Event{Kind: EventAnswered, Card: Card{Key: card.Key, Match: card.Match}}
+		}
+		if card.Text == "" {
+			return Event{}
+		}
+		return Event{Kind: EventAsk, Card: card}
+	}
+	if p.Subagent != "" {
+		return Event{}
+	}
+	switch p.Event {
+	case "SessionStart":
+		return sessionEvent(p.Session, p.Source)
+	case "UserPromptSubmit":
+		return promptEvent(p.Session, p.Prompt)
+	case "Interrupt", "StopFailure":
+		return Event{Kind: EventInterrupt}
+	case "Stop":
+		// The turn goes on when a subagent reports back. A shell in the background may never end.
+		if !slices.ContainsFunc(p.Background, func(t backgroundTask) bool { return t.Status == "running" && has("subagent workflow", t.Type) }) {
+			return Event{Kind: EventStop, Text: p.Final}
+		}
+	}
+	return Event{}
+}
+
+func sessionEvent(session, source string) Event {
+	return Event{Kind: EventSession, Session: session, Resumed: source != "startup" && source != "clear"}
+}
+
+func promptEvent(session, prompt string) Event {
+	return Event{Kind: EventPrompt, Session: session, Message: delegationIn(prompt)}
+}
+
+// toolCard shows a tool's input as a command or an edit where it is one, and otherwise whole.
+func toolCard(tool string, raw json.RawMessage) Card {
+	var in struct {
+		Command, Diff string
+		Content       *string
+		Path          string  `json:"file_path"`
+		Old           *string `json:"old_string"`
+		New           string  `json:"new_string"`
+		All           bool    `json:"replace_all"`
+		Unsandboxed   bool    `json:"dangerouslyDisableSandbox"`
+	}
+	known := json.Unmarshal(raw, &in) == nil
+	// These two want a choice, which a yes cannot give.
+	c := Card{Tool: tool, Kind: api.ApprovalEdit, Path: in.Path, Answerable: !has("AskUserQuestion ExitPlanMode", tool)}
+	switch {
+	case known && has("Bash bash PowerShell", tool) && in.Command != "":
+		c.Kind, c.Text = api.ApprovalCommand, in.Command
+		if in.Unsandboxed {
+			c.Tool += ", outside the sandbox"
+		}
+	case known && tool == "apply_patch" && in.Command != "":
+		c.Text = in.Command
+	case known && tool == "edit" && in.Diff != "":
+		c.Text = hunks(in.Diff)
+	case known && tool == "Write" && in.Content != nil:
+		c.Text = "@@ the whole file @@\n" + marked("+", *in.Content)
+	case known && tool == "Edit" && in.Old != nil:
+		c.Text = "@@ one occurrence @@\n"
+		if in.All {
+			c.Text = "@@ every occurrence @@\n"
+		}
+		c.Text += marked("-", *in.Old) + marked("+", in.New)
+	default:
+		// Indenting multiplies what is deeply nested, and so much would be cut anyway.
+		var text bytes.Buffer
+		if len(raw) > api.MaxTextBytes || json.Indent(&text, raw, "", "  ") != nil {
+			text.Write(raw)
+		}
+		c.Kind, c.Path, c.Text = api.ApprovalText, "", text.String()
+	}
+	return c
+}
+
+func marked(mark, text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		b.WriteString(mark + strings.TrimSuffix(line, "\n") + "\n")
+	}
+	return b.String()
+}
+
+// hunks drops the header of a diff of one file, which the card names anyway.
+func hunks(diff string) string {
+	if at := strings.Index(diff, "\n@@ "); at >= 0 && strings.Count("\n"+diff, "\nIndex: ") == 1 {
+		return diff[at+1:]
+	}
+	return diff
+}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Visible spells out the characters that would hide or reorder text, as <U+202E>. It keeps
+// newlines and tabs.
+func Visible(text string) string {
+	return spell(text, func(r rune) bool {
+		return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point)
+	})
+}
+
+func spell(text string, hidden func(rune) bool) string {
+	var b strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && hidden(r) {
+			fmt.Fprintf(&b, "<%U>", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Summary is text as one short line.
+func Summary(text string) string {
+	const limit = 200
+	line := strings.Join(strings.Fields(Visible(clip(text, 4*limit))), " ")
+	if len(line) > limit {
+		return clip(line, limit) + "…"
+	}
+	return line
+}
+
+// clip cuts text between characters, to at most limit bytes.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// Typed is a message as it is typed into an agent. The heading keeps a leading ! or / from being a
+// command, and lets the turn be tied to its delegation. No control character is left to act as a key.
+func Typed(id int64, from, text string, reply bool, thread int64) string {
+	heading := fmt.Sprintf("[Berth delegation %d from %s. Your final message is sent back as the reply.]", id, Summary(from))
+	if reply {
+		heading = fmt.Sprintf("[Berth reply from %s. It needs no answer.]", Summary(from))
+	}
+	if thread != 0 {
+		heading = fmt.Sprintf("[Berth reply from %s to your delegation %d. It needs no answer.]", Summary(from), thread)
+	}
+	// The space closes any list of completions, which would take the Enter.
+	return heading + "\n" + spell(strings.ReplaceAll(text, "\r\n", "\n"), unicode.IsControl) + " "
+}
+
+var heading = regexp.MustCompile(`\[Berth (?:delegation (\d{1,18})|reply) from `)
+
+// delegationIn reads the first heading only: any other is the message's own text.
+func delegationIn(prompt string) int64 {
+	found := heading.FindStringSubmatch(prompt)
+	if found == nil {
+		return 0
+	}
+	id, _ := strconv.ParseInt(found[1], 10, 64)
+	return id
+}
+
+func first(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+type object = map[string]any
+
+// document is for values that always marshal.
+func document(v any) string {
+	var b strings.Builder
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	_ = e.Encode(v)
+	return b.String()
+}
