@@ -7,6 +7,8 @@ const (
 	OpSettings Op[None, SettingsFile] = "settings.get"
 	// OpSetSettings edits config.toml in place, and returns once the new values are in force.
 	OpSetSettings Op[SetSettingsRequest, Settings] = "settings.set"
+	// OpEditSettings opens config.toml in the user's editor, and first makes it if there is none.
+	OpEditSettings Op[None, OpenedFile] = "settings.edit"
 	// OpShells lists the shells found on this machine.
 	OpShells Op[None, []string] = "settings.shells"
 )

@@ -11,6 +11,8 @@ const (
 	OpRemoveWorktree Op[RemoveWorktreeRequest, Removal] = "worktree.remove"
 	OpChanges        Op[ChangesRequest, Changes]        = "changes.list"
 	OpDiff           Op[DiffRequest, Diff]              = "changes.diff"
+	// OpRefreshGit has TopicGit brought up to date with changes made outside any terminal.
+	OpRefreshGit Op[None, None] = "git.refresh"
 	// OpOpenFile shows a file in the user's editor. It never runs the file.
 	OpOpenFile Op[OpenFileRequest, OpenedFile] = "file.open"
 )
@@ -40,9 +42,10 @@ type Project struct {
 
 // GitStatus is a checkout's branch, and how far it is from its base.
 type GitStatus struct {
-	Root    string `json:"root"`   // the checkout's top folder
-	Branch  string `json:"branch"` // or a short commit id, if there is no branch
-	Linked  bool   `json:"linked"` // a worktree, not the repository's main folder
+	Project string `json:"project"` // the repository's main folder
+	Root    string `json:"root"`    // the checkout's top folder
+	Branch  string `json:"branch"`  // or a short commit id, if there is no branch
+	Linked  bool   `json:"linked"`  // a worktree, not the repository's main folder
 	Files   int    `json:"files"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
@@ -76,6 +79,7 @@ type RemoveWorktreeRequest struct {
 	Force  bool   `json:"force,omitempty"`
 	// Accept is the Stamp of a Removal that the user has seen. It forces only while that still holds.
 	Accept string `json:"accept,omitempty"`
+	Close  bool   `json:"close,omitempty"` // the terminals in it are closed first
 }
 
 // Removal says whether a worktree was removed, and what was at stake.

@@ -90,7 +90,7 @@ func (g Git) Status(ctx context.Context, c Checkout) (api.GitStatus, error) {
 	}
 	all, err := g.changes(ctx, c, with)
 	return api.GitStatus{
-		Root: c.Root, Branch: all.Branch, Linked: c.Linked(),
+		Project: c.Project, Root: c.Root, Branch: all.Branch, Linked: c.Linked(),
 		Files: all.Total, Added: all.Added, Removed: all.Removed, Stamp: stamp(all, with.head),
 	}, err
 }

@@ -13,7 +13,7 @@ export const MaxPasteBytes = 10485760;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxSearchBytes = 4096;
-export const MaxSearchMatches = 10000;
+export const MaxSearchMatches = 100000;
 export const MaxTerminals = 1000;
 export const MaxTextBytes = 65536;
 export const MinSize = 2;
@@ -250,6 +250,7 @@ export interface FolderRef {
 }
 
 export interface GitStatus {
+  project: string;
   root: string;
   branch: string;
   linked: boolean;
@@ -294,8 +295,10 @@ export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.
 export interface Match {
   terminal: string;
   line: number;
-  row: number;
   text: string;
+  row: number;
+  start: number;
+  end: number;
 }
 
 export interface Message {
@@ -447,6 +450,7 @@ export interface RemoveWorktreeRequest {
   check?: boolean;
   force?: boolean;
   accept?: string;
+  close?: boolean;
 }
 
 export interface RenameRequest {
@@ -482,7 +486,7 @@ export interface SearchRequest {
   text: string;
   regex?: boolean;
   ignore_case?: boolean;
-  limit?: number;
+  newest?: number;
 }
 
 export interface SearchResult {
@@ -641,6 +645,7 @@ export interface Ops {
   "message.delegate": { request: DelegateRequest; response: Message };
   "changes.diff": { request: DiffRequest; response: Diff };
   "notice.dismiss": { request: NoticeRef; response: None };
+  "settings.edit": { request: None; response: OpenedFile };
   "folder.complete": { request: FolderRef; response: string[] };
   "layout.get": { request: None; response: unknown };
   "journal.list": { request: JournalRequest; response: Entry[] };
@@ -651,6 +656,7 @@ export interface Ops {
   "page.error": { request: PageError; response: None };
   "project.show": { request: FolderRef; response: Project };
   "terminal.read": { request: ReadRequest; response: Text };
+  "git.refresh": { request: None; response: None };
   "window.reload": { request: ReloadRequest; response: Decision };
   "view.remount": { request: RemountRequest; response: Decision };
   "worktree.remove": { request: RemoveWorktreeRequest; response: Removal };

@@ -1,0 +1,141 @@
+import { Check, CircleAlert, Copy, GitBranch, RefreshCw, Send } from "lucide-react";
+import { useState } from "react";
+import { call } from "../../api/call";
+import { copyText } from "../../api/system";
+import { useAnswer } from "../../api/useAnswer";
+import type { Changes, ChangesRequest, Terminal } from "../../api/wire";
+import { nameOf } from "../../state/names";
+import { usePage, useSelectedTerminal } from "../../state/store";
+import { Button, EmptyState, IconButton, Panel, Spinner, toast, toastError } from "../kit";
+import { CommentBox } from "./CommentBox";
+import { reviewMessage, written, type Comment } from "./comments";
+import { Counts } from "./Counts";
+import { dropComments, useComments } from "./drafts";
+import { FileSection } from "./FileSection";
+
+const width = 560;
+
+export function ChangesPanel() {
+  const terminal = useSelectedTerminal();
+  if (terminal) return <Review terminal={terminal} />;
+  return (
+    <Panel title="Changes" width={width}>
+      <EmptyState icon={GitBranch} title="No terminal is selected" />
+    </Panel>
+  );
+}
+
+function Review({ terminal }: { terminal: Terminal }) {
+  const [uncommitted, setUncommitted] = useState(false);
+  const [refreshes, setRefreshes] = useState(0);
+  const stamp = usePage((state) => state.topics.git?.[terminal.id]?.stamp);
+  const request = { terminal: terminal.id, uncommitted };
+  const { data, error } = useAnswer("changes.list", request, `${stamp} ${terminal.cwd} ${refreshes}`);
+  const comments = useComments(terminal.id);
+
+  const actions = (
+    <>
+      <select
+        className="input changes-scope"
+        aria-label="Which changes"
+        value={uncommitted ? "uncommitted" : "all"}
+        onChange={(event) => setUncommitted(event.target.value === "uncommitted")}
+      >
+        <option value="all">All changes</option>
+        <option value="uncommitted">Uncommitted</option>
+      </select>
+      <IconButton icon={RefreshCw} label="Refresh" onClick={() => setRefreshes(refreshes + 1)} />
+    </>
+  );
+  const footer = (data?.total || comments.length > 0) && <Outbox {...{ terminal, comments }} />;
+  const adrift = data || error ? comments.filter(({ path }) => !data?.files.some((file) => file.path === path)) : [];
+  return (
+    <Panel title="Changes" {...{ width, actions, footer }}>
+      {adrift.map((comment) => (
+        <CommentBox key={comment.id} terminal={terminal.id} comment={comment} adrift />
+      ))}
+      {data ? (
+        <Files key={terminal.id} changes={data} {...{ request, comments }} />
+      ) : error ? (
+        <EmptyState icon={CircleAlert} title="No changes to show">
+          {error}
+        </EmptyState>
+      ) : (
+        <p className="changes-note">
+          <Spinner label="Comparing…" />
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+// Files open by themselves only until this much is on screen.
+const openFiles = 20;
+const openLines = 1500;
+
+function Files({ changes, request, comments }: { changes: Changes; request: ChangesRequest; comments: Comment[] }) {
+  const { files, total, branch, base, root } = changes;
+  const against = base || "its last commit";
+  if (total === 0) {
+    return (
+      <EmptyState icon={Check} title="Nothing has changed">
+        {branch} has nothing that {against} lacks.
+      </EmptyState>
+    );
+  }
+  let lines = 0;
+  return (
+    <>
+      <p className="changes-summary">
+        <GitBranch size={14} aria-hidden />
+        <span className="truncate">
+          <b>{branch}</b> against {against}
+        </span>
+        <span className="changes-total">{total === 1 ? "1 file" : `${total} files`}</span>
+        <Counts {...changes} />
+      </p>
+      {files.map((file, i) => {
+        const size = file.omitted ? 0 : file.added + file.removed;
+        const fits = i < openFiles && lines + size <= openLines;
+        if (fits) lines += size;
+        const own = comments.filter(({ path }) => path === file.path);
+        return <FileSection key={file.path} {...{ request, root, file }} comments={own} openAtFirst={fits} />;
+      })}
+      {total > files.length && <p className="changes-note">{total - files.length} more files are not listed.</p>}
+    </>
+  );
+}
+
+function Outbox({ terminal, comments }: { terminal: Terminal; comments: Comment[] }) {
+  const [sending, setSending] = useState(false);
+  const ready = written(comments);
+  if (ready.length === 0) return <p className="muted">To comment, click a line's number, or press Enter on it.</p>;
+
+  const counted = ready.length === 1 ? "1 comment" : `${ready.length} comments`;
+  const send = async () => {
+    setSending(true);
+    const { queued } = await call("message.delegate", { to: terminal.id, text: reviewMessage(ready) });
+    dropComments(terminal.id, ready);
+    toast(queued ? `${counted} will be typed when the agent is free.` : `Sent ${counted} to ${nameOf(terminal)}.`);
+  };
+  return (
+    <div className="changes-outbox">
+      <span className="truncate">{terminal.agent ? counted : `${counted}, but no agent runs in this tab`}</span>
+      <Button icon={Copy} onClick={() => void copyText(reviewMessage(ready)).then(() => toast("Copied."), toastError)}>
+        Copy
+      </Button>
+      <Button
+        variant="primary"
+        icon={Send}
+        disabled={sending || !terminal.agent}
+        onClick={() =>
+          void send()
+            .catch(toastError)
+            .finally(() => setSending(false))
+        }
+      >
+        Send to agent
+      </Button>
+    </div>
+  );
+}

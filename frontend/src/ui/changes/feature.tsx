@@ -1,0 +1,36 @@
+import { FileDiff, FolderGit2, GitBranch } from "lucide-react";
+import { call } from "../../api/call";
+import type { Terminal } from "../../api/wire";
+import { useShallow } from "zustand/react/shallow";
+import { togglePanel } from "../../state/actions";
+import { usePage } from "../../state/store";
+import type { Feature } from "../features";
+import "./changes.css";
+import { ChangesPanel } from "./ChangesPanel";
+import { Counts } from "./Counts";
+
+function Branch({ terminal }: { terminal: Terminal }) {
+  const git = usePage(useShallow((state) => state.topics.git?.[terminal.id]));
+  if (!git) return null;
+  const Icon = git.linked ? FolderGit2 : GitBranch;
+  return (
+    <span className="branch">
+      <Icon size={11} role="img" aria-label={git.linked ? "worktree" : "branch"} />
+      <bdi className="truncate">{git.branch}</bdi>
+      <Counts {...git} />
+    </span>
+  );
+}
+
+// The host looks again when a terminal prints. What another program changed shows on coming back from it.
+window.addEventListener("focus", () => {
+  if (usePage.getState().link.state === "live") call("git.refresh", {}).catch(() => {});
+});
+
+export default {
+  commands: [{ id: "changes.toggle", title: "Changes", menu: "View", key: "Mod+G", run: () => togglePanel("changes") }],
+  panels: [
+    { id: "changes", title: "Changes", icon: FileDiff, component: ChangesPanel, command: "changes.toggle", order: 30 },
+  ],
+  tabDetail: Branch,
+} satisfies Feature;

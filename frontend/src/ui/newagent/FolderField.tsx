@@ -1,0 +1,66 @@
+import { Folder, FolderOpen } from "lucide-react";
+import { useId } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { desktop } from "../../api/desktop";
+import { useAnswer } from "../../api/useAnswer";
+import { baseName } from "../../state/names";
+import { listTerminals, usePage } from "../../state/store";
+import { Button, toastError } from "../kit";
+
+interface FolderFieldProps {
+  value: string;
+  onChange: (folder: string) => void;
+}
+
+const maxOffered = 6;
+
+export function FolderField({ value, onChange }: FolderFieldProps) {
+  const id = useId();
+  const projects = usePage(useShallow((state) => [...new Set(listTerminals(state).map(({ project }) => project))]));
+  const completions = useAnswer("folder.complete", { folder: value || "~/" }).data ?? [];
+  const browse = async () => onChange((await desktop?.pickFolder(value)) ?? value);
+  return (
+    <div className="field">
+      <label htmlFor={id}>Project</label>
+      <div className="newagent-row">
+        <input
+          id={id}
+          className="input"
+          list={`${id}-folders`}
+          placeholder="A folder, such as ~/code/shop"
+          autoFocus={value === ""}
+          autoComplete="off"
+          spellCheck={false}
+          value={value}
+          onChange={(event) => onChange(event.target.value)}
+        />
+        {desktop && (
+          <Button icon={FolderOpen} onClick={() => void browse().catch(toastError)}>
+            Browse…
+          </Button>
+        )}
+      </div>
+      <datalist id={`${id}-folders`}>
+        {[...new Set([...projects, ...completions])].map((folder) => (
+          <option key={folder} value={folder} />
+        ))}
+      </datalist>
+      {projects.some((project) => project !== value) && (
+        <div className="newagent-projects" role="group" aria-label="Open projects">
+          {projects.slice(0, maxOffered).map((project) => (
+            <Button
+              key={project}
+              variant="ghost"
+              icon={Folder}
+              title={project}
+              aria-pressed={project === value}
+              onClick={() => onChange(project)}
+            >
+              <span className="truncate">{baseName(project)}</span>
+            </Button>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

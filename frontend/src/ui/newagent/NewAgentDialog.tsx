@@ -1,0 +1,131 @@
+import { useEffect, useRef, type KeyboardEvent } from "react";
+import { platform } from "../../api/system";
+import { useAnswer } from "../../api/useAnswer";
+import type { Agent } from "../../api/wire";
+import { focusTerminal } from "../../state/actions";
+import { useTopic } from "../../state/store";
+import { Button, closeDialog, Dialog, Spinner, toast } from "../kit";
+import { FolderField } from "./FolderField";
+import { start, useForm } from "./start";
+import { WorktreeField } from "./WorktreeField";
+
+export function NewAgentDialog() {
+  const form = useForm();
+  const { folder, prompt, busy, declined } = form;
+  const known = useAnswer("agent.list", {}, busy);
+  const project = useAnswer("project.show", folder ? { folder } : null, busy);
+  const step = useTopic("git.work")?.[0];
+
+  const found = (known.data ?? []).filter(({ path }) => path !== "");
+  const picked = form.chosen ? found.filter(({ name }) => form.agents.includes(name)) : found.slice(0, 1);
+  const draft = { ...form, agents: picked.map(({ name }) => name) };
+  const edit = useForm.setState;
+
+  const open = useRef(false);
+  useEffect(() => {
+    open.current = true;
+    return () => void (open.current = false);
+  }, []);
+  const submit = async () => {
+    if (busy) return;
+    if (!folder) return edit({ error: "Name the folder that the agent is to work in." });
+    if (!known.data) return edit({ error: known.error ?? "Still looking for agents." });
+    if (!(await start(draft, found))) {
+      if (!open.current) toast(useForm.getState().error, { tone: "error" });
+    } else if (open.current) {
+      closeDialog();
+      setTimeout(focusTerminal);
+    }
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    void submit();
+  };
+
+  const footer = (
+    <>
+      <span className="newagent-status">
+        {busy ? (
+          <Spinner label={step ? `${step.step}…` : "Starting…"} />
+        ) : (
+          <kbd>{platform === "mac" ? "⌘↩" : "Ctrl+Enter"} starts</kbd>
+        )}
+      </span>
+      <Button onClick={closeDialog}>{busy ? "Hide" : "Cancel"}</Button>
+      <Button type="submit" variant="primary" aria-disabled={busy}>
+        {picked.length > 1 ? `Start ${picked.length} agents` : `Start ${picked[0]?.title ?? "a shell"}`}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title="New agent" width={620} footer={footer} onSubmit={() => void submit()}>
+      <div className="newagent" onKeyDown={onKeyDown}>
+        <FolderField value={folder} onChange={(folder) => edit({ folder, error: "" })} />
+        <fieldset className="field">
+          <legend>Agents</legend>
+          <div className="newagent-agents">
+            {!known.data && !known.error && <Spinner label="Looking for agents…" />}
+            {known.data?.map((agent) => (
+              <AgentChoice
+                key={agent.name}
+                agent={agent}
+                checked={picked.includes(agent)}
+                onChange={(on) => edit({ chosen: true, agents: toggled(draft.agents, agent.name, on) })}
+              />
+            ))}
+          </div>
+          {picked
+            .filter(({ setup }) => setup === "unasked")
+            .map(({ name, title, files }) => (
+              <label key={name} className="newagent-consent">
+                <input
+                  type="checkbox"
+                  checked={!declined.includes(name)}
+                  onChange={(event) => edit({ declined: toggled(declined, name, !event.target.checked) })}
+                />
+                <span>
+                  Let Berth add <code>{files.join(", ")}</code>, through which {title} says when it needs you. It does
+                  nothing outside Berth, and Settings removes it.
+                </span>
+              </label>
+            ))}
+        </fieldset>
+        <label className="field">
+          <span>Prompt</span>
+          <textarea
+            className="input"
+            rows={5}
+            placeholder="What should be done? You can also leave this empty."
+            autoFocus={folder !== ""}
+            value={prompt}
+            onChange={(event) => edit({ prompt: event.target.value })}
+          />
+        </label>
+        <WorktreeField draft={draft} project={project.data} onChange={edit} />
+        {(form.error || known.error) && (
+          <p className="newagent-error" role="alert">
+            {form.error || known.error}
+          </p>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function toggled(names: string[], name: string, on: boolean): string[] {
+  return [...names.filter((other) => other !== name), ...(on ? [name] : [])];
+}
+
+function AgentChoice(props: { agent: Agent; checked: boolean; onChange: (on: boolean) => void }) {
+  const { agent, checked, onChange } = props;
+  return (
+    <label className="newagent-agent" title={agent.path}>
+      <input type="checkbox" disabled={!agent.path} checked={checked} onChange={() => onChange(!checked)} />
+      <span>
+        {agent.title}
+        {!agent.path && <small> not installed</small>}
+      </span>
+    </label>
+  );
+}

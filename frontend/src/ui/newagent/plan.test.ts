@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import type { Project } from "../../api/wire";
+import { requestsOf, suggestBranch, type Draft } from "./plan";
+
+const project: Project = { folder: "/shop", project: "/shop", branch: "main", branches: ["main"] };
+const draft: Draft = { folder: "/shop", agents: ["claude"], prompt: "Fix the login", worktree: false, branch: "" };
+
+test("several agents each get a worktree, wherever one can be made", () => {
+  const both = { ...draft, agents: ["claude", "codex"] };
+  const branches = (d: Draft, p = project) => requestsOf(d, p).map(({ worktree }) => worktree);
+  expect(branches(draft)).toEqual([undefined]);
+  expect(branches({ ...draft, worktree: true, branch: " my fix " })).toEqual(["my-fix"]);
+  expect(branches(both)).toEqual(["fix-the-login-claude", "fix-the-login-codex"]);
+  expect(branches(both, { ...project, no_worktree: "no git" })).toEqual([undefined, undefined]);
+});
+
+test("a suggested branch is new, and valid for any prompt", () => {
+  expect(suggestBranch(draft, ["Fix-the-login", "fix-the-login-2/x"])).toBe("fix-the-login-3");
+  expect(suggestBranch({ ...draft, agents: ["a", "b"] }, ["fix-the-login-b"])).toBe("fix-the-login-2");
+  expect(suggestBranch({ ...draft, prompt: "--$(!) ..." }, [])).toBe("work");
+  expect(suggestBranch({ ...draft, prompt: "修正 `login`" }, [])).toBe("修正-login");
+});
+
+test("the prompt goes whole, and its start names the tab", () => {
+  const prompt = "Make\tthe checkout page work without any JavaScript\n\n'at all'\n";
+  expect(requestsOf({ ...draft, prompt }, project)).toMatchObject([
+    { prompt, name: "Make the checkout page work without any…" },
+  ]);
+});

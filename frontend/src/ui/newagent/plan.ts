@@ -1,0 +1,53 @@
+// From what the dialog holds to the terminals that it starts.
+import type { NewRequest, Project } from "../../api/wire";
+
+export interface Draft {
+  folder: string;
+  /** Names of agents. With none, a shell is started. */
+  agents: string[];
+  prompt: string;
+  worktree: boolean;
+  /** Empty for the suggestion. */
+  branch: string;
+}
+
+/** Several agents in one checkout would edit each other's files, so they always get worktrees. */
+export function usesWorktree({ worktree, agents }: Draft, project: Project): boolean {
+  return !project.no_worktree && (worktree || agents.length > 1);
+}
+
+function suffixed(branch: string, agents: string[]): string[] {
+  return agents.length > 1 ? agents.map((agent) => `${branch}-${agent}`) : [branch];
+}
+
+/** A name made of the prompt's first words, that no branch has. */
+export function suggestBranch({ prompt, agents }: Draft, taken: string[]): string {
+  const words = prompt.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["work"];
+  const stem = [...words.slice(0, 4).join("-")].slice(0, 32).join("").replace(/-$/, "");
+  // Some file systems ignore case, and git cannot have both "fix" and "fix/login".
+  const used = new Set(taken.map((name) => name.toLowerCase().split("/")[0]));
+  for (let n = 1; ; n++) {
+    const name = n === 1 ? stem : `${stem}-${n}`;
+    if (!suffixed(name, agents).some((branch) => used.has(branch))) return name;
+  }
+}
+
+/** A tab's name: the start of the prompt, cut between words. */
+function titleOf(prompt: string): string {
+  const text = [...(prompt.trim().split("\n")[0] ?? "").replace(/[\s\p{Cc}]+/gu, " ")];
+  return text.length <= 40 ? text.join("").trim() : `${text.slice(0, 40).join("").replace(/ \S*$/, "")}…`;
+}
+
+export function requestsOf(draft: Draft, project: Project): NewRequest[] {
+  const { agents, prompt } = draft;
+  const stem = draft.branch.trim().replace(/\s+/g, "-") || suggestBranch(draft, project.branches);
+  const branches = usesWorktree(draft, project) ? suffixed(stem, agents) : [];
+  if (agents.length === 0) return [{ cwd: project.folder, worktree: branches[0] }];
+  return agents.map((agent, i) => ({
+    cwd: project.folder,
+    agent,
+    name: titleOf(prompt),
+    prompt: prompt.trim() ? prompt : undefined,
+    worktree: branches[i],
+  }));
+}

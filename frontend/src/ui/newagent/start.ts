@@ -1,0 +1,60 @@
+// The dialog's state lives here, so that closing it loses neither a prompt nor work in progress.
+import { create } from "zustand";
+import { call, messageOf } from "../../api/call";
+import type { Agent } from "../../api/wire";
+import { selectTerminal } from "../../state/actions";
+import { requestsOf, type Draft } from "./plan";
+
+interface Form extends Draft {
+  /** The agents whose set-up the person has unticked. */
+  declined: string[];
+  /** Whether the person has touched the list of agents. */
+  chosen: boolean;
+  busy: boolean;
+  error: string;
+}
+
+export const useForm = create<Form>(() => ({
+  folder: "",
+  agents: [],
+  prompt: "",
+  worktree: false,
+  branch: "",
+  declined: [],
+  chosen: false,
+  busy: false,
+  error: "",
+}));
+
+/** Starts what the draft asks for, and reports whether all of it started. */
+export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
+  useForm.setState({ busy: true, error: "" });
+  const left = new Set(draft.agents);
+  const failures: string[] = [];
+  let first: string | undefined;
+  try {
+    // Asked afresh: what the dialog shows may be for the folder of a keystroke ago.
+    const project = await call("project.show", { folder: draft.folder });
+    for (const request of requestsOf(draft, project)) {
+      const agent = known.find(({ name }) => name === request.agent);
+      try {
+        if (agent?.setup === "unasked") {
+          await call("agent.setup", { agent: agent.name, install: !useForm.getState().declined.includes(agent.name) });
+        }
+        const { id } = await call("terminal.new", request);
+        first ??= id;
+        left.delete(request.agent ?? "");
+      } catch (error) {
+        failures.push(agent ? `${agent.title}: ${messageOf(error)}` : messageOf(error));
+      }
+    }
+  } catch (error) {
+    failures.push(messageOf(error));
+  }
+  if (first) selectTerminal(first, { focus: false });
+  if (failures.length === 0) useForm.setState({ prompt: "", branch: "" });
+  // Trying again must not start a second copy of those that did start.
+  else if (first) useForm.setState({ agents: [...left], chosen: true, worktree: true });
+  useForm.setState({ busy: false, error: failures.join("\n") });
+  return failures.length === 0;
+}

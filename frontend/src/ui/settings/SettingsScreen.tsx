@@ -1,0 +1,142 @@
+import { FilePen, X } from "lucide-react";
+import { useEffect, useRef, type ReactNode } from "react";
+import { call } from "../../api/call";
+import { platform } from "../../api/system";
+import { useAnswer } from "../../api/useAnswer";
+import { closeScreen, selectTerminal } from "../../state/actions";
+import { useTopic } from "../../state/store";
+import { Button, IconButton, toastError } from "../kit";
+import { AgentSetup } from "./AgentSetup";
+import { Choice, Switch, Text } from "./fields";
+import { Keys } from "./Keys";
+
+export async function editFile(): Promise<void> {
+  const { terminal } = await call("settings.edit", {});
+  if (terminal) selectTerminal(terminal);
+}
+
+export function SettingsScreen() {
+  const settings = useTopic("settings");
+  const file = useAnswer("settings.get", {}).data?.file;
+  const shells = useAnswer("settings.shells", {}).data;
+  const body = useRef<HTMLDivElement>(null);
+  useEffect(() => body.current?.focus(), []);
+  if (!settings) return null;
+  const { appearance, terminal, notifications, worktrees, editor } = settings;
+  const font = [appearance.font_family, "var(--font-mono)"].filter(Boolean).join(", ");
+
+  return (
+    <div
+      className="settings"
+      ref={body}
+      tabIndex={-1}
+      onKeyDown={(event) => {
+        if (event.key !== "Escape" || event.defaultPrevented) return;
+        body.current?.focus(); // a field saves when it is left
+        closeScreen();
+      }}
+    >
+      <div className="settings-column">
+        <div className="settings-head">
+          <div>
+            <h1>Settings</h1>
+            <p className="muted truncate" title={file}>
+              Saved as you go, in {file ?? "config.toml"}
+            </p>
+          </div>
+          <Button icon={FilePen} onClick={() => void editFile().catch(toastError)}>
+            Edit the file
+          </Button>
+          <IconButton icon={X} label="Close Settings" onClick={closeScreen} />
+        </div>
+
+        <Section title="Appearance">
+          <Choice
+            name="appearance.theme"
+            label="Theme"
+            value={appearance.theme}
+            choices={{ system: "System", light: "Light", dark: "Dark" }}
+          />
+          <Text
+            name="appearance.font_family"
+            label="Font"
+            placeholder="JetBrains Mono (bundled)"
+            value={appearance.font_family}
+          />
+          <Text name="appearance.font_size" label="Font size" numeric value={String(appearance.font_size)} />
+          <p className="settings-sample truncate" style={{ fontFamily: font, fontSize: appearance.font_size }}>
+            $ git commit -m "0O 1lI {"{}"} -&gt; fix"
+          </p>
+          <Choice
+            name="appearance.renderer"
+            label="Renderer"
+            hint="WebGL needs a graphics card that the window can use."
+            value={appearance.renderer}
+            choices={{ dom: "DOM", webgl: "WebGL" }}
+          />
+        </Section>
+
+        <Section title="Terminal">
+          <Text
+            name="terminal.shell"
+            label="Shell"
+            hint="For new terminals."
+            placeholder="Your login shell"
+            suggestions={shells}
+            value={terminal.shell}
+          />
+          <Text name="terminal.scrollback" label="Lines of scrollback" numeric value={String(terminal.scrollback)} />
+          <Switch
+            name="terminal.persist_output"
+            label="Keep output on disk"
+            hint="So that scrollback comes back after a crash or a reboot."
+            value={terminal.persist_output}
+          />
+          {platform === "mac" && (
+            <Switch name="terminal.option_as_meta" label="Use Option as Meta" value={terminal.option_as_meta} />
+          )}
+          <Text
+            name="editor.command"
+            label="Editor"
+            hint="Opens a clicked path. May hold {file}, {line} and {column}."
+            placeholder="Found automatically"
+            value={editor.command}
+          />
+          {editor.command && (
+            <Switch name="editor.in_terminal" label="The editor needs a terminal" value={editor.in_terminal} />
+          )}
+        </Section>
+
+        <Section title="Agents">
+          <Switch name="notifications.waiting" label="Notify me when one needs me" value={notifications.waiting} />
+          <Switch name="notifications.done" label="Notify me when one is done" value={notifications.done} />
+          <AgentSetup />
+        </Section>
+
+        <Section title="Worktrees">
+          <Text
+            name="worktrees.copy"
+            label="Ignored files to copy"
+            hint="Patterns as in .gitignore, with commas between."
+            value={worktrees.copy.join(", ")}
+            parse={(text) => text.split(",").flatMap((pattern) => pattern.trim() || [])}
+          />
+          <Text name="worktrees.folder" label="Folder" placeholder="In Berth's data folder" value={worktrees.folder} />
+        </Section>
+
+        <Section title="Keys">
+          <Keys overrides={settings.keys} />
+        </Section>
+      </div>
+    </div>
+  );
+}
+
+function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section aria-label={title}>
+      <h2>{title}</h2>
+      <div className="settings-card">{children}</div>
+    </section>
+  );
+}
