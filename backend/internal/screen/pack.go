@@ -32,7 +32,12 @@ const maxRowLinks = 2 * maxLink
 func (r *row) pack(text, runs []byte, linkBytes int) (p packed) {
 	end := r.length()
 	p.wrapped, p.cells = r.wrapped, end
-	if !r.styled && !r.rich && bytes.IndexByte(r.cells[:end], blank) < 0 {
+	solid := !r.rich && bytes.IndexByte(r.cells[:end], blank) < 0
+	if solid && r.styled && !r.unicode && end == r.used {
+		p.text, p.runs = append(text, r.cells[:end]...), appendRuns(runs, r.attrs[:end])
+		return p
+	}
+	if solid && !r.styled {
 		if p.runs = runs; r.unicode {
 			p.text = r.appendText(text, 0, end)
 		} else {
@@ -87,6 +92,19 @@ func (r *row) pack(text, runs []byte, linkBytes int) (p packed) {
 	return p
 }
 
+// appendRuns appends the runs of cells that are a byte each and have no extras.
+func appendRuns(runs []byte, attrs []attr) []byte {
+	for x := 0; x < len(attrs); {
+		from, a := x, attrs[x]
+		for x++; x < len(attrs) && attrs[x] == a; {
+			x++
+		}
+		runs = binary.AppendUvarint(runs, uint64(x-from)<<runShift)
+		runs = binary.AppendUvarint(runs, uint64(a))
+	}
+	return runs
+}
+
 // penEnd returns where the pen of cell x ends, at the latest at limit.
 func (r *row) penEnd(x, limit int) int {
 	if r.styled {
@@ -110,11 +128,12 @@ func (r *row) penEnd(x, limit int) int {
 
 // uvarint takes a varint off data that this package wrote.
 func uvarint(b []byte) (uint64, []byte) {
-	if b[0] < 0x80 {
-		return uint64(b[0]), b[1:]
+	var v uint64
+	for i := 0; ; i++ {
+		if v |= uint64(b[i]&0x7f) << (7 * i & 63); b[i] < 0x80 {
+			return v, b[i+1:]
+		}
 	}
-	v, n := binary.Uvarint(b)
-	return v, b[n:]
 }
 
 // A runReader steps through a packed row. After next, either blanks or text is set.

@@ -10,11 +10,18 @@ const filler = "一"
 type painter struct {
 	dst        []byte
 	cols, rows int
-	pen        pen // the viewer's
+	pen        pen       // the viewer's
+	cache      *sgrCache // worth its making only for a scrollback
 
 	started bool
 	full    bool // the last row ends in a character at the margin
 	margin  pen  // if not, the pen of its last cell
+}
+
+// An sgrCache remembers the sequences that set recent pens from any other.
+type sgrCache [1 << 10]struct {
+	attr attr
+	text []byte
 }
 
 func (p *painter) put(text string) { p.dst = append(p.dst, text...) }
@@ -27,9 +34,17 @@ func (p *painter) setPen(to pen) {
 	if to == p.pen {
 		return
 	}
+	if p.cache != nil && to.extra == nil && p.pen.extra == nil {
+		c := &p.cache[uint64(to.attr)*0x9e3779b97f4a7c15>>54]
+		if c.attr != to.attr || c.text == nil {
+			c.attr, c.text = to.attr, appendSGR(c.text[:0], pen{}, to, true)
+		}
+		p.dst, p.pen = append(p.dst, c.text...), to
+		return
+	}
 	p.dst = appendSGR(p.dst, p.pen, to, false)
-	if link := to.more().link; link != p.pen.more().link {
-		p.dst = appendLink(p.dst, link)
+	if to.extra != p.pen.extra && to.more().link != p.pen.more().link {
+		p.dst = appendLink(p.dst, to.more().link)
 	}
 	p.pen = to
 }

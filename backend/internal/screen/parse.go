@@ -116,7 +116,9 @@ func (s *Screen) escape(p []byte, at int) int {
 	s.hasSubs = false
 	for ; i < len(p); i++ {
 		if d := p[i] - '0'; d < 10 {
-			v = min(v*10+int(d), math.MaxInt32)
+			if v = v*10 + int(d); v > math.MaxInt32 {
+				v = math.MaxInt32
+			}
 		} else if p[i] == ';' {
 			if n < maxParams {
 				s.params[n] = int32(v)

@@ -38,6 +38,8 @@ const (
 	colorRGB
 )
 
+func trueColor(r, g, b int32) color { return color(r&255<<16|g&255<<8|b&255)<<2 | colorRGB }
+
 func (a attr) fg() color { return color(a&0x3ff | a>>32&0xffff<<10) }
 func (a attr) bg() color { return color(a>>14&0x3ff | a>>48<<10) }
 
@@ -81,10 +83,11 @@ func (p pen) erasable() bool { return p.attr&^bgMask == 0 && p.extra == nil }
 // words that it saves with the cursor.
 func (p pen) extended() bool { return p.attr&underlineMask != 0 || p.extra != nil }
 
+// styles is in the order of its bits.
 var styles = [...]struct {
 	bit attr
 	on  int
-}{{bold, 1}, {dim, 2}, {italic, 3}, {blink, 5}, {inverse, 7}, {invisible, 8}, {strike, 9}, {overline, 53}}
+}{{bold, 1}, {dim, 2}, {italic, 3}, {inverse, 7}, {blink, 5}, {invisible, 8}, {strike, 9}, {overline, 53}}
 
 // sgrSet and sgrClear give the effect of each parameter that stands alone.
 var sgrSet, sgrClear = func() (set, unset [108]attr) {
@@ -148,6 +151,11 @@ func (s *Screen) sgr() {
 // sgrColor reads the colour that parameter i introduces, and says how many more
 // parameters it took. Semicolons may give way to colons at any point.
 func (s *Screen) sgrColor(i int) (c color, used int) {
+	if rest := s.params[i+1 : s.n]; !s.hasSubs && len(rest) >= 2 && rest[0] == 5 {
+		return color(rest[1]&255)<<2 | color256, 2
+	} else if !s.hasSubs && len(rest) >= 4 && rest[0] == 2 {
+		return trueColor(rest[1], rest[2], rest[3]), 4
+	}
 	var v [6]int32 // target, kind, colour space, then the index or red, green, blue
 	slot := 0
 	for ; i+used < s.n && slot < len(v); used++ {
@@ -172,7 +180,7 @@ func (s *Screen) sgrColor(i int) (c color, used int) {
 	}
 	switch v[1] {
 	case 2:
-		c = color(v[3]&255<<16|v[4]&255<<8|v[5]&255)<<2 | colorRGB
+		c = trueColor(v[3], v[4], v[5])
 	case 5:
 		c = color(v[3]&255)<<2 | color256
 	}
@@ -222,13 +230,18 @@ func appendSGR(dst []byte, from, to pen, whole bool) []byte {
 		return dst
 	}
 	dst = append(dst, esc, '[')
+	if !whole && (a^b)&^fgMask == 0 {
+		dst = appendColor(dst, 30, b.fg())
+		dst[len(dst)-1] = 'm'
+		return dst
+	}
 	if whole || b == 0 || a&styleMask&^b != 0 {
 		dst, a, whole = append(dst, '0', ';'), 0, true
 	}
 	if added := (a ^ b) & styleMask; added != 0 {
-		for _, st := range styles {
-			if added&st.bit != 0 {
-				dst = append(appendInt(dst, st.on), ';')
+		for i := 0; i < len(styles) && styles[i].bit <= added; i++ {
+			if added&styles[i].bit != 0 {
+				dst = append(appendInt(dst, styles[i].on), ';')
 			}
 		}
 		if style := byte(b & underlineMask >> underlineShift); added&underlineMask != 0 {

@@ -4,6 +4,17 @@ import "unicode/utf8"
 
 // printASCII prints a run of plain characters with wrapping on and insertion off.
 func (s *Screen) printASCII(p []byte) {
+	s.join = 1
+	// A word in a line of coloured words: too short for copy and fill to pay.
+	if r, x, end := s.lines[s.y], s.x, s.x+len(p); r.styled && !r.rich && s.pen.extra == nil &&
+		end < s.cols && r.cells[x] != tail && r.cells[end] != tail {
+		cells, attrs, a := r.cells[x:end], r.attrs[x:end], s.pen.attr
+		for i, c := range p[:len(cells)] {
+			cells[i], attrs[i] = c, a
+		}
+		s.x, r.used = end, max(r.used, end)
+		return
+	}
 	for len(p) > 0 {
 		if s.x == s.cols {
 			s.wrap()
@@ -16,7 +27,6 @@ func (s *Screen) printASCII(p []byte) {
 		p = p[n:]
 		s.printed(r, x, x+n)
 	}
-	s.join = 1
 }
 
 // printed paints cells that were just written, and moves the cursor past them.

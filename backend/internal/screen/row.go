@@ -139,7 +139,11 @@ func (r *row) mark(x int, m rune) bool {
 		return false
 	}
 	r.cells[x] = c | marked
-	r.marks[x] += string(m)
+	if r.marks[x] == "" && m == 0xfe0f {
+		r.marks[x] = "\ufe0f" // Every other emoji has one, so it is spared an allocation.
+	} else {
+		r.marks[x] += string(m)
+	}
 	return true
 }
 
@@ -250,17 +254,16 @@ func (r *row) length() int {
 func (r *row) appendText(dst []byte, from, to int) []byte {
 	for x := from; x < to; x++ {
 		switch c := r.cells[x]; {
+		case c == wide && r.runes[x] <= 0xffff:
+			u := r.runes[x]
+			dst = append(dst, 0xe0|byte(u>>12), 0x80|byte(u>>6)&0x3f, 0x80|byte(u)&0x3f)
+			x++
 		case c == blank:
 			dst = append(dst, ' ')
 		case c < narrow:
 			dst = append(dst, c)
 		case c != tail:
-			if u := r.runes[x]; u >= 0x800 && u <= 0xffff {
-				dst = append(dst, 0xe0|byte(u>>12), 0x80|byte(u>>6)&0x3f, 0x80|byte(u)&0x3f)
-			} else {
-				dst = utf8.AppendRune(dst, u)
-			}
-			if isMarked(c) {
+			if dst = utf8.AppendRune(dst, r.runes[x]); isMarked(c) {
 				dst = append(dst, r.marks[x]...)
 			}
 		}

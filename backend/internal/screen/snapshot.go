@@ -34,7 +34,8 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 		s.paintBufferState(&p, &s.alt, 0, host)
 		p.put("\x1b[?47l\x1b[H")
 	}
-	if scrollback {
+	if scrollback && s.history.rows > 0 {
+		p.cache = new(sgrCache)
 		for row := range s.history.all(true) {
 			p.row(row)
 		}
