@@ -185,6 +185,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"[worktrees]\nfolder = 'here'":                  `must be an absolute path`,
 		"[editor]\ncommand = '{file}'":                  `begins with the editor's name`,
 		"[editor]\ncommand = '\"my editor {file}'":      `a quote that is not closed`,
+		"[editor]\ncommand = 'sh -c \"vi {file}\"'":     `not inside a script`,
 		"[keys]\n'Ctrl+T' = 'tab.new'":                  `line 2: "Ctrl+T" is not a command's id`,
 		"[keys]\ntab.new = 'F1'\n'tab.new' = 'F2'":      `line 3: keys.tab.new is set twice`,
 		"[terminal]\nscrollback = 99999999999999999999": `line 2`,

@@ -203,6 +203,12 @@ func checkCommand(s string) error {
 	case len(words) == 0 || strings.Contains(words[0], "{file}"):
 		return mustBe("a command that begins with the editor's name", s)
 	}
+	for _, word := range words {
+		// As in sh -c "vi {file}", where a file's name would be read as code.
+		if strings.Contains(word, "{file}") && strings.ContainsAny(word, ` "'`) {
+			return mustBe("a command with {file} as an argument of its own, not inside a script", s)
+		}
+	}
 	return nil
 }
 
