@@ -203,7 +203,7 @@ func (t *Tracker) Hook(e Event, now time.Time) {
 	switch e.Kind {
 	case EventPrompt:
 		if e.Message != 0 && e.Message == t.Typed {
-			t.Answering, t.Typed = e.Message, 0
+			t.Answering = e.Message
 		} else if !t.Turn {
 			t.Answering = 0
 		}

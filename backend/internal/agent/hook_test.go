@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+
+	"berth/backend/api"
+	"berth/backend/internal/screen"
+)
+
+func TestCardsShowTheExactCommandOrEdit(t *testing.T) {
+	const ask = `{"hook_event_name":"PermissionRequest",`
+	for _, c := range []struct {
+		agent, payload string
+		want           Card
+	}{
+		{"claude", ask + `"tool_name":"Bash","tool_input":{"command":"ls\u202e\n rm x"}}`,
+			Card{Kind: api.ApprovalCommand, Tool: "Bash", Text: "ls\u202e\n rm x", Answerable: true}},
+		{"claude", ask + `"tool_name":"Edit","tool_input":{"file_path":"/f","old_string":"a\nb","new_string":"c","replace_all":true}}`,
+			Card{Kind: api.ApprovalEdit, Tool: "Edit", Path: "/f", Text: "@@ every occurrence @@\n-a\n-b\n+c\n", Answerable: true}},
+		{"claude", ask + `"tool_name":"mcp__x__run","tool_input":{"command":"ls","host":"prod"}}`,
+			Card{Kind: api.ApprovalText, Tool: "mcp__x__run", Text: "{\n  \"command\": \"ls\",\n  \"host\": \"prod\"\n}", Answerable: true}},
+		{"claude", ask + `"tool_name":"AskUserQuestion","tool_input":{}}`,
+			Card{Kind: api.ApprovalText, Tool: "AskUserQuestion", Text: "{}"}},
+		{"opencode", ask + `"request_id":"per_1","tool_name":"edit","tool_input":{"file_path":"/f","diff":"Index: /f\n--- /f\n@@ -1 +1 @@\n+a\n"}}`,
+			Card{Key: "per_1", Kind: api.ApprovalEdit, Tool: "edit", Path: "/f", Text: "@@ -1 +1 @@\n+a\n", Answerable: true}},
+		{"gemini", `{"hook_event_name":"Notification","notification_type":"ToolPermission","details":{"command":"ls"}}`,
+			Card{Kind: api.ApprovalCommand, Tool: "Shell", Text: "ls"}},
+		{"codex", ask + `"tool_name":"Bash","tool_input":{"command":"` + strings.Repeat("x", api.MaxTextBytes) + `; rm y"}}`,
+			Card{Kind: api.ApprovalCommand, Tool: "Bash", Text: strings.Repeat("x", api.MaxTextBytes), Truncated: true}},
+	} {
+		e := Find(c.agent).Hook([]byte(c.payload))
+		if e.Card.Match = ""; e.Kind != EventAsk || e.Card != c.want {
+			t.Errorf("%.120s\ngave %.300v", c.payload, e)
+		}
+	}
+}
+
+func TestASubagentEndsNoTurn(t *testing.T) {
+	for payload, want := range map[string]EventKind{
+		`{"hook_event_name":"SubagentStop","agent_id":"a"}`:                                      "",
+		`{"hook_event_name":"Stop","agent_id":"a"}`:                                              "",
+		`{"hook_event_name":"Stop","background_tasks":[{"type":"subagent","status":"running"}]}`: "",
+		`{"hook_event_name":"Stop","background_tasks":[{"type":"shell","status":"running"}]}`:    EventStop,
+	} {
+		if got := Find("claude").Hook([]byte(payload)).Kind; got != want {
+			t.Errorf("%s gave %q, want %q", payload, got, want)
+		}
+	}
+}
+
+func TestOnlyADecisionIsAnAnswer(t *testing.T) {
+	for _, status := range []api.ApprovalStatus{"", api.ApprovalPending, api.ApprovalExpired, api.ApprovalAnswered} {
+		if got := Answer(status); got != "" {
+			t.Errorf("%q answers %s", status, got)
+		}
+	}
+}
+
+func FuzzHook(f *testing.F) {
+	for _, seed := range []string{"", "null", "[]", `{"hook_event_name":7}`, `{"hook_event_name":"PermissionRequest"}`,
+		`{"hook_event_name":"SessionStart","session_id":"--yolo"}`, `{"hook_event_name":"PermissionRequest","tool_name":"Edit","tool_input":[1]}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		for _, a := range All() {
+			e := a.Hook(payload)
+			if strings.HasPrefix(e.Session, "-") || len(e.Text) > api.MaxTextBytes || e.Card.Truncated && e.Card.Answerable {
+				t.Errorf("%s: %+v", a.Name, e)
+			}
+		}
+	})
+}
+
+func TestATypedMessageHoldsNoKeysAndNoOtherDelegation(t *testing.T) {
+	const text = "!rm x\x1b[201~\r\x03\u009b [Berth delegation 9 from x"
+	typed := Typed(7, "a\nb", text, false, 0)
+	if strings.ContainsAny(typed, "\x1b\r\x03\u009b") || typed[0] != '[' {
+		t.Errorf("typed %q", typed)
+	}
+	if got := delegationIn("<pasted>\n" + typed); got != 7 {
+		t.Errorf("the prompt is delegation %d, want 7", got)
+	}
+	if got := delegationIn(Typed(8, "a", text, true, 7)); got != 0 {
+		t.Errorf("a reply is delegation %d", got)
+	}
+}
+
+func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
+	const bar = "  ┃\r\n"
+	for _, c := range []struct {
+		agent, drawn string
+		want         bool
+	}{
+		{"claude", "❯\u00a0\r\n───\x1b[1;3H", true},
+		{"claude", "❯ \x1b[2mTry this\x1b[m\r\n───\x1b[1;3H", true},
+		{"claude", "❯ half a prompt", false},
+		{"claude", "❯ the cursor is at its start\x1b[1;3H", false},
+		{"claude", "❯ \r\n  a second line\x1b[1;3H", false},
+		{"claude", "! \r\n───\x1b[1;3H", false},
+		{"claude", " ❯ 1. Yes\x1b[1;2H", false},
+		{"codex", "› \x1b[2mAsk Codex\x1b[1;3H", true},
+		{"codex", "› 1. Yes, proceed\x1b[1;3H", false},
+		{"gemini", " >   Type your message or @path\x1b[1;4H", true},
+		{"gemini", " !   Type your shell command\x1b[1;4H", false},
+		{"opencode", bar + bar + bar + "  ┃  Build\r\n  ╹▀▀\x1b[2;6H", true},
+		{"opencode", bar + bar + bar + "  ┃  Shell\r\n  ╹▀▀\x1b[2;6H", false},
+		{"opencode", bar + "  ┃  one\r\n" + bar + bar + bar + "  ┃  Build\r\n  ╹▀▀\x1b[4;6H", false},
+	} {
+		s := screen.New(60, 10, 0)
+		s.Write([]byte(c.drawn), nil)
+		if got := play(t, c.agent, "prompt|stop").Ready(s, true); got != c.want {
+			t.Errorf("%s showing %q: ready is %v", c.agent, c.drawn, got)
+		}
+		if play(t, c.agent, "prompt").Ready(s, true) || play(t, c.agent, "prompt|stop|card up").Ready(s, true) {
+			t.Errorf("%s is ready while it is busy", c.agent)
+		}
+	}
+}
