@@ -3,6 +3,7 @@ package home
 
 import (
 	"fmt"
+	"html"
 	"os"
 	"path/filepath"
 
@@ -70,4 +71,12 @@ func writeWhole(path string, data []byte) error {
 		_ = os.Remove(temp)
 	}
 	return err
+}
+
+// Redirect writes a private page that leads to url, and returns its path. A browser is given that,
+// because other users can read a command line, and so any token on it.
+func (h Home) Redirect(url string) (string, error) {
+	path := filepath.Join(h.Run(), "open.html")
+	page := `<!doctype html><title>Berth</title><meta http-equiv="refresh" content="0;url=` + html.EscapeString(url) + `">`
+	return path, writeWhole(path, []byte(page))
 }

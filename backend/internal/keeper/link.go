@@ -91,7 +91,7 @@ func (l *Link) dispatch(f frame) {
 	defer l.mu.Unlock()
 	switch s := l.streams[f.id]; {
 	case f.kind == kindOutput && s != nil:
-		s.push(f.payload)
+		s.push(f.n, f.payload)
 	case f.kind == kindExit && s != nil:
 		exit := &Exit{Code: -1}
 		_ = json.Unmarshal(f.payload, exit)

@@ -30,9 +30,12 @@ func (l *Link) Follow(id, offset int64) *Stream {
 	return s
 }
 
-func (s *Stream) push(p []byte) {
+func (s *Stream) push(offset int64, p []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.output.size == 0 {
+		s.offset = offset
+	}
 	s.output.push(p)
 	s.arrived.Signal()
 }

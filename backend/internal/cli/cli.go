@@ -1,0 +1,254 @@
+// Package cli is the command line. It turns arguments into operations, and their results into text.
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/home"
+)
+
+// Exit codes.
+const (
+	exitFailed  = 1
+	exitUsage   = 2
+	exitRefused = 3
+	exitTimeout = 4
+)
+
+// app is what every command has at hand.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	binary         string // this one
+	home           home.Home
+	client         *client.Client
+
+	json    bool // --json was given
+	printed bool // the JSON document is out
+	ran     bool // the arguments were accepted
+}
+
+// exitError ends a command with a code of its own. Its message may be empty.
+type exitError struct {
+	code    int
+	message string
+}
+
+func (e exitError) Error() string { return e.message }
+
+func usagef(format string, args ...any) error { return exitError{exitUsage, fmt.Sprintf(format, args...)} }
+
+// Main runs one command and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	var err error
+	a.binary, _ = os.Executable()
+	if a.home, err = home.Find(); err == nil {
+		a.client, err = client.New(client.Options{Binary: a.binary, OnNotice: func(text string) { a.warn("warning: " + text) }})
+	}
+	if err != nil {
+		a.warn(err.Error())
+		return exitFailed
+	}
+	defer a.client.Close()
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	code := a.exitCode(err)
+	if text := strings.TrimSpace(err.Error()); text != "" {
+		a.warn(text)
+	}
+	if code == exitUsage {
+		_, _ = fmt.Fprintf(stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
+	} else if a.json && !a.printed {
+		_ = a.printJSON(map[string]api.Error{"error": {Code: api.CodeOf(err), Message: err.Error()}})
+	}
+	return code
+}
+
+func (a *app) exitCode(err error) int {
+	if e, ok := errors.AsType[exitError](err); ok {
+		return e.code
+	}
+	switch code := api.CodeOf(err); {
+	case !a.ran:
+		return exitUsage
+	case code == api.CodeRefused, code == api.CodeForbidden, code == api.CodeUnauthorized:
+		return exitRefused
+	case code == api.CodeTimeout:
+		return exitTimeout
+	}
+	return exitFailed
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "berth", Short: "A home for terminals that run coding agents", Version: api.Version,
+		Long: "Berth keeps terminals running behind its window, and these commands drive them.\n" +
+			"T is a terminal's id, or its name where that is unique.\n\n" +
+			"Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused, 4 timed out.",
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Terminals", []*cobra.Command{
+			a.newCommand(), a.lsCommand(), a.showCommand(), a.sendCommand(), a.readCommand(), a.waitCommand(),
+			a.resizeCommand(), a.renameCommand(), a.restartCommand(), a.closeCommand(),
+		}},
+		{"Recovery", []*cobra.Command{a.remountCommand(), a.layoutCommand(), a.journalCommand(), a.hostCommand(), a.webCommand()}},
+		{"Recovery", a.doctorCommands()},
+		{"Recovery", a.panelCommands()},
+		{"Agents", a.agentCommands()},
+		{"Agents", a.workspaceCommands()},
+	} {
+		if !root.ContainsGroup(group.title) {
+			root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		}
+		for _, cmd := range group.commands {
+			if cmd.GroupID == "" {
+				cmd.GroupID = group.title
+			}
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(a.keeperCommand())
+	a.prepare(root)
+	return root
+}
+
+// prepare tells wrong usage from failure: whatever goes wrong before a command runs is the former.
+func (a *app) prepare(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			a.ran = true
+			return run(cmd, args)
+		}
+	} else if cmd.HasParent() && cmd.HasSubCommands() {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			var names []string
+			for _, sub := range cmd.Commands() {
+				if !sub.Hidden {
+					names = append(names, sub.Name())
+				}
+			}
+			if len(args) > 0 {
+				return usagef("%q is not one of: %s", args[0], strings.Join(names, ", "))
+			}
+			return usagef("%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
+		}
+	}
+	if words := strings.Fields(cmd.Use); len(words) > 1 && strings.Trim(words[1], "[]") == "T" && cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = a.completeTerminal
+	}
+	for _, sub := range cmd.Commands() {
+		a.prepare(sub)
+	}
+}
+
+// takes checks the number of arguments, and names those that the command wants.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usagef("too few arguments: the form is `%s`", cmd.UseLine())
+		case len(args) > most:
+			return usagef("unexpected argument %q: the form is `%s`", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.json, "json", false, "print one JSON document")
+	return cmd
+}
+
+func (a *app) printJSON(v any) error {
+	a.printed = true
+	enc := json.NewEncoder(a.stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}
+
+func (a *app) printf(format string, args ...any) error {
+	_, err := fmt.Fprintf(a.stdout, format, args...)
+	return err
+}
+
+func (a *app) warn(text string) {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = plain(strings.ReplaceAll(line, "\t", "  "))
+	}
+	_, _ = fmt.Fprintln(a.stderr, "berth:", strings.Join(lines, "\n"))
+}
+
+// table prints aligned rows of users' text.
+func (a *app) table(rows [][]string) error {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = plain(cell)
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush()
+	for line := range strings.Lines(text.String()) {
+		if err := a.printf("%s\n", strings.TrimRight(line, " \n")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// plain writes out control and bidi characters, so that a title or a message can't drive the
+// terminal that it is printed on.
+func plain(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// argOrStdin returns arg, or for "-" up to limit bytes of standard input.
+func (a *app) argOrStdin(arg, what string, limit int) ([]byte, error) {
+	if arg != "-" {
+		return []byte(arg), nil
+	}
+	data, err := io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))
+	if len(data) > limit {
+		size := fmt.Sprintf("%d KiB", limit>>10)
+		if limit >= 1<<20 {
+			size = fmt.Sprintf("%d MiB", limit>>20)
+		}
+		return nil, fmt.Errorf("%s is over the limit of %s", what, size)
+	}
+	return data, err
+}

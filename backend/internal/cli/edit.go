@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+)
+
+func (a *app) resizeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "resize T COLSxROWS", Short: "Set a terminal's size", Args: takes(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cols, rows, err := parseSize(args[1])
+			if err == nil {
+				_, err = client.Repeat(cmd.Context(), a.client, api.OpResize, api.ResizeRequest{Terminal: args[0], Cols: cols, Rows: rows})
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "rename T NAME", Short: "Name a terminal", Args: takes(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, err := client.Call(cmd.Context(), a.client, api.OpRename, api.RenameRequest{Terminal: args[0], Name: args[1]})
+			return err
+		},
+	}
+}
+
+func (a *app) restartCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "restart T", Short: "Start a terminal's program again, ending it first if it runs", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, err := client.Call(cmd.Context(), a.client, api.OpRestart, api.Ref{Terminal: args[0]})
+			return err
+		},
+	}
+}
+
+func (a *app) closeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "close T", Short: "Delete a terminal and end its whole process tree", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, err := client.Call(cmd.Context(), a.client, api.OpClose, api.CloseRequest{Terminal: args[0]})
+			return err
+		},
+	}
+}

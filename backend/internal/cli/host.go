@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/internal/daemon"
+	"berth/frontend"
+)
+
+func (a *app) hostCommand() *cobra.Command {
+	verb := func(name, short string, do func(context.Context) error) *cobra.Command {
+		return &cobra.Command{
+			Use: name, Short: short, Args: takes(0, 0),
+			RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd.Context()) },
+		}
+	}
+	// Asking the new host anything brings its warnings, such as of a broken config.toml.
+	thenWarn := func(do func(context.Context) error) func(context.Context) error {
+		return func(ctx context.Context) error {
+			err := do(ctx)
+			if err == nil {
+				_, _ = a.client.Status(ctx)
+			}
+			return err
+		}
+	}
+	serve := verb("serve", "Be the host; only the keeper runs this", func(context.Context) error {
+		page, built := frontend.Page()
+		if !built {
+			page = nil
+		}
+		return daemon.RunHost(a.home, os.Stdin, os.Stdout, page)
+	})
+	serve.Hidden = true
+	cmd := &cobra.Command{Use: "host", Short: "Look at, start, restart or stop the host"}
+	cmd.AddCommand(
+		a.jsonFlag(verb("status", "Describe the host, without starting one", a.hostStatus)),
+		verb("start", "Start the host, even if its budget is spent", thenWarn(a.client.Start)),
+		verb("restart", "Replace the host with this berth, and keep the programs", thenWarn(a.client.Restart)),
+		verb("stop", "End the host and every program; their rows stay", a.client.Stop),
+		serve,
+	)
+	return cmd
+}
+
+func (a *app) keeperCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "keeper", Short: "Be the keeper; clients run this", Hidden: true, Args: takes(0, 0),
+		RunE: func(*cobra.Command, []string) error { return daemon.RunKeeper(a.home, os.Stdout) },
+	}
+}
+
+func (a *app) hostStatus(ctx context.Context) error {
+	s, err := a.client.Status(ctx)
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.printJSON(s)
+	}
+	part := func(name string, pid int, version string) []string {
+		if pid == 0 {
+			return []string{name, "not running"}
+		}
+		return []string{name, fmt.Sprintf("running, pid %d, version %s", pid, version)}
+	}
+	rows := [][]string{part("host", s.PID, s.Version), part("keeper", s.KeeperPID, s.KeeperVersion)}
+	if s.Problem != "" {
+		rows = append(rows, []string{"problem", s.Problem})
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Budgets)) {
+		rows = append(rows, []string{name + " budget", spent(s.Budgets[name])})
+	}
+	for _, n := range s.Notices {
+		rows = append(rows, []string{"notice", n.Text})
+	}
+	if err := a.table(rows); err != nil || !s.Running {
+		return err
+	}
+	return a.table(collectionRows(s.Collections))
+}
+
+func collectionRows(all map[string]api.Collection) [][]string {
+	rows := [][]string{{}, {"COLLECTION", "SIZE", "BOUND"}}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		rows = append(rows, []string{name, strconv.Itoa(all[name].Size), strconv.Itoa(all[name].Bound)})
+	}
+	return rows
+}

@@ -1,0 +1,175 @@
+// Package daemon runs the keeper and the host as processes: their locks, logs, signals and exits.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/pprof"
+	"syscall"
+	"time"
+
+	"go.uber.org/zap"
+
+	"berth/backend/api"
+	"berth/backend/internal/clock"
+	"berth/backend/internal/config"
+	"berth/backend/internal/crash"
+	"berth/backend/internal/home"
+	"berth/backend/internal/host"
+	"berth/backend/internal/keeper"
+	"berth/backend/internal/launch"
+	"berth/backend/internal/logs"
+	"berth/backend/internal/server"
+	"berth/backend/internal/store"
+)
+
+// RunKeeper is the keeper's life. It closes starter once it listens; whoever started it reads an
+// error from there. If another keeper lives, it returns at once.
+func RunKeeper(h home.Home, starter io.WriteCloser) error {
+	failed := func(err error) error {
+		_, _ = fmt.Fprint(starter, err)
+		return err
+	}
+	if err := store.CheckFormat(h.DB); err != nil { // before anything is created
+		return failed(err)
+	}
+	for _, dir := range []string{h.Dir, h.Run()} {
+		if err := launch.PrivateDir(dir); err != nil {
+			return failed(fmt.Errorf("cannot use %s as the data folder: %w", h.Dir, err))
+		}
+	}
+	release, err := h.Keeper().Claim(20 * time.Millisecond)
+	if errors.Is(err, home.ErrTaken) {
+		return nil
+	}
+	if err != nil {
+		return failed(err)
+	}
+	defer release()
+	binary, err := os.Executable()
+	if err != nil {
+		return failed(err)
+	}
+	l, address, err := h.Keeper().Listen()
+	if err != nil {
+		return failed(err)
+	}
+	ctx, log, end := begin(h, "keeper")
+	_ = starter.Close()
+	settings, _ := config.InForce(h.Config, h.Dir) // the host reports a broken file
+	s := keeper.Supervisor{
+		Keeper: keeper.New(), Binary: binary, Crashes: h.Crashes, Policy: settings.Recovery.Host, Clock: clock.Real{}, Log: log,
+	}
+	s.Run(ctx, l, address.Token)
+	end(true)
+	return nil
+}
+
+// begin starts what both parts have. The context ends when the system asks the process to. end is
+// never deferred: after a panic, the crash file must stay.
+func begin(h home.Home, part string) (ctx context.Context, log *zap.Logger, end func(clean bool)) {
+	log = logs.Open(h.Logs, part)
+	log.Info("started", zap.String("version", api.Version), zap.Int("pid", os.Getpid()))
+	cleanExit, err := crash.Watch(h.Crashes, part)
+	if err != nil {
+		log.Warn("cannot record crashes", zap.Error(err))
+	}
+	// Caught and not ignored, because programs would inherit an ignored signal. A write to a dead
+	// peer's pipe then fails instead of killing this process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	endProfile := profile(part)
+	return ctx, log, func(clean bool) {
+		endProfile()
+		log.Info("exiting")
+		if clean {
+			cleanExit()
+		}
+		stop()
+	}
+}
+
+// profile writes a CPU profile into the folder that BERTH_PROFILE names, if any.
+func profile(part string) (end func()) {
+	dir := os.Getenv("BERTH_PROFILE")
+	if dir == "" {
+		return func() {}
+	}
+	f, err := os.Create(filepath.Join(dir, part+".prof"))
+	if err != nil || pprof.StartCPUProfile(f) != nil {
+		return func() {}
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		_ = f.Close()
+	}
+}
+
+// RunHost is the host's life, with its keeper at the other end of in and out.
+func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
+	link, err := keeper.Dial(in, out)
+	if err != nil {
+		return err
+	}
+	release, err := h.Host().Claim(10 * time.Second) // a dead keeper's host may still be saving
+	if err != nil {
+		link.Fail(fmt.Errorf("cannot start the host: %w", err))
+		return err
+	}
+	defer release()
+	ctx, log, end := begin(h, "host")
+	clean, err := serve(ctx, h, link, log, page)
+	end(clean)
+	return err
+}
+
+func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger, page fs.FS) (clean bool, err error) {
+	failed := func(err error) (bool, error) {
+		log.Error("cannot start", zap.Error(err))
+		link.Fail(err)
+		return true, err
+	}
+	binary, err := os.Executable()
+	if err != nil {
+		return failed(err)
+	}
+	h, err := host.Open(host.Options{
+		Home: at, Link: link, Clock: clock.Real{}, Log: log, Binary: binary, Env: os.Environ(), IdleExit: keeper.IdleExit,
+	})
+	if err != nil {
+		return failed(err)
+	}
+	l, address, err := at.Host().Listen()
+	if err != nil {
+		h.Close(keeper.LeaveRestart)
+		return failed(err)
+	}
+	s := server.Start(h, l, address, page)
+	link.Ready()
+
+	why, orphans := keeper.LeaveShutdown, []int(nil)
+	select {
+	case why = <-link.Leave():
+	case <-ctx.Done():
+	case <-link.Done():
+		log.Error("the keeper is gone")
+		orphans = h.Programs()
+	case err = <-h.Done():
+		if why = keeper.LeaveRestart; err == nil {
+			why = keeper.LeaveStop
+			link.Quit()
+		}
+	}
+	s.Close()
+	h.Close(why)
+	endOrphans(orphans)
+	return err == nil, err
+}
+
+func endOrphans([]int) {}

@@ -1,0 +1,188 @@
+package term
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"berth/backend/api"
+)
+
+const (
+	// MaxBacklog is how far a viewer may fall behind. Then it gets a fresh snapshot instead.
+	MaxBacklog = 1 << 20
+	// maxUndrawn is how much a viewer is sent beyond what it has drawn, and its backlog in a flood.
+	maxUndrawn = 128 << 10
+	// In a flood a viewer gets only the screen, this often, and the scrollback when it has kept up
+	// for floodOver. That is what lets it show the prompt soon after Ctrl+C.
+	floodFrame = 25 * time.Millisecond
+	floodOver  = 500 * time.Millisecond
+	// textFrame paces the safe view.
+	textFrame = 50 * time.Millisecond
+)
+
+// Frame is the next thing to send a viewer: a message, output, or both, in that order.
+type Frame struct {
+	Message *api.ViewMessage
+	Output  []byte
+}
+
+// Viewer is one reader of a Term. It never slows the program.
+type Viewer struct {
+	signal
+	term *Term
+	safe bool // it takes the screen as text
+
+	frames   []Frame
+	backlog  int
+	undrawn  int
+	stale    bool      // it needs a snapshot, which replaces frames
+	behindAt time.Time // when it last fell behind; zero once it has its scrollback again
+	drawnAt  time.Time // of its last snapshot or text
+}
+
+// View adds a viewer, whose first Frame is a snapshot.
+func (t *Term) View(safe bool) *Viewer {
+	v := &Viewer{signal: newSignal(), term: t, safe: safe, stale: true}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.viewers[v] = struct{}{}
+	return v
+}
+
+// forwarding reports whether any viewer takes the live stream.
+func (t *Term) forwarding() bool {
+	for v := range t.viewers {
+		if !v.stale && !v.safe {
+			return true
+		}
+	}
+	return false
+}
+
+// redraw gives every viewer a fresh snapshot.
+func (t *Term) redraw() {
+	for v := range t.viewers {
+		v.invalidate()
+	}
+}
+
+func (v *Viewer) invalidate() {
+	v.stale, v.frames, v.backlog = true, nil, 0
+	v.wakeUp()
+}
+
+// admit makes room for size more bytes of backlog, or gives up on the backlog.
+func (v *Viewer) admit(size int) bool {
+	limit := MaxBacklog
+	if !v.behindAt.IsZero() {
+		limit = maxUndrawn
+	}
+	switch {
+	case v.stale:
+	case v.safe:
+		v.invalidate()
+	case v.backlog+size > limit:
+		v.behindAt = time.Now()
+		v.invalidate()
+	default:
+		v.backlog += size
+		v.wakeUp()
+	}
+	return !v.stale
+}
+
+func (v *Viewer) push(output []byte) {
+	if len(output) == 0 && !v.safe || !v.admit(len(output)) {
+		return
+	}
+	if n := len(v.frames); n > 0 && len(v.frames[n-1].Output) < maxUndrawn/4 {
+		v.frames[n-1].Output = append(v.frames[n-1].Output, output...)
+	} else {
+		v.frames = append(v.frames, Frame{Output: slices.Clone(output)})
+	}
+}
+
+// messageCost is what a message counts for in the backlog.
+const messageCost = 1 << 10
+
+func (v *Viewer) resized(cols, rows int) {
+	if v.admit(messageCost) {
+		v.frames = append(v.frames, Frame{Message: &api.ViewMessage{Type: api.ViewSize, Cols: cols, Rows: rows}})
+	}
+}
+
+// Next waits for the next Frame. Output is cut only between whole characters and sequences.
+func (v *Viewer) Next(ctx context.Context) (Frame, error) {
+	for {
+		f, rest, err := v.poll()
+		if err != nil || f.Message != nil || f.Output != nil {
+			return f, err
+		}
+		var rested <-chan time.Time
+		if rest > 0 {
+			rested = time.After(rest)
+		}
+		select {
+		case <-v.signal:
+		case <-rested:
+		case <-ctx.Done():
+			return Frame{}, ctx.Err()
+		}
+	}
+}
+
+// poll returns a Frame, or else how soon one may be due without any wake-up.
+func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
+	t := v.term
+	t.lock()
+	defer t.mu.Unlock()
+	flooded := !v.behindAt.IsZero()
+	if flooded && time.Since(v.behindAt) >= floodOver && v.undrawn < maxUndrawn {
+		flooded, v.behindAt = false, time.Time{}
+		v.invalidate()
+	}
+	cols, rows := t.screen.Size()
+	switch since := time.Since(v.drawnAt); {
+	case t.closed:
+		return f, 0, ErrClosed
+	case v.undrawn >= maxUndrawn:
+	case v.stale && v.safe && since < textFrame:
+		rest = textFrame - since
+	case v.stale && flooded && since < floodFrame:
+		rest = floodFrame - since
+	case v.stale && v.safe:
+		v.stale, v.drawnAt = false, time.Now()
+		f.Message = &api.ViewMessage{Type: api.ViewText, Cols: cols, Rows: rows, Text: t.screen.Text(false)}
+	case v.stale:
+		v.stale, v.drawnAt = false, time.Now()
+		f.Output = t.screen.Snapshot([]byte{}, !flooded)
+		f.Message = &api.ViewMessage{Type: api.ViewSnapshot, Cols: cols, Rows: rows, Bytes: len(f.Output)}
+	case len(v.frames) > 0:
+		f, v.frames[0] = v.frames[0], Frame{}
+		v.frames = v.frames[1:]
+		v.backlog -= len(f.Output)
+		if f.Message != nil {
+			v.backlog -= messageCost
+		}
+	case flooded:
+		rest = max(floodOver-time.Since(v.behindAt), time.Millisecond)
+	}
+	v.undrawn += len(f.Output)
+	return f, rest, nil
+}
+
+// Ack says that n more bytes of output were drawn.
+func (v *Viewer) Ack(n int) {
+	v.term.mu.Lock()
+	defer v.term.mu.Unlock()
+	v.undrawn = max(v.undrawn-max(n, 0), 0)
+	v.wakeUp()
+}
+
+// Close removes the viewer, and nothing else.
+func (v *Viewer) Close() {
+	v.term.mu.Lock()
+	defer v.term.mu.Unlock()
+	delete(v.term.viewers, v)
+}
