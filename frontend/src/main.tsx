@@ -1,9 +1,33 @@
 import "./ui/base.css";
+import "./ui/kit";
 import { createRoot } from "react-dom/client";
+import { reportUncaughtErrors } from "./api/errors";
+import { listenForShortcuts } from "./commands/shortcuts";
+import { splitCommands } from "./commands/splits";
+import { addCommands } from "./commands/table";
+import { tabCommands } from "./commands/tabs";
+import { terminalCommands } from "./commands/terminal";
+import { windowCommands } from "./commands/window";
+import { trackAttention } from "./state/attention";
 import { connect } from "./state/link";
+import { rememberSelection } from "./state/selection";
+import { followTheme } from "./state/theme";
+import { loadFont } from "./terminal/look";
+import { tendViews } from "./terminal/mounts";
 import { addFeature, type Feature } from "./ui/features";
 import { App } from "./ui/shell/App";
+import { acceptDroppedFiles } from "./ui/stage/paste";
 
+reportUncaughtErrors();
+addCommands([...tabCommands, ...splitCommands, ...terminalCommands, ...windowCommands]);
 Object.values(import.meta.glob<Feature>("./ui/*/feature.tsx", { eager: true, import: "default" })).forEach(addFeature);
+
+followTheme();
+rememberSelection();
+tendViews();
+trackAttention();
+listenForShortcuts();
+acceptDroppedFiles();
 connect();
-createRoot(document.getElementById("root")!).render(<App />);
+
+void loadFont().then(() => createRoot(document.getElementById("root")!).render(<App />));

@@ -13,10 +13,6 @@ export function copyText(text: string): Promise<void> {
   return desktop ? desktop.clipboard.write(text) : navigator.clipboard.writeText(text);
 }
 
-export function clipboardText(): Promise<string> {
-  return desktop ? desktop.clipboard.read() : navigator.clipboard.readText();
-}
-
 /** Opens a web or mail address. Terminal output is untrusted, so any other scheme is refused. */
 export async function openURL(url: string): Promise<void> {
   if (!/^(https?:\/\/|mailto:)/i.test(url)) throw new Error("Only http, https and mailto links are opened.");

@@ -45,3 +45,11 @@ export function runCommand(id: string, terminal = selectedTerminal()): void {
   if (!command || !isEnabled(command, terminal)) return;
   new Promise((resolve) => resolve(command.run(terminal))).catch(toastError);
 }
+
+/** The `enabled` and `run` of a command that needs a terminal. */
+export function onTerminal(
+  run: (terminal: Terminal) => unknown,
+  enabled: (terminal: Terminal) => boolean = () => true,
+): Pick<Command, "enabled" | "run"> {
+  return { enabled: (terminal) => !!terminal && enabled(terminal), run: (terminal) => terminal && run(terminal) };
+}

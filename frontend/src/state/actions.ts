@@ -25,11 +25,9 @@ export function selectTerminal(id: string, { focus = true } = {}): void {
   });
 }
 
-/** Fires "focus" when the selected terminal should take the keys. */
-export const focusRequests = new EventTarget();
-
+/** Gives the keys to the selected terminal, once it is drawn. */
 export function focusTerminal(): void {
-  focusRequests.dispatchEvent(new Event("focus"));
+  usePage.setState((state) => ({ focusRequests: state.focusRequests + 1 }));
 }
 
 export function openPanel(id: string): void {

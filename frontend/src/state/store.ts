@@ -24,6 +24,8 @@ export interface PageState extends Model {
   /** Pixels added to the font's size in this window. */
   fontStep: number;
   theme: "light" | "dark";
+  /** Counts the requests that the selected terminal take the keys. */
+  focusRequests: number;
 }
 
 /** A hook with a selector; outside React, `usePage.getState()` and `usePage.subscribe()`. */
@@ -38,6 +40,7 @@ export const usePage = create<PageState>(() => ({
   finding: null,
   fontStep: 0,
   theme: "dark",
+  focusRequests: 0,
 }));
 
 /** Undefined until the host has sent it. */

@@ -5,30 +5,32 @@ export interface ToastOptions {
   tone?: "info" | "error";
   action?: { label: string; run: () => void };
   ms?: number;
+  /** A toast replaces the one with the same key, which is by default its text. */
+  key?: string;
 }
 
 export interface Toast extends ToastOptions {
-  id: number;
+  key: string;
   text: string;
 }
 
 const maxToasts = 4;
-let lastId = 0;
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
-/** Says something briefly, and returns what takes it away. The same words are never shown twice at once. */
+/** Says something briefly, and returns what takes it away. */
 export function toast(text: string, options: ToastOptions = {}): () => void {
-  const id = ++lastId;
+  const added = { key: text, ...options, text };
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter((old) => old.text !== text), { ...options, id, text }].slice(-maxToasts),
+    toasts: [...toasts.filter((old) => old.key !== added.key), added].slice(-maxToasts),
   }));
-  setTimeout(() => dismissToast(id), options.ms ?? (options.tone === "error" ? 10_000 : 4000));
-  return () => dismissToast(id);
+  const remove = () => useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((old) => old !== added) }));
+  setTimeout(remove, options.ms ?? (options.tone === "error" ? 10_000 : 4000));
+  return remove;
 }
 
-export function dismissToast(id: number): void {
-  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((old) => old.id !== id) }));
+export function dismissToast(key: string): void {
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((old) => old.key !== key) }));
 }
 
 /** Tells the person that something failed: `call(…).catch(toastError)`. */

@@ -9,6 +9,7 @@ interface Open {
   id: number;
   element: ReactNode;
   closed?: () => void;
+  opener: Element | null;
 }
 
 const useDialogs = create<{ stack: Open[] }>(() => ({ stack: [] }));
@@ -16,14 +17,17 @@ let lastId = 0;
 
 /** Shows an element that draws a `Dialog`, above any that is open. */
 export function openDialog(element: ReactNode, closed?: () => void): void {
-  useDialogs.setState(({ stack }) => ({ stack: [...stack, { id: ++lastId, element, closed }] }));
+  const open = { id: ++lastId, element, closed, opener: document.activeElement };
+  useDialogs.setState(({ stack }) => ({ stack: [...stack, open] }));
 }
 
 /** Closes the topmost dialog. */
 export function closeDialog(): void {
   const { stack } = useDialogs.getState();
   useDialogs.setState({ stack: stack.slice(0, -1) });
-  stack.at(-1)?.closed?.();
+  const top = stack.at(-1);
+  top?.closed?.();
+  setTimeout(() => refocus(top?.opener));
 }
 
 export function isDialogOpen(): boolean {
@@ -58,7 +62,6 @@ export function Dialog({ title, description, footer, onSubmit, width = 480, bare
           {...(description ? {} : { "aria-describedby": undefined })}
           // A stray click must not cost a half-written prompt.
           onInteractOutside={(event) => bare || event.preventDefault()}
-          onCloseAutoFocus={() => setTimeout(refocus)}
         >
           <Radix.Title className={bare ? "sr-only" : "dialog-title"}>{title}</Radix.Title>
           {description && <Radix.Description className="dialog-description">{description}</Radix.Description>}
@@ -84,8 +87,9 @@ export function Dialog({ title, description, footer, onSubmit, width = 480, bare
   );
 }
 
-// The keys go back to the terminal, unless what the dialog did has put them somewhere.
-function refocus(): void {
+// The keys go back where they were, unless what the dialog did has put them somewhere.
+function refocus(opener: Element | null | undefined): void {
+  if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
   if (document.activeElement === document.body) focusTerminal();
 }
 

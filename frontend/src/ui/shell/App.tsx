@@ -1,18 +1,86 @@
+import "./shell.css";
+import { PanelLeft } from "lucide-react";
 import { usePage } from "../../state/store";
 import { features, places } from "../features";
 import { Dialogs } from "../kit/Dialog";
+import { Sidebar } from "../sidebar/Sidebar";
+import { Stage } from "../stage/Stage";
+import { Boundary } from "./Boundary";
+import { CommandButton } from "./CommandButton";
+import { Dragging } from "./Dragging";
+import { Edge } from "./Edge";
+import { HostDown } from "./HostDown";
+import { Notices } from "./Notices";
+import { Toasts } from "./Toasts";
 
 export function App() {
-  const panel = usePage((state) => places("panels").find((place) => place.id === state.panel));
-  const screen = usePage((state) => places("screens").find((place) => place.id === state.screen));
+  const link = usePage((state) => state.link);
   return (
-    <div style={{ display: "flex", height: "100%" }}>
-      <main style={{ flex: 1 }}>
-        {features.map((feature, i) => feature.banner && <feature.banner key={i} />)}
-        {screen && <screen.component />}
-      </main>
-      {panel && <panel.component />}
-      <Dialogs />
+    <div className="app" data-link={link.state}>
+      <Boundary name="The page">
+        {link.state === "down" && <HostDown reason={link.reason} />}
+        {(link.state === "live" || link.state === "lost") && <Workspace />}
+      </Boundary>
+      <Boundary name="A dialog">
+        <Dialogs />
+      </Boundary>
+      <Toasts />
     </div>
+  );
+}
+
+function Workspace() {
+  return (
+    <Dragging>
+      <Left />
+      <main className="main">
+        <Notices />
+        {features.map(({ banner: Banner }, i) => (
+          <Boundary key={i}>{Banner && <Banner />}</Boundary>
+        ))}
+        <Centre />
+      </main>
+      <Right />
+    </Dragging>
+  );
+}
+
+function Left() {
+  if (usePage((state) => state.sidebar)) {
+    return (
+      <>
+        <Sidebar />
+        <Edge side="left" label="Resize sidebar" property="--sidebar-width" />
+      </>
+    );
+  }
+  return (
+    <nav className="rail" aria-label="Terminals">
+      <CommandButton command="sidebar.toggle" icon={PanelLeft} />
+    </nav>
+  );
+}
+
+function Centre() {
+  const selected = usePage((state) => state.selected);
+  const screen = usePage((state) => places("screens").find((place) => place.id === state.screen));
+  const Cover = screen?.component ?? (selected === null ? features.find(({ welcome }) => welcome)?.welcome : undefined);
+  return (
+    <Boundary key={screen?.id} name={screen?.title ?? "This tab"}>
+      {Cover ? <Cover /> : selected !== null && <Stage selected={selected} />}
+    </Boundary>
+  );
+}
+
+function Right() {
+  const panel = usePage((state) => places("panels").find((place) => place.id === state.panel));
+  if (!panel) return null;
+  return (
+    <>
+      <Edge side="right" label={`Resize ${panel.title}`} property="--panel-width" />
+      <Boundary key={panel.id} name={panel.title}>
+        <panel.component />
+      </Boundary>
+    </>
   );
 }

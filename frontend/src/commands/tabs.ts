@@ -1,0 +1,151 @@
+import { call } from "../api/call";
+import type { Terminal } from "../api/wire";
+import { changeTab, reorder, setCollapsed } from "../layout/edit";
+import { inOrder } from "../layout/groups";
+import { firstTerminal, tabColors, tabOf, type TabColor } from "../layout/layout";
+import { selectTerminal } from "../state/actions";
+import { arrange } from "../state/arrange";
+import { nameOf } from "../state/names";
+import { usePage } from "../state/store";
+import { dismissToast, toast, toastError } from "../state/toasts";
+import { confirm } from "../ui/kit";
+import { onTerminal, type Command } from "./table";
+
+const undoMs = 10_000;
+
+/** Starts a shell in the first of the folders that still exists, or else at home. */
+export async function startShell(folders: (string | undefined)[], size?: { cols: number; rows: number }) {
+  for (const cwd of new Set(folders.filter(Boolean))) {
+    const found = await call("project.show", { folder: cwd! }).catch(() => undefined);
+    if (found) return call("terminal.new", { cwd, ...size });
+  }
+  return call("terminal.new", { ...size });
+}
+
+async function newTab(beside: Terminal | undefined): Promise<void> {
+  const tab = tabOf(usePage.getState().layout, beside?.id ?? null);
+  // Starting at the size that it will have spares the shell a redraw of its first prompt.
+  const size = beside && tab && "terminal" in tab.root ? { cols: beside.cols, rows: beside.rows } : undefined;
+  selectTerminal((await startShell([beside?.cwd, beside?.project], size)).id);
+}
+
+async function close(terminal: Terminal): Promise<void> {
+  const name = nameOf(terminal);
+  if (terminal.status === "running" && (terminal.state === "working" || terminal.state === "waiting")) {
+    const doing = terminal.state === "working" ? "is still working" : "is waiting for you";
+    const description = `${terminal.agent || "Its program"} ${doing}. Closing the terminal ends it.`;
+    if (!(await confirm({ title: `Close “${name}”?`, description, action: "Close terminal", danger: true }))) return;
+  }
+  await call("terminal.close", { terminal: terminal.id, undoable: true });
+  const action = { label: "Undo", run: () => void reopen(terminal).catch(toastError) };
+  toast(`Closed “${name}”`, { action, ms: undoMs, key: `closed ${terminal.id}` });
+}
+
+async function reopen({ id }: Terminal): Promise<void> {
+  await call("terminal.reopen", { terminal: id });
+  dismissToast(`closed ${id}`);
+  selectTerminal(id);
+}
+
+function lastClosed(): Terminal | undefined {
+  const closing = [...usePage.getState().terminals.values()].filter((terminal) => terminal.closing_at);
+  return closing.sort((a, b) => Date.parse(a.closing_at!) - Date.parse(b.closing_at!)).at(-1);
+}
+
+/** The terminals that the sidebar lists: those of open projects, and the selected one. */
+function listed(): string[] {
+  const { groups, selected } = usePage.getState();
+  return groups.flatMap((group) => inOrder([group]).filter((id) => !group.collapsed || id === selected));
+}
+
+function step(from: Terminal, by: number): void {
+  const ids = listed();
+  const next = ids.at((ids.indexOf(from.id) + by) % ids.length);
+  if (next) selectTerminal(next);
+}
+
+/** Moves a tab within its project, and from either end of that, moves the project. */
+function move({ id }: Terminal, by: 1 | -1): void {
+  const { groups } = usePage.getState();
+  const at = groups.findIndex((group) => inOrder([group]).includes(id));
+  const [group, other] = [groups[at], groups[at + by]];
+  if (!group) return;
+  const neighbour = group.tabs[group.tabs.indexOf(tabOf({ tabs: group.tabs, collapsed: [] }, id)!) + by];
+  if (neighbour) arrange((layout) => reorder(layout, [id], [firstTerminal(neighbour.root)], by > 0));
+  else if (other?.project && group.project) {
+    arrange((layout) => reorder(layout, inOrder([group]), inOrder([other]), by > 0));
+  }
+}
+
+export function setColor(id: string, color: TabColor | undefined): void {
+  arrange((layout) => changeTab(layout, id, { color }));
+}
+
+const isPinned = ({ id }: Terminal) => tabOf(usePage.getState().layout, id)?.pinned === true;
+const pin = (pinned: boolean) =>
+  onTerminal(
+    ({ id }) => arrange((layout) => changeTab(layout, id, { pinned })),
+    (terminal) => isPinned(terminal) !== pinned,
+  );
+
+export const tabCommands: Command[] = [
+  { id: "tab.new", title: "New terminal", menu: "File", group: "new", key: "Mod+T", run: newTab },
+  {
+    id: "tab.rename",
+    title: "Rename",
+    menu: "Terminal",
+    group: "tab",
+    key: "Mod+R",
+    onTab: true,
+    ...onTerminal(({ id }) => usePage.setState({ renaming: id, sidebar: true })),
+  },
+  { id: "tab.pin", title: "Pin", onTab: true, ...pin(true) },
+  { id: "tab.unpin", title: "Unpin", onTab: true, ...pin(false) },
+  { id: "tab.close", title: "Close terminal", menu: "File", group: "close", key: "Mod+W", ...onTerminal(close) },
+  {
+    id: "tab.reopen",
+    title: "Undo close",
+    menu: "File",
+    group: "close",
+    key: "Mod+Z",
+    enabled: () => lastClosed() !== undefined,
+    run: () => reopen(lastClosed()!),
+  },
+  {
+    id: "tab.next",
+    title: "Next terminal",
+    menu: "View",
+    group: "tabs",
+    key: { mac: "Cmd+Shift+]", other: "Ctrl+PageDown" },
+    ...onTerminal((terminal) => step(terminal, 1)),
+  },
+  {
+    id: "tab.previous",
+    title: "Previous terminal",
+    menu: "View",
+    group: "tabs",
+    key: { mac: "Cmd+Shift+[", other: "Ctrl+PageUp" },
+    ...onTerminal((terminal) => step(terminal, -1)),
+  },
+  { id: "tab.move_up", title: "Move tab up", key: "Mod+PageUp", ...onTerminal((terminal) => move(terminal, -1)) },
+  { id: "tab.move_down", title: "Move tab down", key: "Mod+PageDown", ...onTerminal((terminal) => move(terminal, 1)) },
+  {
+    id: "project.collapse",
+    title: "Collapse or expand project",
+    ...onTerminal(({ project }) =>
+      arrange((layout) => setCollapsed(layout, project, !layout.collapsed.includes(project))),
+    ),
+  },
+  ...[...tabColors, undefined].map((color) => ({
+    id: `tab.color_${color ?? "none"}`,
+    title: `Tab colour: ${color ?? "none"}`,
+    ...onTerminal(({ id }) => setColor(id, color)),
+  })),
+  ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => ({
+    id: `tab.select_${n}`,
+    title: n === 9 ? "Go to last terminal" : `Go to terminal ${n}`,
+    key: { mac: `Cmd+${n}`, other: `Ctrl+${n}` },
+    enabled: () => listed().length >= (n === 9 ? 1 : n),
+    run: () => selectTerminal(listed().at(n === 9 ? -1 : n - 1)!),
+  })),
+];

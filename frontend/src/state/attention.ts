@@ -1,0 +1,85 @@
+// Who needs the person: the count in the title, notifications, and what counts as seen.
+import { call } from "../api/call";
+import { desktop } from "../api/desktop";
+import type { Alert, Terminal } from "../api/wire";
+import { selectTerminal } from "./actions";
+import type { Model } from "./model";
+import { inView, listTerminals, usePage, watch } from "./store";
+
+/** How long an unfocused window lets a focused one say that it has seen an alert's terminal. */
+const yieldMs = 300;
+
+/** The terminals in a state, longest in it first. */
+export function longestIn(state: Terminal["state"], model?: Model): Terminal[] {
+  return listTerminals(model)
+    .filter((terminal) => terminal.status === "running" && terminal.state === state)
+    .sort((a, b) => Date.parse(a.state_since) - Date.parse(b.state_since));
+}
+
+function watched(): string[] {
+  return document.hasFocus() && !document.hidden ? inView() : [];
+}
+
+// A call fails only when the host is away, and its successor's first event brings us here again.
+const ignore = () => undefined;
+
+export function trackAttention(): void {
+  watch(
+    (state) => longestIn("waiting", state).length,
+    (count) => {
+      document.title = count ? `(${count}) Berth` : "Berth";
+      desktop?.setTitle(document.title);
+    },
+  );
+  markSeen();
+  watch(
+    (state) => state.link.state === "live" && state.topics.alerts,
+    (alerts) => alerts && setTimeout(() => void claimAlerts().catch(ignore), document.hasFocus() ? 0 : yieldMs),
+  );
+  desktop?.onNotificationClick(selectTerminal);
+}
+
+function markSeen(): void {
+  let told = new Set<string>();
+  const check = () => {
+    const { terminals, link, topics } = usePage.getState();
+    const due = new Set<string>();
+    for (const id of link.state === "live" ? watched() : []) {
+      const terminal = terminals.get(id);
+      if (terminal?.state !== "done" && terminal?.state !== "waiting") continue;
+      const card = topics.approvals?.findLast((approval) => approval.terminal === id);
+      const event = `${id} ${terminal.state} ${terminal.state_since} ${card?.id}`;
+      due.add(event);
+      if (!told.has(event)) call("agent.seen", { terminal: id }).catch(ignore);
+    }
+    told = due;
+  };
+  usePage.subscribe(check);
+  addEventListener("focus", check);
+  document.addEventListener("visibilitychange", check);
+}
+
+/** Whether a browser could show notifications, and has not been asked yet. */
+export function mayAskToNotify(): boolean {
+  return !desktop && "Notification" in window && Notification.permission === "default";
+}
+
+async function claimAlerts(): Promise<void> {
+  // An alert is handed out once, so a page that cannot show it leaves it for one that can.
+  if (!desktop && !("Notification" in window && Notification.permission === "granted")) return;
+  // Alerts that come meanwhile may leave the count as it was, and so send no event: claim until none is left.
+  for (;;) {
+    const alerts = await call("alert.claim", { in_view: watched() });
+    if (alerts.length === 0) return;
+    const wanted = usePage.getState().topics.settings?.notifications;
+    alerts.filter((alert) => (alert.state === "done" ? wanted?.done : wanted?.waiting)).forEach(notify);
+  }
+}
+
+function notify({ title, text, terminal }: Alert): void {
+  if (desktop) return void desktop.notify({ title, body: text, terminal }).catch(ignore);
+  new Notification(title, { body: text }).onclick = () => {
+    window.focus();
+    selectTerminal(terminal);
+  };
+}

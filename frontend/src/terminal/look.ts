@@ -1,0 +1,67 @@
+// How a view looks, from the tokens and the settings.
+import type { ITerminalOptions, ITheme } from "@xterm/xterm";
+import type { Colors } from "../api/wire";
+import { usePage, type PageState } from "../state/store";
+
+const hues = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+const ansiNames = [...hues, ...hues.map((hue) => `bright${hue[0]!.toUpperCase()}${hue.slice(1)}`)];
+
+export function token(name: string): string {
+  const value = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  // The minifier shortens colours, and xterm.js's decorations take only the long form.
+  return value.replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
+}
+
+function theme(): ITheme {
+  return {
+    ...Object.fromEntries(ansiNames.map((name, i) => [name, token(`ansi-${i}`)])),
+    foreground: token("text"),
+    background: token("bg"),
+    cursor: token("accent"),
+    cursorAccent: token("bg"),
+    selectionBackground: token("selection"),
+    overviewRulerBorder: token("bg"),
+  };
+}
+
+/** What the host answers when a program asks for the colours. */
+export function themeColors(): Colors {
+  const number = (name: string) => parseInt(token(name).slice(1), 16);
+  const ansi = ansiNames.map((_, i) => number(`ansi-${i}`));
+  return { foreground: number("text"), background: number("bg"), cursor: number("accent"), ansi };
+}
+
+/** Changes whenever `viewOptions` would. */
+export function lookKey({ theme, fontStep, topics }: PageState): string {
+  return JSON.stringify([theme, fontStep, topics.settings?.appearance, topics.settings?.terminal]);
+}
+
+export function fontSize({ topics, fontStep }: PageState): number {
+  return Math.min(Math.max((topics.settings?.appearance.font_size ?? 13) + fontStep, 6), 72);
+}
+
+export function viewOptions(): ITerminalOptions {
+  const state = usePage.getState();
+  const { appearance, terminal } = state.topics.settings ?? {};
+  return {
+    theme: theme(),
+    fontFamily: [...fontNames(appearance?.font_family ?? ""), token("font-mono")].join(", "),
+    fontSize: fontSize(state),
+    // Programs choose their colours for a dark background.
+    minimumContrastRatio: state.theme === "light" ? 3 : 1,
+    scrollback: terminal?.scrollback ?? 10_000,
+    macOptionIsMeta: terminal?.option_as_meta ?? false,
+  };
+}
+
+// xterm.js writes the family into a style sheet, so each name is quoted to keep it a name.
+function fontNames(setting: string): string[] {
+  const names = setting.split(",").map((name) => name.replace(/["'\\\x00-\x1f]/g, "").trim());
+  return names.filter(Boolean).map((name) => (/^(ui-)?monospace$/.test(name) ? name : `"${name}"`));
+}
+
+/** A view measures its font once, so the bundled one must be there before the first. */
+export async function loadFont(): Promise<void> {
+  const faces = ["13px", "italic 13px"].map((face) => document.fonts.load(`${face} "JetBrains Mono Variable"`));
+  await Promise.allSettled(faces);
+}

@@ -1,0 +1,63 @@
+import * as Tooltip from "@radix-ui/react-tooltip";
+import { useEffect, useState, type ReactElement } from "react";
+import { call } from "../../api/call";
+import type { Terminal, Usage } from "../../api/wire";
+import { nameOf } from "../../state/names";
+import { formatBytes, formatSpan, stateOf, useNow } from "../kit";
+
+/** What a tab says on hover, and when the keys reach it. */
+export function TabCard({ terminal, children }: { terminal: Terminal; children: ReactElement }) {
+  return (
+    <Tooltip.Root>
+      <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
+      <Tooltip.Portal>
+        <Tooltip.Content className="tab-card" side="right" align="start" sideOffset={14} collisionPadding={8}>
+          <Facts terminal={terminal} />
+        </Tooltip.Content>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}
+
+// Measuring a process tree costs something, so it is done only while a card is open.
+function useUsage({ id, pid }: Terminal): Usage | undefined {
+  const [usage, setUsage] = useState<Usage>();
+  useEffect(() => {
+    if (!pid) return;
+    const leaving = new AbortController();
+    call("terminal.usage", { terminal: id }, leaving.signal).then(setUsage, () => setUsage(undefined));
+    return () => leaving.abort();
+  }, [id, pid]);
+  return pid ? usage : undefined;
+}
+
+function Facts({ terminal }: { terminal: Terminal }) {
+  const usage = useUsage(terminal);
+  const now = useNow();
+  const running = terminal.status === "running";
+  const facts = {
+    Title: terminal.title,
+    Agent: terminal.agent,
+    State: stateOf(terminal) + (running ? ` for ${formatSpan(now - Date.parse(terminal.state_since))}` : ""),
+    "Known by": running && terminal.state_source,
+    Folder: terminal.cwd,
+    Memory: usage && formatBytes(usage.memory_bytes),
+    Ports: usage && (usage.ports.join(", ") || "none"),
+  };
+  return (
+    <>
+      <strong>{nameOf(terminal)}</strong>
+      <dl>
+        {Object.entries(facts).map(
+          ([name, value]) =>
+            value && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{value.slice(0, 300)}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </>
+  );
+}

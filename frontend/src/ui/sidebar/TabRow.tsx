@@ -1,0 +1,155 @@
+import { useDraggable, useDroppable } from "@dnd-kit/core";
+import { RadioGroup, RadioItem } from "@radix-ui/react-context-menu";
+import { X } from "lucide-react";
+import { memo, useEffect, useRef, type KeyboardEvent } from "react";
+import { call } from "../../api/call";
+import type { Terminal } from "../../api/wire";
+import { allCommands, runCommand } from "../../commands/table";
+import { setColor } from "../../commands/tabs";
+import { tabColors, tabOf } from "../../layout/layout";
+import { focusTerminal, selectTerminal } from "../../state/actions";
+import { nameOf } from "../../state/names";
+import { usePage, useTerminal } from "../../state/store";
+import { features } from "../features";
+import { formatSpan, IconButton, StateIcon, stateOf, toastError, useNow } from "../kit";
+import { Boundary } from "../shell/Boundary";
+import { CommandMenu } from "../shell/CommandMenu";
+import { useDropSide, type Dragged } from "../shell/Dragging";
+import { TabCard } from "./TabCard";
+
+function menu(): string[][] {
+  const ids = allCommands().flatMap(({ id, onTab }) => (onTab ? id : []));
+  const of = (prefix: string) => ids.filter((id) => id.startsWith(prefix));
+  return [of("tab."), of("split."), ids.filter((id) => !/^(tab|split)\./.test(id)), ["tab.close"]];
+}
+
+/** One terminal in the sidebar. A tab with splits has one for each. */
+export const TabRow = memo(function TabRow({ id }: { id: string }) {
+  const terminal = useTerminal(id);
+  const selected = usePage((state) => state.selected === id);
+  const renaming = usePage((state) => state.renaming === id);
+  const name = terminal ? nameOf(terminal) : "";
+  const data: Dragged = { kind: "tab", id, label: name };
+  const drag = useDraggable({ id: `tab ${id}`, data });
+  const drop = useDroppable({ id: `tab ${id}`, data });
+  const dropSide = useDropSide(`tab ${id}`);
+  const row = drop.node;
+  useEffect(() => void (selected && row.current?.scrollIntoView({ block: "nearest" })), [selected, row]);
+  if (!terminal) return null;
+
+  const onKeyDown = ({ key }: KeyboardEvent) => {
+    if (key === "F2") runCommand("tab.rename", terminal);
+    if (key === "Delete") runCommand("tab.close", terminal);
+  };
+  return (
+    <CommandMenu terminal={id} sections={menu} extra={<Colors id={id} />}>
+      <div className="row" ref={drop.setNodeRef} data-tab={id} data-selected={selected} data-drop={dropSide}>
+        <TabCard terminal={terminal}>
+          <button
+            type="button"
+            className="row-button"
+            ref={drag.setNodeRef}
+            {...drag.listeners}
+            data-stop
+            tabIndex={selected ? 0 : -1}
+            aria-current={selected}
+            onClick={() => selectTerminal(id)}
+            onDoubleClick={() => runCommand("tab.rename", terminal)}
+            onAuxClick={(event) => event.button === 1 && runCommand("tab.close", terminal)}
+            onKeyDown={onKeyDown}
+          >
+            <StateIcon terminal={terminal} />
+            <span className="row-line">
+              <bdi className="row-name truncate">{name}</bdi>
+              <Status terminal={terminal} />
+            </span>
+            <Detail terminal={terminal} />
+          </button>
+        </TabCard>
+        {renaming && <Rename id={id} name={name} />}
+        <IconButton
+          className="row-close"
+          icon={X}
+          label={`Close ${name}`}
+          tabIndex={-1}
+          onClick={() => runCommand("tab.close", terminal)}
+        />
+      </div>
+    </CommandMenu>
+  );
+});
+
+function Status({ terminal }: { terminal: Terminal }) {
+  const state = stateOf(terminal);
+  // An idle shell is the unremarkable case, and says nothing.
+  const quiet = state === "idle" && !terminal.agent;
+  const timed = !quiet && terminal.status === "running";
+  const since = Date.parse(terminal.state_since);
+  const span = useNow(!timed ? null : Date.now() - since < 60_000 ? 1000 : 15_000) - since;
+  return (
+    <span className={quiet ? "sr-only" : `row-state state-${state}`}>
+      {state === "failed" ? `exit ${terminal.exit_code}` : state}
+      {timed && ` ${formatSpan(span)}`}
+    </span>
+  );
+}
+
+function Detail({ terminal }: { terminal: Terminal }) {
+  const { agent, title } = terminal;
+  // Among many agents of one name, the title that each sets is what tells them apart.
+  const about = agent && agent === nameOf(terminal) ? title : agent;
+  return (
+    <span className="row-line row-detail">
+      {about && <bdi className="row-about truncate">{about}</bdi>}
+      {features.map(({ tabDetail: TabDetail }, i) => (
+        <Boundary key={i}>{TabDetail && <TabDetail terminal={terminal} />}</Boundary>
+      ))}
+    </span>
+  );
+}
+
+function Rename({ id, name }: { id: string; name: string }) {
+  const ended = useRef(false);
+  const end = (typed: string) => {
+    if (ended.current) return;
+    ended.current = true;
+    usePage.setState({ renaming: null });
+    if (typed && typed !== name) call("terminal.rename", { terminal: id, name: typed }).catch(toastError);
+  };
+  return (
+    <input
+      className="input row-rename"
+      aria-label="Name"
+      defaultValue={name}
+      spellCheck={false}
+      autoFocus
+      onFocus={(event) => event.target.select()}
+      onBlur={(event) => end(event.target.value.trim())}
+      onKeyDown={(event) => {
+        if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+        // The terminal takes the keys at once, and must not get this one.
+        event.preventDefault();
+        end(event.key === "Enter" ? event.currentTarget.value.trim() : name);
+        focusTerminal();
+      }}
+    />
+  );
+}
+
+function Colors({ id }: { id: string }) {
+  const current = usePage((state) => tabOf(state.layout, id)?.color);
+  return (
+    <RadioGroup className="swatches" aria-label="Colour" value={current ?? "none"}>
+      {[undefined, ...tabColors].map((color) => (
+        <RadioItem
+          key={color ?? "none"}
+          value={color ?? "none"}
+          aria-label={color ?? "no colour"}
+          title={color ?? "no colour"}
+          data-color={color}
+          onSelect={() => setColor(id, color)}
+        />
+      ))}
+    </RadioGroup>
+  );
+}

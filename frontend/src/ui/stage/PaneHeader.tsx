@@ -1,0 +1,45 @@
+import { useDraggable } from "@dnd-kit/core";
+import { Columns2, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
+import type { Terminal } from "../../api/wire";
+import { selectTerminal } from "../../state/actions";
+import { nameOf } from "../../state/names";
+import { StateBadge } from "../kit";
+import { CommandButton } from "../shell/CommandButton";
+import type { Dragged } from "../shell/Dragging";
+
+export type PanePlace = "alone" | "split" | "zoomed";
+
+export function PaneHeader({ terminal, place }: { terminal: Terminal; place: PanePlace }) {
+  const { id } = terminal;
+  const name = nameOf(terminal);
+  const { setNodeRef, listeners } = useDraggable({
+    id: `header ${id}`,
+    data: { kind: "pane", id, label: name } satisfies Dragged,
+    disabled: place !== "split",
+  });
+  return (
+    <div className="pane-header">
+      <div className="pane-heading" ref={setNodeRef} {...listeners} onClick={() => selectTerminal(id)}>
+        <bdi className="pane-name truncate">{name}</bdi>
+        {(terminal.agent || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
+        <bdi className="pane-title truncate" title={terminal.cwd}>
+          {terminal.title || terminal.cwd}
+        </bdi>
+      </div>
+      <div className="pane-buttons">
+        {place !== "split" && <CommandButton command="terminal.find" icon={Search} terminal={terminal} />}
+        <CommandButton command="split.right" icon={Columns2} terminal={terminal} />
+        <CommandButton command="split.down" icon={Rows2} terminal={terminal} />
+        {place !== "alone" && (
+          <CommandButton
+            command="split.zoom"
+            icon={place === "zoomed" ? Minimize2 : Maximize2}
+            terminal={terminal}
+            aria-pressed={place === "zoomed"}
+          />
+        )}
+        {place === "split" && <CommandButton command="tab.close" icon={X} terminal={terminal} />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+import { useDroppable } from "@dnd-kit/core";
+import { useLayoutEffect, useRef } from "react";
+import { desktop } from "../../api/desktop";
+import { selectTerminal } from "../../state/actions";
+import { nameOf } from "../../state/names";
+import { usePage, useTerminal } from "../../state/store";
+import { showTerminal, useMount } from "../../terminal/mounts";
+import { features } from "../features";
+import { toastError } from "../kit";
+import { Boundary } from "../shell/Boundary";
+import { CommandMenu } from "../shell/CommandMenu";
+import { useDropSide, type Target } from "../shell/Dragging";
+import { SetupBar, StatusBar } from "./bars";
+import { FindBar } from "./FindBar";
+import { PaneHeader, type PanePlace } from "./PaneHeader";
+import { pasteTransfer } from "./paste";
+import { SafeView } from "./SafeView";
+
+const menu = [
+  ["edit.copy", "edit.paste", "edit.select_all", "terminal.find"],
+  ["split.right", "split.down", "split.zoom", "split.detach"],
+  ["terminal.remount", "tab.close"],
+];
+
+/** One terminal on screen. Its view lives outside React, and is only lent to `holder`. */
+export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
+  const terminal = useTerminal(id);
+  const selected = usePage((state) => state.selected === id);
+  const finding = usePage((state) => state.finding === id);
+  const view = useMount(id, (mount) => mount?.view);
+  const trouble = useMount(id, (mount) => mount?.trouble);
+  const holder = useRef<HTMLDivElement>(null);
+  const { setNodeRef } = useDroppable({ id: `pane ${id}`, data: { kind: "pane", id } satisfies Target });
+  const dropSide = useDropSide(`pane ${id}`);
+  useLayoutEffect(() => (holder.current ? showTerminal(id, holder.current) : undefined), [id]);
+  if (!terminal) return null;
+
+  return (
+    <section
+      ref={setNodeRef}
+      className={`pane pane-${place}`}
+      aria-label={nameOf(terminal)}
+      data-pane={id}
+      data-selected={selected}
+      data-drop={dropSide}
+      onFocus={() => selected || selectTerminal(id, { focus: false })}
+    >
+      <PaneHeader terminal={terminal} place={place} />
+      <StatusBar terminal={terminal} />
+      {terminal.needs_setup && <SetupBar agent={terminal.agent} />}
+      {features.map(({ paneBanner: PaneBanner }, i) => (
+        <Boundary key={i}>{PaneBanner && <PaneBanner terminal={terminal} />}</Boundary>
+      ))}
+      <div className="pane-body">
+        <CommandMenu terminal={id} sections={() => menu}>
+          <div
+            className="pane-screen"
+            data-keys
+            onPasteCapture={(event) => {
+              event.preventDefault();
+              event.stopPropagation();
+              pasteTransfer(id, event.clipboardData).catch(toastError);
+            }}
+            onDrop={({ dataTransfer }) => {
+              // The window reports dropped files itself, with their paths.
+              if (desktop && ["Files", "text/uri-list"].some((type) => dataTransfer.types.includes(type))) return;
+              selectTerminal(id);
+              pasteTransfer(id, dataTransfer).catch(toastError);
+            }}
+            onContextMenu={(event) => {
+              // A program that asked for the mouse gets the click, unless Shift is held.
+              if (view && view.xterm.modes.mouseTrackingMode !== "none" && !event.shiftKey) event.preventDefault();
+            }}
+          >
+            <div className="pane-holder" ref={holder} />
+            {trouble && <SafeView terminal={terminal} trouble={trouble} />}
+          </div>
+        </CommandMenu>
+        {finding && view && <FindBar view={view} />}
+      </div>
+    </section>
+  );
+}
