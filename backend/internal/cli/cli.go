@@ -48,7 +48,9 @@ type exitError struct {
 
 func (e exitError) Error() string { return e.message }
 
-func usagef(format string, args ...any) error { return exitError{exitUsage, fmt.Sprintf(format, args...)} }
+func usagef(format string, args ...any) error {
+	return exitError{exitUsage, fmt.Sprintf(format, args...)}
+}
 
 // Main runs one command and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {

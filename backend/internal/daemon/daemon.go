@@ -25,6 +25,7 @@ import (
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/launch"
 	"berth/backend/internal/logs"
+	"berth/backend/internal/pty"
 	"berth/backend/internal/server"
 	"berth/backend/internal/store"
 )
@@ -166,10 +167,11 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 			link.Quit()
 		}
 	}
+	noticed := time.Now()
 	s.Close()
 	h.Close(why)
-	endOrphans(orphans)
+	if len(orphans) > 0 { // one that ignores the hangup must not outlive its stopped row
+		pty.EndOrphans(orphans, noticed, 2*time.Second)
+	}
 	return err == nil, err
 }
-
-func endOrphans([]int) {}

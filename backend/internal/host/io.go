@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"berth/backend/api"
@@ -80,10 +81,13 @@ func (h *Host) Read(_ context.Context, r api.ReadRequest) (text api.Text, err er
 		return text, err
 	}
 	t.term.Screen(func(s *screen.Screen) {
-		if r.ANSI {
+		switch {
+		case r.ANSI:
 			text.Text = string(s.Snapshot(nil, true))
-		} else {
-			text.Text = s.Text(r.All)
+		case r.All:
+			text.Text = s.Text(true)
+		default:
+			text.Text = strings.Join(s.Rows(), "\n") + "\n"
 		}
 	})
 	h.mu.Lock()
