@@ -175,6 +175,9 @@ func (s *Screen) scroll() {
 	if s.top == 0 && !s.inAlt() {
 		s.history.push(r)
 	}
+	if s.pen.extra != nil && s.pen.extra.link != "" {
+		s.linkRows++
+	}
 	copy(lines, lines[1:])
 	lines[len(lines)-1] = r
 	r.reset(s.erased())

@@ -97,16 +97,17 @@ func (s *Screen) shiftColumns(x int, insert bool) {
 func (s *Screen) alignmentPattern() {
 	p := pen{attr: s.pen.attr &^ underlineMask}
 	s.moveTo(0, 0)
-	for _, r := range s.lines[s.y:] {
+	for _, r := range s.lines {
 		r.reset(0)
 		fill(r.cells, 'E')
 		r.paint(0, s.cols, p)
 	}
-	if s.pen.extended() {
+	// xterm.js would fill with half an underline, and from the origin to beyond the screen.
+	if s.pen.extended() || s.mode.origin {
 		s.drop()
 		s.sendLink("")
 		s.sendPen(p)
-		s.send("\x1b#8")
+		s.send(pick(s.mode.origin, "\x1b[?6l\x1b#8\x1b[?6h", "\x1b#8"))
 		s.sendPen(s.pen)
 		s.sendLink(s.pen.more().link)
 	}

@@ -53,6 +53,18 @@ func TestHugeCountsAreCutToTheScreen(t *testing.T) {
 	}
 }
 
+func TestEndlessLinkReachesViewersInShortPieces(t *testing.T) {
+	s := New(20, 5, 1000)
+	live := write(s, "\x1b]8;id=1;http://a.test\a"+strings.Repeat("row\r\n", 500)).View
+	for _, output := range [][]byte{live, s.Snapshot(nil, true)} {
+		for piece := range strings.SplitSeq(string(output), "\x1b]8;;http://a.test") {
+			if rows := strings.Count(piece, "row"); rows > 2*maxLinkRows {
+				t.Fatalf("one link covers %d rows", rows)
+			}
+		}
+	}
+}
+
 // FuzzWrite holds any bytes, cut anywhere and resized, to a checkpoint's promise.
 func FuzzWrite(f *testing.F) {
 	for n := range uint64(40) {

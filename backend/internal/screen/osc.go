@@ -11,7 +11,7 @@ import (
 
 const (
 	maxTitle = 1024
-	maxLink  = 2200 // room for the longest URL that browsers agree on, and an id
+	maxLink  = 2083 // the longest URL that browsers agree on
 
 	// oscSavedRow is the model's own: a checkpoint uses it for a saved row that
 	// is off the screen, where no cursor can be put.
@@ -104,11 +104,26 @@ func (s *Screen) setLink(link string) {
 	if !ok || target == "" && strings.TrimSpace(params) != "" {
 		return
 	}
-	if target == "" || len(link) > maxLink {
-		link = ""
+	if len(target) > maxLink {
+		target = ""
 	}
-	s.pen.setMore(extra{s.pen.more().underline, link})
-	s.sendLink(link)
+	// The id is dropped: see renewLink.
+	s.pen.setMore(extra{s.pen.more().underline, target})
+	s.sendLink(target)
+	s.linkRows = 0
+}
+
+const maxLinkRows = 16
+
+// renewLink opens the current link afresh for viewers, ahead of the text at
+// src[at]. For each character of a link, xterm.js looks through all the rows
+// that it has covered, so one that is never closed would bring it to a halt.
+func (s *Screen) renewLink(at int) {
+	if _, size := decode(s.src[at:]); size > 0 {
+		s.flush(at)
+		s.sendLink(s.pen.more().link)
+		s.linkRows = 0
+	}
 }
 
 // The colours that follow the 256 of the palette.

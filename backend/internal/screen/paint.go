@@ -89,6 +89,9 @@ func (p *painter) row(row *packed) {
 		}
 		p.csi(run.blanks, 'C')
 	}
+	if p.pen.more().link != "" {
+		p.setPen(pen{}) // No link spans rows: see renewLink.
+	}
 	p.started, p.full, p.margin = true, false, pen{}
 	if row.cells == p.cols {
 		p.full, p.margin = run.blanks == 0, run.pen

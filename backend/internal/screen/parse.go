@@ -51,6 +51,9 @@ func (s *Screen) run(p []byte) int {
 	i := 0
 	for i < len(p) {
 		c, next := p[i], i
+		if s.linkRows > maxLinkRows {
+			s.renewLink(i)
+		}
 		switch {
 		case c == esc:
 			next = s.escape(p, i)

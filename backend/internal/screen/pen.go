@@ -50,7 +50,7 @@ func (a attr) withBg(c color) attr { return a&^bgMask | attr(c&0x3ff)<<14 | attr
 // never changed.
 type extra struct {
 	underline color
-	link      string // the payload of OSC 8: "params;URI"
+	link      string // the URI of OSC 8
 }
 
 // A pen is all that a printed cell takes on.
@@ -272,8 +272,5 @@ func appendSGR(dst []byte, from, to pen, whole bool) []byte {
 }
 
 func appendLink(dst []byte, link string) []byte {
-	if link == "" {
-		link = ";"
-	}
-	return append(append(append(dst, "\x1b]8;"...), link...), esc, '\\')
+	return append(append(append(dst, "\x1b]8;;"...), link...), esc, '\\')
 }

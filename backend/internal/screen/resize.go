@@ -22,6 +22,7 @@ func (s *Screen) Resize(cols, rows int) (redraw bool) {
 		z.redraw = z.redraw || cols < s.cols
 	} else {
 		s.alt.bottom, s.shrunk = rows-1, s.shrunk || rows < s.rows
+		s.alt.saved.x = min(s.alt.saved.x, cols-1)
 	}
 	s.cols, s.rows, s.join = cols, rows, 0
 	return z.redraw

@@ -20,6 +20,8 @@ type Screen struct {
 	level   int
 	mode    modes
 
+	linkRows int // how far the screen has scrolled since viewers opened the link
+
 	normal, alt buffer
 	history     history
 	shrunk      bool // it has lost rows since the alternate screen was last in use

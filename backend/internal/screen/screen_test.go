@@ -108,7 +108,7 @@ func TestFieldCasesHoldInTheView(t *testing.T) {
 func TestLinksAndColoursSurviveASnapshot(t *testing.T) {
 	s := New(10, 2, 10)
 	write(s, "\x1b]8;id=1;https://a.test/x\aone\x1b]8;;\a\r\n\n\n\x1b]11;#102030\a")
-	for _, want := range []string{"\x1b]8;id=1;https://a.test/x\x1b\\one", "\x1b]11;rgb:1010/2020/3030\x1b\\"} {
+	for _, want := range []string{"\x1b]8;;https://a.test/x\x1b\\one", "\x1b]11;rgb:1010/2020/3030\x1b\\"} {
 		if got := string(s.Snapshot(nil, true)); !strings.Contains(got, want) {
 			t.Errorf("no %q in %q", want, got)
 		}
