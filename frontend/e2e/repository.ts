@@ -1,0 +1,41 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import type { Berth } from "./harness";
+
+export function git(folder: string, ...args: string[]): string {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  return execFileSync("git", [...identity, ...args], { cwd: folder, env, encoding: "utf8" }).trim();
+}
+
+export const cart = `package shop
+
+import "errors"
+
+// Total adds up a cart, in cents.
+func Total(prices []int) (int, error) {
+	if len(prices) == 0 {
+		return 0, errors.New("the cart is empty")
+	}
+	sum := 0
+	for _, price := range prices {
+		sum += price
+	}
+	return sum, nil
+}
+`;
+
+/** Makes a repository with one commit and an ignored .env, and returns its folder. */
+export function makeShop(berth: Berth): string {
+  berth.write("shop/cart/cart.go", cart);
+  berth.write("shop/.gitignore", ".env\n");
+  berth.write("shop/.env", "KEY=1\n");
+  const shop = join(berth.work, "shop");
+  git(shop, "init", "-qb", "main");
+  git(shop, "add", "-A");
+  git(shop, "commit", "-qm", "Begin");
+  return shop;
+}
+
+/** Stands in for an agent: it writes its last argument to a file named for it, and waits. */
+export const idleAgent = `for last; do :; done; printf %s "$last" > "$HOME/$(basename "$0").prompt"; echo ready; cat`;

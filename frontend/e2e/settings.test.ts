@@ -1,0 +1,67 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { openPage, pane, seriousViolations, startBerth } from "./harness";
+
+test("settings apply at once, and the file keeps its comments", async () => {
+  const berth = await startBerth({ config: `# mine\n[appearance]\ntheme = "dark"  # at night\n` });
+  const file = join(berth.home, "config.toml");
+  const id = await berth.start("shell");
+  const page = await openPage(berth);
+  const theme = () => page.locator("html").getAttribute("data-theme");
+
+  await page.keyboard.press("Control+,");
+  await page.getByRole("radio", { name: "Dark" }).waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.getByRole("radio", { name: "Dark" }).press("ArrowLeft");
+  await expect.poll(theme).toBe("light");
+  await page.getByRole("switch", { name: "Notify me when one is done" }).press("Space");
+  const size = page.getByRole("textbox", { name: "Font size" });
+  await size.fill("500");
+  await size.press("Enter");
+  await page.getByText("from 6 to 72, not 500").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await size.fill("17");
+  await page.keyboard.press("Escape");
+
+  const drawnSize = () =>
+    pane(page, id)
+      .locator(".xterm-rows")
+      .evaluate((rows) => getComputedStyle(rows).fontSize);
+  await expect.poll(drawnSize).toBe("17px");
+  expect(readFileSync(file, "utf8")).toBe(
+    `# mine\n[appearance]\ntheme = "light"  # at night\nfont_size = 17\n\n[notifications]\ndone = false\n`,
+  );
+
+  writeFileSync(file, `[appearance]\ntheme = "dark"\nfont_sise = 9\n`);
+  const notice = page.getByText(`line 3: unknown key "appearance.font_sise"`);
+  await notice.waitFor();
+  expect([await theme(), await drawnSize()]).toEqual(["light", "17px"]);
+  writeFileSync(file, `[appearance]\ntheme = "dark"\n`);
+  await notice.waitFor({ state: "detached" });
+  await expect.poll(theme).toBe("dark");
+  expect((await berth.show(id)).budgets.view.used).toBe(0);
+});
+
+test("a key is rebound by pressing it, but never one that programs need", async () => {
+  const berth = await startBerth({ config: `[keys]\n"no.such" = "F2"\n` });
+  await berth.start("shell");
+  const page = await openPage(berth);
+  const keys = async () => (await berth.call("settings.get", {})).settings.keys;
+
+  await page.keyboard.press("Control+,");
+  await page.getByText("no command has this id").waitFor();
+  await page.getByRole("button", { name: "Remove", exact: true }).click();
+  await page.getByRole("button", { name: "Changes: Ctrl+Shift+G" }).press("Enter");
+  await page.keyboard.press("Control+R");
+  await page.getByText("Shells and agents need Ctrl+R").waitFor();
+  await page.keyboard.press("Control+Shift+N");
+  await page.getByText("was taken from “New agent…”").waitFor();
+  await page.getByRole("button", { name: "New agent…: None" }).waitFor();
+  expect(await keys()).toEqual({ "changes.toggle": "Ctrl+Shift+N" });
+
+  await page.keyboard.press("Control+Shift+N");
+  await page.getByRole("complementary", { name: "Changes" }).waitFor();
+  await page.getByRole("button", { name: "Reset the key of Changes" }).click();
+  await expect.poll(keys).toEqual({});
+});
