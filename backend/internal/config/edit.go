@@ -53,6 +53,21 @@ func Set(path string, values map[string]any) error {
 	return nil
 }
 
+// Create writes a file that lists the defaults as comments, unless there is a file.
+func Create(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	text := "# Berth's settings. These are the defaults: take the # off a line to change it.\n\n"
+	for line := range strings.Lines(Format(Default())) {
+		if strings.Contains(line, " = ") {
+			text += "# "
+		}
+		text += line
+	}
+	return replace(path, []byte(text))
+}
+
 // checkedLiteral returns value as TOML, or "" for nil.
 func checkedLiteral(key string, value any) (string, error) {
 	if value == nil && (strings.HasPrefix(key, keysTable+".") || slices.Contains(optionKeys(), key)) {

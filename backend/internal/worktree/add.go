@@ -52,6 +52,8 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 			return Made{}, api.Errorf(api.CodeInvalid, "%q is checked out in the main folder, %s: name another branch", w.Branch, w.Path)
 		case w.Missing:
 			return Made{}, api.Errorf(api.CodeInvalid, "the worktree of %q, %s, is gone: run `berth worktree remove` for it first", w.Branch, w.Path)
+		case w.Locked && initializing(w.Path):
+			return Made{}, api.Errorf(api.CodeRefused, "git has not finished checking out %s: wait, or if it was interrupted, run `git worktree remove -f -f` on it", w.Path)
 		default:
 			return Made{Folder: counterpart(c, plan.From, w.Path), Undo: func() {}}, nil
 		}
@@ -62,6 +64,12 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 		return Made{}, fmt.Errorf("cannot make a worktree for %q: %w", plan.Branch, err)
 	}
 	return Made{Folder: counterpart(c, plan.From, path), Undo: undo}, nil
+}
+
+// initializing recognises the lock that git holds on a worktree until its files are there.
+func initializing(path string) bool {
+	c, ok := checkoutAt(path)
+	return ok && firstLine(filepath.Join(c.gitDir, "locked")) == "initializing"
 }
 
 func (g Git) checkName(ctx context.Context, c Checkout, branch string) error {

@@ -14,8 +14,7 @@ import (
 
 const maxNamed = 200
 
-// Names keeps the first of a list.
-func Names(all []string) api.Names {
+func firstNames(all []string) api.Names {
 	return api.Names{Names: append([]string{}, all[:min(len(all), maxNamed)]...), Total: len(all)}
 }
 
@@ -46,7 +45,7 @@ func (g Git) Inspect(ctx context.Context, c Checkout, which string) (Doomed, err
 	case w.Locked:
 		return Doomed{}, api.Errorf(api.CodeRefused, "%s is locked: `git worktree unlock` releases it", w.Path)
 	}
-	d := Doomed{Removal: api.Removal{Branch: w.Branch, Path: w.Path, Running: Names(nil)}, repository: list[0].Path, head: w.Head}
+	d := Doomed{Removal: api.Removal{Branch: w.Branch, Path: w.Path, Running: firstNames(nil)}, repository: list[0].Path, head: w.Head}
 	var uncommitted, ignored, bases []string
 	if !w.Missing {
 		own, ok := checkoutAt(w.Path)
@@ -68,7 +67,7 @@ func (g Git) Inspect(ctx context.Context, c Checkout, which string) (Doomed, err
 		return Doomed{}, err
 	}
 	d.spent = d.spent && len(unmerged) == 0
-	d.Uncommitted, d.Unmerged, d.Ignored = Names(uncommitted), Names(unmerged), Names(ignored)
+	d.Uncommitted, d.Unmerged, d.Ignored = firstNames(uncommitted), firstNames(unmerged), firstNames(ignored)
 	d.Stamp = stamp(w.Path, uncommitted, unmerged, ignored)
 	return d, nil
 }
@@ -134,8 +133,13 @@ func (g Git) unmerged(ctx context.Context, d Doomed, bases []string) ([]string, 
 	return split(out, "\n"), err
 }
 
+// SetRunning adds the terminals whose programs run in the worktree to what is at stake.
+func (d *Doomed) SetRunning(terminals []string) {
+	d.Running, d.Stamp = firstNames(terminals), stamp(d.Stamp, terminals)
+}
+
 // AtStake reports whether removing d needs the user's word.
-func (d Doomed) AtStake() bool {
+func (d *Doomed) AtStake() bool {
 	return d.Uncommitted.Total+d.Unmerged.Total+d.Ignored.Total+d.Running.Total > 0
 }
 

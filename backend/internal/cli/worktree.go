@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/worktree"
+)
+
+func (a *app) worktreeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "worktree", Short: "List and remove the worktrees of this folder's repository"}
+	cmd.AddCommand(a.worktreeLsCommand(), a.worktreeRemoveCommand())
+	return cmd
+}
+
+func (a *app) worktreeLsCommand() *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use: "ls", Short: "List the worktrees, the main folder first", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			folder, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			list, err := client.Repeat(cmd.Context(), a.client, api.OpWorktrees, api.FolderRef{Folder: folder})
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(list)
+			}
+			rows := [][]string{{"BRANCH", "TERMINALS", "PATH"}}
+			for _, w := range list {
+				switch {
+				case w.Missing:
+					w.Path += " (gone)"
+				case w.Locked:
+					w.Path += " (locked)"
+				}
+				rows = append(rows, []string{cmp.Or(w.Branch, "-"), cmp.Or(strings.Join(w.Terminals, ","), "-"), w.Path})
+			}
+			return a.table(rows)
+		},
+	})
+}
+
+func (a *app) worktreeRemoveCommand() *cobra.Command {
+	var r api.RemoveWorktreeRequest
+	cmd := &cobra.Command{
+		Use: "remove BRANCH", Short: "Remove a branch's worktree, unless work would be lost", Args: takes(1, 1),
+		ValidArgsFunction: completeWorktree,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if r.Folder, err = os.Getwd(); err != nil {
+				return err
+			}
+			if r.Branch = args[0]; strings.HasPrefix(r.Branch, ".") { // no branch's name does
+				r.Branch = filepath.Join(r.Folder, r.Branch)
+			}
+			removal, err := client.Call(cmd.Context(), a.client, api.OpRemoveWorktree, r)
+			switch {
+			case err != nil:
+			case a.json:
+				err = a.printJSON(removal)
+			case removal.BranchDeleted:
+				err = a.printf("removed %s and its branch, which had nothing unmerged\n", plain(removal.Path))
+			case removal.Removed && removal.Branch != "":
+				err = a.printf("removed %s; the branch %s is kept\n", plain(removal.Path), plain(removal.Branch))
+			case removal.Removed:
+				err = a.printf("removed %s\n", plain(removal.Path))
+			}
+			if err != nil || removal.Removed {
+				return err
+			}
+			return exitError{exitRefused, explainStakes(removal)}
+		},
+	}
+	cmd.Flags().BoolVar(&r.Force, "force", false, "remove it whatever is in it")
+	return a.jsonFlag(cmd)
+}
+
+func explainStakes(r api.Removal) string {
+	fate := "they would stay on the branch"
+	if r.Branch == "" {
+		fate = "they would be lost"
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "not removing %s, which has\n", plain(r.Path))
+	for _, part := range []struct {
+		title string
+		list  api.Names
+	}{
+		{"uncommitted files", r.Uncommitted},
+		{"ignored files", r.Ignored},
+		{fmt.Sprintf("unmerged commits, not in %s (%s)", cmp.Or(plain(r.Base), "another branch"), fate), r.Unmerged},
+		{"running programs", r.Running},
+	} {
+		if part.list.Total > 0 {
+			fmt.Fprintf(&b, "  %s:\n", part.title)
+		}
+		for _, name := range part.list.Names {
+			fmt.Fprintf(&b, "    %s\n", plain(name))
+		}
+		if more := part.list.Total - len(part.list.Names); more > 0 {
+			fmt.Fprintf(&b, "    and %d more\n", more)
+		}
+	}
+	return b.String() + "--force removes it all the same."
+}
+
+// completeWorktree asks git itself, because pressing Tab should start no host.
+func completeWorktree(cmd *cobra.Command, args []string, _ string) (branches []string, _ cobra.ShellCompDirective) {
+	folder, _ := os.Getwd()
+	if c, ok := worktree.Find(folder); ok && len(args) == 0 {
+		list, _ := worktree.Git{Env: os.Environ()}.List(cmd.Context(), c)
+		for _, w := range list {
+			if !w.Main && w.Branch != "" {
+				branches = append(branches, w.Branch)
+			}
+		}
+	}
+	return branches, cobra.ShellCompDirectiveNoFileComp
+}
