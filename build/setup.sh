@@ -138,7 +138,7 @@ want_window() {
 want_tests() {
 	[ "$(uname -s)" = Linux ] || return 0
 	have chromium-browser || want chromium:chromium
-	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps
+	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish
 }
 
 what=${1:-}
