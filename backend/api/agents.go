@@ -36,7 +36,8 @@ const (
 	OpDelegate Op[DelegateRequest, Message]   = "message.delegate"
 	OpReply    Op[ReplyRequest, Message]      = "message.reply"
 	OpMessages Op[MessagesRequest, []Message] = "message.list"
-	// OpAwaitReply waits for the reply that is threaded under a delegation.
+	// OpAwaitReply waits for the reply that is threaded under a delegation, which is then not
+	// typed into its sender too.
 	OpAwaitReply Op[AwaitRequest, Message] = "message.await"
 )
 
@@ -204,8 +205,6 @@ type DelegateRequest struct {
 	To   string `json:"to"`
 	Text string `json:"text"`
 	Key  string `json:"key,omitempty"` // makes the request safe to repeat
-	// Await says that the sender will take the reply with OpAwaitReply, so that it is not typed too.
-	Await bool `json:"await,omitempty"`
 }
 
 // ReplyRequest answers the delegation To, or else the oldest that is pending for From.

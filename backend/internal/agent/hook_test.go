@@ -109,11 +109,13 @@ func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
 	} {
 		s := screen.New(60, 10, 0)
 		s.Write([]byte(c.drawn), nil)
-		if got := play(t, c.agent, "prompt|stop").Ready(s, true); got != c.want {
+		if got, _ := play(t, c.agent, "prompt|stop").Ready(s, true); got != c.want {
 			t.Errorf("%s showing %q: ready is %v", c.agent, c.drawn, got)
 		}
-		if play(t, c.agent, "prompt").Ready(s, true) || play(t, c.agent, "prompt|stop|card up").Ready(s, true) {
-			t.Errorf("%s is ready while it is busy", c.agent)
+		for _, steps := range []string{"prompt", "prompt|stop|card up"} {
+			if ready, _ := play(t, c.agent, steps).Ready(s, true); ready {
+				t.Errorf("%s is ready after %s", c.agent, steps)
+			}
 		}
 	}
 }

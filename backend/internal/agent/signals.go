@@ -22,12 +22,12 @@ const (
 // guessing reports whether nothing better than a sign of life is to be had.
 func (t *Tracker) guessing() bool { return t.Status == "" && !t.Hooked && t.Title == "" }
 
-// Input takes what a person or a script typed.
-func (t *Tracker) Input(p []byte, now time.Time) {
+// Input takes what a person or a script typed, and reports whether it was keys.
+func (t *Tracker) Input(p []byte, now time.Time) bool {
 	key := string(p[:min(len(p), 16)])
 	// Focus and mouse reports are no keys.
 	if key == "" || key == "\x1b[I" || key == "\x1b[O" || strings.HasPrefix(key, "\x1b[<") || strings.HasPrefix(key, "\x1b[M") {
-		return
+		return false
 	}
 	t.Seen()
 	t.keyAt = now
@@ -35,6 +35,7 @@ func (t *Tracker) Input(p []byte, now time.Time) {
 	if t.Agent != "" && key != "\x1b" {
 		t.Draft = !bytes.ContainsAny(p[len(p)-1:], "\r\n\x03\x15")
 	}
+	return true
 }
 
 // Bell takes a BEL.
@@ -106,7 +107,7 @@ func (t *Tracker) OSC(code int, text string, now time.Time) {
 	}
 }
 
-func (t *Tracker) notice(text string) { t.Call, t.outcome.Text = byNotice, text }
+func (t *Tracker) notice(text string) { t.Call, t.text = byNotice, text }
 
 func fields(text string) map[string]string {
 	f := map[string]string{}
@@ -160,7 +161,7 @@ func (t *Tracker) programStatus(text string, now time.Time) {
 	if whole != api.StateWorking && whole != api.StateWaiting && (was == api.StateWorking || was == api.StateWaiting) {
 		t.Turn, t.outcome.Over = false, true
 	}
-	t.outcome.Text = decode(f["msg"])
+	t.text = decode(f["msg"])
 	t.set(cmp.Or(whole, api.StateIdle), byStatus, now)
 }
 

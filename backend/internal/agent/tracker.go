@@ -62,37 +62,42 @@ type Tracker struct {
 	escaped bool                 // the last key was Esc or Ctrl+C
 	keyAt   time.Time
 	ownAt   time.Time
+	text    string // what the program said with its state
 	outcome Outcome
 }
 
-// Outcome is what a Tracker's owner must do.
+// Outcome is what has ended, for a Tracker's owner to act on.
 type Outcome struct {
-	// Alert is the state that the terminal has entered, if that deserves a notification, about Text.
-	Alert api.State
-	Text  string
-	// Calmed says that the state has changed, so that an earlier alert no longer holds.
-	Calmed bool
 	// Answered says that the agent's own prompt has gone, and with it the cards that it showed.
 	Answered bool
 	// Over says that the turn or the agent has ended, and with it all the agent's cards.
 	Over bool
-	// Reply is the delegation that Text answers.
+	// Reply is the delegation that Final answers.
 	Reply int64
+	Final string
 }
 
-// Settle returns what has come of all that the Tracker was fed since the last call.
-func (t *Tracker) Settle(now time.Time) Outcome {
+// Ended returns what has ended since the last call.
+func (t *Tracker) Ended() Outcome {
 	out := t.outcome
 	t.outcome = Outcome{}
-	if state, _ := t.state(); state != t.Shown {
-		// A card that interrupts "done" does not make it news again.
-		fresh := state == api.StateWaiting || state == api.StateDone && !t.ownAt.Before(t.Since)
-		t.Shown, t.Since, out.Calmed = state, now, true
-		if fresh {
-			out.Alert = state
-		}
-	}
 	return out
+}
+
+// Settle reports whether the state has changed since the last call. If the new one deserves a
+// notification, news has it.
+func (t *Tracker) Settle(now time.Time) (news api.Alert, changed bool) {
+	state, _ := t.state()
+	text := t.text
+	if t.text = ""; state == t.Shown {
+		return news, false
+	}
+	// A card that interrupts "done" does not make it news again.
+	if state == api.StateWaiting || state == api.StateDone && !t.ownAt.Before(t.Since) {
+		news = api.Alert{State: state, Text: Summary(text), At: now}
+	}
+	t.Shown, t.Since = state, now
+	return news, true
 }
 
 func (t *Tracker) state() (api.State, source) {
@@ -135,8 +140,7 @@ func (t *Tracker) busy() bool { return t.Own == api.StateWorking || t.Own == api
 
 // Begin starts afresh for a new run, whose program is the agent of s, if s names one.
 func (t *Tracker) Begin(run int, s Start, now time.Time) {
-	*t = Tracker{Run: run, Conversation: t.Conversation, Lost: t.Lost, Shown: api.StateIdle, Since: now}
-	t.outcome = Outcome{Calmed: true}
+	*t = Tracker{Run: run, Conversation: t.Conversation, Lost: t.Lost, Since: now}
 	if s.Agent != "" {
 		t.Launch(s, 0)
 	}
@@ -213,7 +217,7 @@ func (t *Tracker) Hook(e Event, now time.Time) {
 		if t.Turn || t.Answering != 0 || t.busy() {
 			state = api.StateDone
 		}
-		t.outcome.Reply, t.outcome.Text = t.Answering, e.Text
+		t.outcome.Reply, t.outcome.Final = t.Answering, e.Text
 		t.Turn, t.Answering, t.outcome.Over = false, 0, true
 	case EventInterrupt:
 		t.Turn, t.Answering, t.outcome.Over, state = false, 0, true, api.StateIdle
@@ -228,16 +232,19 @@ func (t *Tracker) Blocked() bool {
 	return t.Cards || t.Agent != "" && t.Own == api.StateWaiting && t.Source != byReport
 }
 
+// Prompting reports whether the agent has said that a prompt is up, which no card has answered.
+func (t *Tracker) Prompting() bool { return t.Own == api.StateWaiting && !t.decided }
+
 // Ready reports whether a message may be typed now: the agent is at rest, and its prompt is empty.
-// pastes says that it has asked for bracketed paste.
-func (t *Tracker) Ready(s Screen, pastes bool) bool {
+// seen says that the screen shows as much, and pastes that the agent has asked for bracketed paste.
+func (t *Tracker) Ready(s Screen, pastes bool) (ready, seen bool) {
 	a := Find(t.Agent)
 	if a == nil || t.Cards || t.busy() || t.Status == "" && t.Title != "" && t.Title != api.StateIdle {
-		return false
+		return false, false
 	}
 	if pastes && a.empty(s) {
-		return true
+		return true, true
 	}
 	// A stand-in for an agent has no prompt to see. It says when it is idle, and its keys tell the rest.
-	return !t.Hooked && !t.Draft && (t.Source == byReport || t.Source == byStatus && !pastes)
+	return !t.Hooked && !t.Draft && (t.Source == byReport || t.Source == byStatus && !pastes), false
 }

@@ -20,6 +20,7 @@ type bench struct {
 	alerts  []string
 	replies []string
 	last    Outcome
+	news    api.State
 }
 
 func newBench(agent string) *bench {
@@ -73,12 +74,13 @@ func (b *bench) do(step string) {
 		}
 		b.OSC(code, rest, b.now)
 	}
-	b.last = b.Settle(b.now)
-	if b.last.Alert != "" {
-		b.alerts = append(b.alerts, string(b.last.Alert))
+	b.last = b.Ended()
+	news, _ := b.Settle(b.now)
+	if b.news = news.State; b.news != "" {
+		b.alerts = append(b.alerts, string(b.news))
 	}
 	if b.last.Reply != 0 {
-		b.replies = append(b.replies, strconv.FormatInt(b.last.Reply, 10)+":"+b.last.Text)
+		b.replies = append(b.replies, strconv.FormatInt(b.last.Reply, 10)+":"+b.last.Final)
 	}
 }
 
@@ -192,8 +194,8 @@ func TestAnyOrderKeepsTheTrackerSound(t *testing.T) {
 				t.Fatalf("the state is %q", a.State)
 			case b.Cards && a.State != api.StateWaiting:
 				t.Fatalf("%s with a card up", a.State)
-			case b.last.Alert != "" && (a.State == before || a.State != b.last.Alert):
-				t.Fatalf("an alert of %s from %s to %s", b.last.Alert, before, a.State)
+			case b.news != "" && (a.State == before || a.State != b.news):
+				t.Fatalf("an alert of %s from %s to %s", b.news, before, a.State)
 			case step == "seen" && a.State == api.StateDone:
 				t.Fatal("done, though seen")
 			}

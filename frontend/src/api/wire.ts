@@ -166,7 +166,6 @@ export interface DelegateRequest {
   to: string;
   text: string;
   key?: string;
-  await?: boolean;
 }
 
 export interface DelegationSettings {
