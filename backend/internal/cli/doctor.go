@@ -1,5 +1,47 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"time"
 
-func (a *app) doctorCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"berth/backend/internal/agent"
+	"berth/backend/internal/doctor"
+)
+
+func (a *app) doctorCommands() []*cobra.Command {
+	return []*cobra.Command{a.jsonFlag(&cobra.Command{
+		Use: "doctor", Short: "Check the installation, and say how to mend it", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
+	})}
+}
+
+func (a *app) doctor(ctx context.Context) error {
+	in := doctor.Installation{Home: a.home, Binary: a.binary}
+	for _, adapter := range agent.All() {
+		in.Agents = append(in.Agents, doctor.Agent{Command: adapter.Name, Title: adapter.Title})
+	}
+	// A host that hangs is a finding, and must not hang the check.
+	asking, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	in.Host, in.HostErr = a.client.Status(asking)
+
+	checks := doctor.Run(ctx, in)
+	var rows [][]string
+	var verdict error
+	for _, c := range checks {
+		rows = append(rows, []string{string(c.Status), c.Name, c.Detail})
+		if c.Remedy != "" {
+			rows = append(rows, []string{"", "", c.Remedy})
+		}
+		if c.Status == doctor.Failed {
+			verdict = exitError{code: exitFailed}
+		}
+	}
+	if a.json {
+		return cmp.Or(a.printJSON(checks), verdict)
+	}
+	return cmp.Or(a.table(rows), verdict)
+}

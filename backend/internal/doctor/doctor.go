@@ -42,7 +42,7 @@ type Check struct {
 // Agent is a coding agent to look for.
 type Agent struct {
 	Command string
-	Package string // on npm
+	Title   string
 }
 
 // Installation is what is to be checked.
@@ -103,6 +103,8 @@ func output(ctx context.Context, path string, args ...string) (string, error) {
 func host(s api.HostStatus, err error) Check {
 	const name = "host"
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return Check{name, Failed, "it does not answer", "Run `berth host restart`. Your programs go on."}
 	case err != nil:
 		return Check{name, Failed, err.Error(), "Run `berth host restart`. Your programs go on."}
 	case !s.Running && s.Problem != "":
@@ -152,7 +154,7 @@ func folder(dir string) Check {
 		return ok(name, dir+", to be made at the first start")
 	}
 	if private, err := launch.IsPrivate(dir); err == nil && !private {
-		return Check{name, Warning, dir + " is open to other users", "Run `berth host restart`, which closes it" + elsewhere}
+		return Check{name, Warning, dir + " is open to other users", "Berth closes it whenever the keeper starts. " + bySystem("Or run `chmod 700` on it.", "Or run `chmod 700` on it.", "A FAT drive cannot be closed.")}
 	}
 	return ok(name, dir)
 }

@@ -26,7 +26,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{t: t, bin: t.TempDir(), dir: t.TempDir()}
 	m.Home = home.At(filepath.Join(m.dir, "data"))
 	m.Binary = m.write(m.bin+"/berth", "")
-	m.Agents = []Agent{{"some-agent", "@maker/some-agent"}}
+	m.Agents = []Agent{{"some-agent", "Some Agent"}}
 	m.write(m.bin+"/berth-desktop", "#!/bin/sh\necho berth-desktop "+api.Version)
 	m.write(m.bin+"/git", "#!/bin/sh\necho git version 2.50.0")
 	m.write(m.bin+"/some-agent", "#!/bin/sh\necho >'"+m.dir+"/the agent ran'")
@@ -89,7 +89,7 @@ func TestEachFaultIsNamedWithItsRemedy(t *testing.T) {
 		{Check{"settings", Failed, "scrolback", "that line"}, func(m *machine) { m.write(m.Home.Config, "[terminal]\nscrolback = 1\n") }},
 		{Check{"shell", Failed, "/gone/zsh", "quiet-shell"}, func(m *machine) { m.write(m.Home.Config, "[terminal]\nshell = '/gone/zsh'\n") }},
 		{Check{"git", Warning, "not found", "nstall"}, func(m *machine) { m.must(os.Remove(m.bin + "/git")) }},
-		{Check{"some-agent", Warning, "not found", "npm install -g @maker/some-agent"}, func(m *machine) { m.must(os.Remove(m.bin + "/some-agent")) }},
+		{Check{"some-agent", Warning, "not found", "To use Some Agent, install"}, func(m *machine) { m.must(os.Remove(m.bin + "/some-agent")) }},
 		{Check{"some-agent", Warning, "needs node,", "Install node"}, func(m *machine) { m.write(m.bin+"/some-agent", "#!/usr/bin/env -S node --flag\n") }},
 	} {
 		t.Run(c.want.Name, func(t *testing.T) {

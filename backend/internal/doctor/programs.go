@@ -59,7 +59,7 @@ func git(ctx context.Context, env []string) Check {
 func agent(a Agent, env []string) Check {
 	path, args, err := launch.Resolve([]string{a.Command}, "", env)
 	if err != nil {
-		return Check{a.Command, Warning, "not found on your PATH or your login shell's", "If you want it: `npm install -g " + a.Package + "`"}
+		return Check{a.Command, Warning, "not found on your PATH or your login shell's", "To use " + a.Title + ", install it so that `" + a.Command + "` runs in a new terminal."}
 	}
 	if needs := interpreter(path); needs != "" {
 		if _, err := find(needs, env); err != nil {
