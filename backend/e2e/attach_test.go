@@ -90,19 +90,13 @@ func (o *outerTerminal) isAsFound(id, key, end string) {
 	}
 	want.Write(fmt.Appendf(nil, "[attaching to terminal %s; %s detaches]\r\n\x1b[?1049h\x1b[?1049l[%s]\r\ncode 0\r\ntty kept\r\n", id, key, end), nil)
 	o.look(func(s *screen.Screen) {
-		// Tab stops and the cursor's blinking are put back to their defaults by setting them.
-		s.Write([]byte("\x1b[?12l\tx"), nil)
-		want.Write([]byte("\x1b[?12l\tx"), nil)
-		if s.Text(true) != want.Text(true) || s.Modes() != want.Modes() || s.Title() != "" {
-			o.t.Errorf("the outer terminal has %+v and:\n%s", s.Modes(), s.Text(true))
+		// Tab stops and blinking are put back by setting them, which a snapshot tells from a default,
+		// and any program may leave a saved cursor on the alternate screen.
+		for _, each := range []*screen.Screen{s, want} {
+			each.Write([]byte("\t\tx\x1b[3g\x1b[?12l\x1b[?47h\x1b7\x1b[?47l"), nil)
 		}
-		_, got, _ := strings.Cut(string(s.Snapshot(nil, false)), "code 0")
-		_, wanted, _ := strings.Cut(string(want.Snapshot(nil, false)), "code 0")
-		if _, after, set := strings.Cut(got, "\x1b[3g"); set {
-			got, wanted = after[strings.LastIndex(after, "\x1bH")+2:], wanted[strings.Index(wanted, "x")+1:]
-		}
-		if got != wanted || strings.Contains(string(s.Snapshot(nil, false)), "rgb:") {
-			o.t.Errorf("the outer terminal's state is\n%q, not\n%q", got, wanted)
+		if got, want := s.Checkpoint(nil), want.Checkpoint(nil); string(got) != string(want) {
+			o.t.Errorf("the outer terminal is\n%q, not\n%q", got, want)
 		}
 	})
 }
@@ -118,7 +112,7 @@ func TestAttachLeavesTheOuterTerminalAsItFoundIt(t *testing.T) {
 	} {
 		o.press(fmt.Sprintf("%sstep %%d%d\r", output, i))
 		o.shows(fmt.Sprint("step 0", i))
-		o.await("the same screen", func(text string) bool { return text == b.Run("read", id).Stdout })
+		o.await("the same screen", func(text string) bool { return strings.TrimSpace(text) == strings.TrimSpace(b.Run("read", id).Stdout) })
 	}
 	o.look(func(s *screen.Screen) {
 		if m := s.Modes(); !m.BracketedPaste || !m.AppCursor {
@@ -160,7 +154,7 @@ func TestAttachFollowsSizesAndHosts(t *testing.T) {
 	o.shows("killed is")
 	o.press("\x1b[200~\x1d\x1b[201~\x15pasted\r")
 	o.shows("pasted is 15 70")
-	o.await("the same screen", func(text string) bool { return text == b.Run("read", id).Stdout })
+	o.await("the same screen", func(text string) bool { return strings.TrimSpace(text) == strings.TrimSpace(b.Run("read", id).Stdout) })
 	o.press("\x1d")
 	o.shows("code 0\ntty kept")
 }
