@@ -1,0 +1,147 @@
+import { SquareTerminal } from "lucide-react";
+import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { call } from "../../api/call";
+import type { Approval } from "../../api/wire";
+import { displayKey, shortcutOf } from "../../commands/keys";
+import { selectTerminal } from "../../state/actions";
+import { baseName, nameOf } from "../../state/names";
+import { useTerminal } from "../../state/store";
+import { Button, formatSpan, toastError, useNow } from "../kit";
+import { Exact } from "./Exact";
+
+/** Longer than a double click, and than it takes to stop a finger that is on its way. */
+const settleMs = 700;
+const allowKey = "Alt+Y";
+const denyKey = "Alt+N";
+
+const verbs = { command: "wants to run", edit: "wants to edit", text: "asks" };
+
+/** False from the very render in which `moves` changes, until it has been still for a while. */
+function useSettled(moves: number): boolean {
+  const [settled, setSettled] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(moves), settleMs);
+    return () => clearTimeout(timer);
+  }, [moves]);
+  return settled === moves;
+}
+
+interface CardProps {
+  approval: Approval;
+  moves: number;
+  onDecide: () => void;
+}
+
+export function Card({ approval, moves, onDecide }: CardProps) {
+  const terminal = useTerminal(approval.terminal);
+  const name = terminal ? nameOf(terminal) : `terminal ${approval.terminal}`;
+  const now = useNow();
+  const card = useRef<HTMLElement>(null);
+  const actions = useRef<HTMLDivElement>(null);
+  const [sending, setSending] = useState(false);
+  const ready = useSettled(moves) && !sending;
+
+  const decide = (allow: boolean) => {
+    if (!ready || !approval.answerable) return;
+    setSending(true);
+    onDecide();
+    call("approval.decide", { id: approval.id, allow }).catch((error) => {
+      setSending(false);
+      toastError(error);
+    });
+  };
+
+  // The dangerous part of a long command may be its end, so the key first brings that into view.
+  const allowByKey = () => {
+    const bottom = (element?: Element | null) => element?.getBoundingClientRect().bottom ?? 0;
+    const hidden = bottom(actions.current?.previousElementSibling) > bottom(card.current?.closest(".panel-body"));
+    if (hidden) actions.current?.scrollIntoView({ block: "nearest" });
+    else decide(true);
+  };
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    const act = {
+      [allowKey]: allowByKey,
+      [denyKey]: () => decide(false),
+      Enter: event.target === card.current ? () => selectTerminal(approval.terminal) : undefined,
+    }[shortcutOf(event)];
+    if (!act) return;
+    event.preventDefault();
+    if (!event.repeat) act();
+  };
+
+  // The two buttons never hold the keys, so no Tab, Space or Enter that was meant for a terminal can press them.
+  const answer = (allow: boolean) => (
+    <Button
+      variant={allow ? "primary" : "plain"}
+      tabIndex={-1}
+      aria-disabled={!ready}
+      aria-keyshortcuts={allow ? allowKey : denyKey}
+      onFocus={() => card.current?.focus({ preventScroll: true })}
+      onClick={(event) => event.detail < 2 && decide(allow)}
+    >
+      {allow ? "Allow" : "Deny"}
+      <kbd aria-hidden>{displayKey(allow ? allowKey : denyKey)}</kbd>
+    </Button>
+  );
+
+  return (
+    <article
+      className="approval"
+      ref={card}
+      tabIndex={0}
+      data-approval={approval.id}
+      aria-label={`${name} ${verbs[approval.kind]}`}
+      onKeyDown={onKeyDown}
+    >
+      <div className="approval-head">
+        <b className="truncate">
+          <Exact text={name} />
+        </b>
+        <span className="truncate muted">
+          {verbs[approval.kind]}
+          {approval.kind === "text" && approval.tool && <Exact text={` to use ${approval.tool}`} />}
+          {terminal && <Exact text={` in ${baseName(terminal.cwd)}`} />}
+        </span>
+        <time className="muted" title={`Expires in ${formatSpan(Date.parse(approval.deadline) - now)}`}>
+          {formatSpan(now - Date.parse(approval.asked_at))}
+        </time>
+      </div>
+      {approval.path && (
+        <p className="approval-path mono">
+          <Exact text={approval.path} />
+        </p>
+      )}
+      <pre className={`approval-text approval-${approval.kind}-kind`}>
+        {approval.kind === "edit" ? <Diff text={approval.text} /> : <Exact text={approval.text} />}
+      </pre>
+      <div className="approval-actions" ref={actions}>
+        {!approval.answerable && (
+          <p className="muted">
+            {approval.truncated ? "Too long to show whole: answer it there." : "Only its own prompt can answer."}
+          </p>
+        )}
+        <Button
+          variant={approval.answerable ? "ghost" : "plain"}
+          icon={SquareTerminal}
+          onClick={() => selectTerminal(approval.terminal)}
+        >
+          {approval.answerable ? "Terminal" : "Go to terminal"}
+        </Button>
+        {approval.answerable && answer(false)}
+        {approval.answerable && answer(true)}
+      </div>
+    </article>
+  );
+}
+
+const Diff = memo(function Diff({ text }: { text: string }) {
+  return text.match(/[^\n]*\n|[^\n]+/g)?.map((line, i) => (
+    <span
+      key={i}
+      className={`approval-line ${{ "+": "approval-added", "-": "approval-removed" }[line.charAt(0)] ?? ""}`}
+    >
+      <Exact text={line} />
+    </span>
+  ));
+});

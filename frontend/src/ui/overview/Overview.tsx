@@ -1,0 +1,104 @@
+import "./overview.css";
+
+import { LayoutGrid, X } from "lucide-react";
+import { memo, useEffect, useRef, type KeyboardEvent } from "react";
+import type { Terminal, Tile } from "../../api/wire";
+import { closeScreen, selectTerminal } from "../../state/actions";
+import { baseName, nameOf } from "../../state/names";
+import { useTerminals } from "../../state/store";
+import { EmptyState, formatSpan, IconButton, StateBadge, stateOf, useNow } from "../kit";
+import { useTiles } from "./useTiles";
+
+/** Those waiting, longest first. The rest keep the sidebar's order, so that tiles seldom move. */
+function waitingFirst(terminals: Terminal[]): Terminal[] {
+  const waiting = terminals.filter((terminal) => stateOf(terminal) === "waiting");
+  waiting.sort((a, b) => Date.parse(a.state_since) - Date.parse(b.state_since));
+  return [...waiting, ...terminals.filter((terminal) => stateOf(terminal) !== "waiting")];
+}
+
+function census(terminals: Terminal[]): string {
+  return ["waiting", "done", "working", "idle", "failed", "exited", "stopped"]
+    .map((state) => ({ state, count: terminals.filter((terminal) => stateOf(terminal) === state).length }))
+    .flatMap(({ state, count }) => (count ? `${count} ${state}` : []))
+    .join(" · ");
+}
+
+export function Overview() {
+  const terminals = waitingFirst(useTerminals());
+  const grid = useRef<HTMLDivElement>(null);
+  const tiles = useTiles(grid);
+  const now = useNow();
+  useEffect(() => (grid.current?.querySelector<HTMLElement>("[data-tile]") ?? grid.current)?.focus(), []);
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape") return closeScreen();
+    const all = [...(grid.current?.querySelectorAll<HTMLElement>("[data-tile]") ?? [])];
+    const at = all.findIndex((tile) => tile === document.activeElement);
+    const columns = all.filter((tile) => tile.offsetTop === all[0]?.offsetTop).length;
+    const to = {
+      ArrowLeft: at - 1,
+      ArrowRight: at + 1,
+      ArrowUp: at - columns,
+      ArrowDown: Math.min(at + columns, all.length - 1),
+      Home: 0,
+      End: all.length - 1,
+    }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    all[at < 0 ? 0 : to]?.focus();
+  };
+
+  return (
+    <section className="overview" aria-label="Overview" onKeyDown={onKeyDown}>
+      <div className="overview-head">
+        <h2>Overview</h2>
+        <p className="muted truncate">{census(terminals)}</p>
+        <IconButton icon={X} label="Close Overview" onClick={closeScreen} />
+      </div>
+      <div className={terminals.length ? "overview-grid" : "overview-none"} ref={grid} tabIndex={-1}>
+        {terminals.map((terminal) => (
+          <TileView
+            key={terminal.id}
+            terminal={terminal}
+            tile={tiles.get(terminal.id)}
+            since={
+              /waiting|working|done/.test(stateOf(terminal)) ? formatSpan(now - Date.parse(terminal.state_since)) : ""
+            }
+          />
+        ))}
+        {terminals.length === 0 && (
+          <EmptyState icon={LayoutGrid} title="No terminals">
+            Each terminal appears here as a live tile, those that wait for you first.
+          </EmptyState>
+        )}
+      </div>
+    </section>
+  );
+}
+
+interface TileProps {
+  terminal: Terminal;
+  tile?: Tile;
+  since: string;
+}
+
+const TileView = memo(function TileView({ terminal, tile, since }: TileProps) {
+  return (
+    <button
+      type="button"
+      className={`tile tile-${stateOf(terminal)}`}
+      data-tile={terminal.id}
+      onClick={() => selectTerminal(terminal.id)}
+    >
+      <span className="tile-head">
+        <b className="truncate">{nameOf(terminal)}</b>
+        <span className="muted truncate">{baseName(terminal.project)}</span>
+        <StateBadge terminal={terminal} />
+        {since && <span className="muted">{since}</span>}
+      </span>
+      <span className="tile-screen" aria-hidden>
+        {tile?.rows.join("\n")}
+      </span>
+    </button>
+  );
+});

@@ -1,0 +1,20 @@
+import { LayoutGrid } from "lucide-react";
+import { toggleScreen } from "../../state/actions";
+import type { Feature } from "../features";
+import { Overview } from "./Overview";
+
+export default {
+  commands: [
+    {
+      id: "overview.toggle",
+      title: "Overview",
+      menu: "View",
+      group: "panels",
+      key: "Mod+O",
+      run: () => toggleScreen("overview"),
+    },
+  ],
+  screens: [
+    { id: "overview", title: "Overview", icon: LayoutGrid, component: Overview, command: "overview.toggle", order: 10 },
+  ],
+} satisfies Feature;

@@ -1,0 +1,88 @@
+// Turns the journal into the lanes of the Recovery panel's plot.
+import type { Entry, Kind } from "../../api/wire";
+
+export type Outcome = "admitted" | "refused" | "failed";
+
+/** Events that fall together on a lane. `from` and `to` are shares of the plot's width. */
+export interface Mark {
+  outcome: Outcome;
+  from: number;
+  to: number;
+  count: number;
+  /** What the first of them was. */
+  entry: Entry;
+}
+
+export interface Lane {
+  marks: Mark[];
+  totals: Record<Outcome, number>;
+}
+
+/** The lane of what concerns no one terminal. */
+export const appLane = "";
+
+const outcomes: Partial<Record<Kind, Outcome>> = {
+  "remount.admitted": "admitted",
+  "restart.admitted": "admitted",
+  "reload.admitted": "admitted",
+  "remount.refused": "refused",
+  "restart.refused": "refused",
+  "reload.refused": "refused",
+  "restart.failed": "failed",
+  "storage.failed": "failed",
+  "database.damaged": "failed",
+  "output.damaged": "failed",
+  crash: "failed",
+};
+
+const minute = 60_000;
+
+export const ranges = [
+  { label: "5 min", ms: 5 * minute },
+  { label: "1 hour", ms: 60 * minute },
+  { label: "1 day", ms: 24 * 60 * minute },
+  { label: "30 days", ms: 30 * 24 * 60 * minute },
+] as const;
+
+/** The shortest range that shows the latest trouble. */
+export function fittingRange(journal: Entry[], now: number): number {
+  const latest = Math.max(...journal.filter(({ kind }) => outcomes[kind]).map(({ last_at }) => Date.parse(last_at)));
+  return (ranges.find(({ ms }) => now - latest < ms) ?? ranges[0]).ms;
+}
+
+/** Marks closer than this are drawn as one, which bounds their number. */
+const touching = 0.005;
+
+/** The lanes, by terminal, of the `rangeMs` before `now`. An entry that is partly inside counts whole. */
+export function lanesOf(journal: Entry[], now: number, rangeMs: number): Map<string, Lane> {
+  const share = (time: string) => Math.min(1, 1 - (now - Date.parse(time)) / rangeMs);
+  const lanes = new Map<string, Lane>();
+  for (const entry of journal.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at))) {
+    const outcome = outcomes[entry.kind];
+    const from = Math.max(0, share(entry.at));
+    const to = share(entry.last_at);
+    if (!outcome || to < 0) continue;
+
+    // A remount of a terminal that never was has no id, and is no trouble of the app's.
+    if (entry.terminal === appLane && entry.kind.startsWith("remount.")) continue;
+    const lane = lanes.get(entry.terminal) ?? { marks: [], totals: { admitted: 0, refused: 0, failed: 0 } };
+    lanes.set(entry.terminal, lane);
+    lane.totals[outcome] += entry.count;
+    const last = lane.marks.findLast((mark) => mark.outcome === outcome);
+    if (last && from <= (outcome === "refused" ? last.to : last.from) + touching) {
+      last.to = Math.max(last.to, to);
+      last.count += entry.count;
+    } else {
+      lane.marks.push({ outcome, from, to, count: entry.count, entry });
+    }
+  }
+  return lanes;
+}
+
+/** "3 admitted, 1,107 refused" */
+export function summary({ totals }: Lane): string {
+  return Object.entries(totals)
+    .filter(([, count]) => count > 0)
+    .map(([outcome, count]) => `${count.toLocaleString("en")} ${outcome}`)
+    .join(", ");
+}
