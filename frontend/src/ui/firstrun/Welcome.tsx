@@ -15,7 +15,7 @@ const packages: Record<string, string> = {
   opencode: "opencode-ai",
 };
 
-const worthKnowing = ["agent.new", "terminal.new", "agent.next", "changes.toggle", "palette.open"];
+const worthKnowing = ["agent.new", "tab.new", "agent.next_waiting", "changes.toggle", "palette.open"];
 
 export function Welcome() {
   // Whoever leaves to install an agent finds it listed on coming back.
@@ -43,7 +43,7 @@ export function Welcome() {
           <Button variant={none ? "plain" : "primary"} icon={Bot} autoFocus onClick={() => runCommand("agent.new")}>
             Start an agent
           </Button>
-          <Button variant={none ? "primary" : "plain"} icon={SquareTerminal} onClick={() => runCommand("terminal.new")}>
+          <Button variant={none ? "primary" : "plain"} icon={SquareTerminal} onClick={() => runCommand("tab.new")}>
             Open a shell
           </Button>
         </div>
