@@ -11,6 +11,7 @@
 static GtkWindow *window;
 static WebKitWebView *view;
 static GtkWidget *menubar;
+static GtkCssProvider *style;
 static char *page_uri;
 
 static gboolean on_idle(gpointer call) {
@@ -52,11 +53,16 @@ void berth_adopt(uintptr_t renderer_ended) {
 	page_uri = g_strdup(webkit_web_view_get_uri(view));
 	g_signal_connect(view, "web-process-terminated", G_CALLBACK(on_terminated), (gpointer)renderer_ended);
 	g_signal_connect(view, "decide-policy", G_CALLBACK(on_policy), NULL);
+	// Without this the page cannot paste an image.
+	webkit_settings_set_javascript_can_access_clipboard(webkit_web_view_get_settings(view), TRUE);
 
 	// F10 belongs to the program in the terminal: htop and mc quit with it.
 	g_object_set(gtk_settings_get_default(), "gtk-menu-bar-accel", "", NULL);
 	GtkBox *box = GTK_BOX(gtk_bin_get_child(GTK_BIN(window)));
 	menubar = gtk_menu_bar_new();
+	gtk_widget_set_name(menubar, "berth-menus");
+	style = gtk_css_provider_new();
+	gtk_style_context_add_provider_for_screen(gtk_window_get_screen(window), GTK_STYLE_PROVIDER(style), GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 	gtk_box_pack_start(box, menubar, FALSE, FALSE, 0);
 	gtk_box_reorder_child(box, menubar, 0);
 	gtk_widget_show(menubar);
@@ -80,7 +86,18 @@ void berth_raise(void) {
 	gtk_window_present_with_time(window, now);
 }
 
+// The menu bar takes the page's colours. GTK's own dark setting must stay the system's: WebKit shows
+// it to the page, whose "system" theme would otherwise follow itself.
 void berth_set_dark(bool dark) {
+	char *css = g_strdup_printf(
+		"#berth-menus { background: %s; box-shadow: inset 0 -1px %s; }"
+		"#berth-menus > menuitem:not(:hover) { color: %s; }",
+		dark ? "#1a1e24" : "#f4f5f6", dark ? "#292f38" : "#e0e3e7", dark ? "#dde2ea" : "#20262f");
+	gtk_css_provider_load_from_data(style, css, -1, NULL);
+	g_free(css);
+}
+
+void berth_set_system_dark(bool dark) {
 	g_object_set(gtk_settings_get_default(), "gtk-application-prefer-dark-theme", (gboolean)dark, NULL);
 }
 

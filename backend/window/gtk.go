@@ -37,6 +37,7 @@ func adapt(toolkit Toolkit, lost chan<- struct{}) Toolkit {
 		}
 	})
 	onMain(func() { C.berth_adopt(C.uintptr_t(ended)) })
+	go followColorScheme(func(dark bool) { onMain(func() { C.berth_set_system_dark(C.bool(dark)) }) })
 
 	// What belongs to this launch must not reach a host that it starts, and through that every terminal.
 	for _, name := range []string{"DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN", "GIO_LAUNCHED_DESKTOP_FILE", "GIO_LAUNCHED_DESKTOP_FILE_PID"} {

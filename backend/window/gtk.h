@@ -8,6 +8,7 @@ void berth_adopt(uintptr_t renderer_ended);
 void berth_revive(void);
 void berth_raise(void);
 void berth_set_dark(bool dark);
+void berth_set_system_dark(bool dark);
 
 void berth_menus_clear(void);
 void *berth_menu_add(const char *title);

@@ -63,23 +63,11 @@ func (n *notifier) show(note Notification, clicked func(terminal string)) error 
 }
 
 func (n *notifier) connect(clicked func(terminal string)) error {
-	bus, err := dbus.SessionBusPrivateNoAutoStartup()
+	bus, signals, err := listen(notifications, "ActionInvoked")
 	if err != nil {
-		return err
-	}
-	if err = bus.Auth(nil); err == nil {
-		err = bus.Hello()
-	}
-	if err == nil {
-		err = bus.AddMatchSignal(dbus.WithMatchInterface(notifications), dbus.WithMatchMember("ActionInvoked"))
-	}
-	if err != nil {
-		_ = bus.Close()
 		return err
 	}
 	n.bus = bus
-	signals := make(chan *dbus.Signal, 8)
-	bus.Signal(signals)
 	go func() { // ends with the connection
 		for signal := range signals {
 			if terminal, ok := n.terminalOf(signal); ok {

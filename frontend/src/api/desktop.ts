@@ -115,7 +115,11 @@ function bridge(app: App, runtime: Runtime): Desktop {
 
   // Wails takes one drop listener for the life of the page.
   const dropListeners = new Set<(drop: FileDrop) => void>();
-  runtime.OnFileDrop((x, y, paths) => dropListeners.forEach((dropped) => dropped({ x, y, paths })), false);
+  runtime.OnFileDrop((x, y, all) => {
+    // A dropped link comes as an empty path.
+    const paths = all.filter(Boolean);
+    if (paths.length > 0) dropListeners.forEach((dropped) => dropped({ x, y, paths }));
+  }, false);
 
   return {
     connect: () => call(app.Connect()).then(connection),
