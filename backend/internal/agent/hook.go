@@ -13,13 +13,6 @@ import (
 	"berth/backend/api"
 )
 
-// OpReport carries an Event from a terminal to the host. For an EventAsk it returns what became of
-// the card. Only Berth's own binary calls it, so it is no part of package api.
-const OpReport api.Op[Event, api.ApprovalStatus] = "agent.report"
-
-// OpConversation gives the calling terminal the Conversation that it may resume.
-const OpConversation api.Op[api.None, Conversation] = "agent.conversation"
-
 // MaxPayload is the largest hook payload that is read.
 const MaxPayload = 16 << 20
 

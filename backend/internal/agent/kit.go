@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ type Kit struct {
 
 // KitIn returns the Kit of the Home in dir.
 func KitIn(dir, berth string) Kit { return Kit{filepath.Join(dir, "agents"), berth} }
+
+// KitHere is KitIn for a process in a terminal, where the host has said which binary it wires up.
+func KitHere(dir, self string) Kit { return KitIn(dir, cmp.Or(os.Getenv(envBerth), self)) }
 
 // ownFile is a file of Berth's in an agent's folder.
 type ownFile struct {

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 
 function hook(payload) {
   return new Promise((resolve) => {
-    const child = spawn(process.env.BERTH_BIN, ["hook", "opencode"], {
+    const child = spawn(process.env.BERTH_EXE, ["hook", "opencode"], {
       stdio: ["pipe", "pipe", "ignore"],
       windowsHide: true,
     });

@@ -15,7 +15,7 @@ import (
 
 const (
 	// envBerth is the path of the berth binary, in every terminal.
-	envBerth = "BERTH_BIN"
+	envBerth = "BERTH_EXE"
 	// EnvAgent names the agent that a process runs under. An agent that starts with it set is left
 	// as it is, and its hooks say nothing: the terminal's state is that of the outer one.
 	EnvAgent = "BERTH_AGENT"

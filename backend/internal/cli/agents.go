@@ -1,5 +1,118 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
 
-func (a *app) agentCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/home"
+	"berth/backend/internal/pty"
+)
+
+func (a *app) agentCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(),
+		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
+		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
+		a.mcpCommand(), a.hookCommand(), a.launchCommand(),
+	}
+}
+
+func (a *app) agentsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "agents", Short: "List the agents that Berth knows, and set them up", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			all, err := client.Repeat(cmd.Context(), a.client, api.OpAgents, api.None{})
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(all)
+			}
+			rows := [][]string{{"NAME", "AGENT", "SETUP", "PATH"}}
+			for _, d := range all {
+				rows = append(rows, []string{d.Name, d.Title, string(d.Setup), cmp.Or(d.Path, "not found")})
+			}
+			return a.table(rows)
+		},
+	}
+	cmd.AddCommand(
+		a.setupCommand("setup", "Write the files that an agent needs in its own folder", true),
+		a.setupCommand("remove", "Remove Berth's files from an agent's folder, and ask no more", false))
+	return a.jsonFlag(cmd)
+}
+
+func (a *app) setupCommand(verb, short string, install bool) *cobra.Command {
+	var names []string
+	for _, adapter := range agent.All() {
+		names = append(names, adapter.Name)
+	}
+	return a.jsonFlag(&cobra.Command{
+		Use: verb + " AGENT", Short: short, Args: takes(1, 1), ValidArgs: names,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			d, err := client.Repeat(cmd.Context(), a.client, api.OpSetUpAgent, api.SetupRequest{Agent: args[0], Install: install})
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(d)
+			case d.Setup == api.SetupUnneeded:
+				return a.printf("%s needs no files: Berth wires it up at each launch.\n", d.Title)
+			case install:
+				return a.printf("%s is wired up from its next launch, by:\n  %s\n", d.Title, strings.Join(d.Files, "\n  "))
+			}
+			return a.printf("Berth has no files in the folder of %s.\n", d.Title)
+		},
+	})
+}
+
+// offerSetup tells whoever starts an agent that it runs without hooks.
+func (a *app) offerSetup(d api.Activity) {
+	if d.NeedsSetup {
+		a.warn(fmt.Sprintf("%s has no cards or replies until you run `berth agents setup %[1]s`; `berth agents remove %[1]s` declines", d.Agent))
+	}
+}
+
+func (a *app) fromFlag(cmd *cobra.Command, from *string) *cobra.Command {
+	cmd.Flags().StringVar(from, "from", "", "speak as terminal `T` (default: the one that this runs in)")
+	_ = cmd.RegisterFlagCompletionFunc("from", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return a.completeTerminal(cmd, nil, typed)
+	})
+	return cmd
+}
+
+// needsTerminal checks a command that only a terminal can give.
+func (a *app) needsTerminal(from string) error {
+	if from == "" && a.client.Terminal() == "" {
+		return usagef("outside a Berth terminal, name one with --from")
+	}
+	return nil
+}
+
+// programClient returns a client with a program's rights, and its terminal or "". Where an agent has
+// stripped the token, the terminal is found among this process's ancestors.
+func (a *app) programClient(ctx context.Context, start bool) (*client.Client, string, error) {
+	o := client.Options{Binary: a.binary, NoStart: !start}
+	c, err := client.New(o)
+	if err != nil {
+		return nil, "", err
+	}
+	if c.Terminal() != "" && os.Getenv(home.EnvToken) != "" {
+		return c, c.Terminal(), nil
+	}
+	defer c.Close()
+	id, err := client.Repeat(ctx, c, agent.OpToken, append(pty.Ancestors(os.Getpid()), os.Getpid()))
+	if err != nil {
+		return nil, "", err
+	}
+	o.Token = id.Token
+	program, err := client.New(o)
+	return program, id.Terminal, err
+}

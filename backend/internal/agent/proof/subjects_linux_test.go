@@ -1,0 +1,83 @@
+package proof
+
+import "testing"
+
+const key = "sk-ant-made-up-for-the-mock-model-0000"
+
+// subject is an agent, and what a user of it has already set up.
+type subject struct {
+	name    string
+	program string // under node_modules
+	env     string
+	// settings must keep every byte. They hold a hook of the user's, which makes the file own-hook.
+	settings map[string]string
+	state    map[string]string // files that the agent itself rewrites
+
+	consent bool   // Berth needs files in its folder
+	review  string // it asks once, in these words, whether to trust hooks
+	answers bool   // a card can answer for it
+	prompt  string // what its own permission prompt says
+	yes     string // the key that allows there
+}
+
+func TestClaude(t *testing.T) {
+	story(t, subject{
+		name: "claude", program: "@anthropic-ai/claude-code-linux-*/claude",
+		env: "ANTHROPIC_BASE_URL={url} ANTHROPIC_API_KEY={key} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ENABLE_TOOL_SEARCH=false",
+		settings: map[string]string{".claude/settings.json": `{ "permissions": {"defaultMode": "default"},
+			"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
+		state: map[string]string{".claude.json": `{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["{key's end}"]},
+			"projects": {"{project}": {"hasTrustDialogAccepted": true}}}`},
+		answers: true, prompt: "Do you want to", yes: "1",
+	})
+}
+
+func TestCodex(t *testing.T) {
+	story(t, subject{
+		name: "codex", program: ".bin/codex", env: "MOCK_KEY={key}",
+		settings: map[string]string{".codex/config.toml": `# the user's own
+model = "mock"
+model_provider = "mock"
+approval_policy = "on-request"
+sandbox_mode = "read-only"
+check_for_update_on_startup = false
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+[projects."{project}"]
+trust_level = "trusted"
+[[hooks.Stop]]
+hooks = [{type = "command", command = "touch {project}/own-hook"}]
+`},
+		consent: true, review: "Hooks need review", answers: true, prompt: "Would you like to", yes: "y",
+	})
+}
+
+func TestGemini(t *testing.T) {
+	story(t, subject{
+		name: "gemini", program: ".bin/gemini", env: "GEMINI_API_KEY={key} GOOGLE_GEMINI_BASE_URL={url}",
+		settings: map[string]string{".gemini/settings.json": `{ "model": {"name": "gemini-2.5-pro"},
+			"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
+			"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
+		state:   map[string]string{".gemini/trustedFolders.json": `{"{project}": "TRUST_FOLDER"}`},
+		consent: true, prompt: "Allow once", yes: "1",
+	})
+}
+
+func TestOpenCode(t *testing.T) {
+	story(t, subject{
+		name: "opencode", program: "opencode-linux-*/bin/opencode",
+		// With any plugin it first installs a package, and would retry that for over a minute.
+		env: "npm_config_offline=true OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_AUTOUPDATE=1",
+		settings: map[string]string{
+			".config/opencode/opencode.json": `{ "$schema": "https://opencode.ai/config.json", "model": "anthropic/claude-sonnet-4-5",
+				"provider": {"anthropic": {"options": {"baseURL": "{url}/v1", "apiKey": "{key}"}}},
+				"permission": {"bash": "ask", "edit": "ask"} }`,
+			".config/opencode/plugins/own.js": `import fs from "node:fs";
+				export const Own = async () => ({ "chat.message": async () => fs.writeFileSync("{project}/own-hook", "") });`,
+		},
+		answers: true, prompt: "Permission required", yes: "\r",
+	})
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/agent"
+)
+
+// textArg reads the text of an approval or a message, which must arrive as it was written.
+func (a *app) textArg(arg string) (string, error) {
+	data, err := a.argOrStdin(arg, "the text", api.MaxTextBytes)
+	if err == nil && !utf8.Valid(data) {
+		err = errors.New("the text is not UTF-8")
+	}
+	return string(data), err
+}
+
+func (a *app) askCommand() *cobra.Command {
+	r := api.AskRequest{Wait: true}
+	var askedAt string
+	cmd := &cobra.Command{
+		Use: "ask TEXT", Short: "Post an approval and wait: exit 0 if approved, 3 if denied, 4 if expired", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if err := a.needsTerminal(r.From); err != nil {
+				return err
+			}
+			// Both are fixed here, so that every retry is the same request.
+			r.Key, r.AskedAt = cmp.Or(r.Key, rand.Text()), time.Now()
+			if askedAt != "" {
+				if r.AskedAt, err = time.Parse(time.RFC3339, askedAt); err != nil || r.AskedAt.IsZero() {
+					return usagef("--asked-at %.40q is not an RFC 3339 time, such as 2030-01-02T15:04:05Z", askedAt)
+				}
+			}
+			if r.Text, err = a.textArg(args[0]); err != nil {
+				return err
+			}
+			answer, err := client.Repeat(cmd.Context(), a.client, api.OpAsk, r)
+			if err == nil && a.json {
+				err = a.printJSON(answer)
+			}
+			switch {
+			case err != nil || answer.Status == api.ApprovalApproved:
+				return err
+			case answer.Status == api.ApprovalDenied:
+				return exitError{exitRefused, "denied"}
+			}
+			return exitError{exitTimeout, "expired without an answer"}
+		},
+	}
+	cmd.Flags().StringVar(&r.Key, "key", "", "the same key in the same run is the same approval")
+	cmd.Flags().StringVar(&askedAt, "asked-at", "", "the `time` of the first asking, from which the deadline runs")
+	return a.jsonFlag(a.fromFlag(cmd, &r.From))
+}
+
+func (a *app) approvalsCommand() *cobra.Command {
+	var r api.ApprovalsRequest
+	cmd := &cobra.Command{
+		Use: "approvals", Short: "List the pending approvals", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			all, err := client.Repeat(cmd.Context(), a.client, api.OpApprovals, r)
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(all)
+			}
+			rows := [][]string{{"ID", "TERMINAL", "STATUS", "ASKED", "REQUEST"}}
+			for _, c := range all {
+				status, text := string(c.Status), c.Text
+				if c.Status == api.ApprovalPending && !c.Answerable {
+					status += " in its terminal"
+				}
+				if c.Kind != api.ApprovalCommand && c.Tool != "" {
+					text = strings.TrimSpace(c.Tool+" "+c.Path) + ": " + text
+				}
+				rows = append(rows, []string{c.ID, c.Terminal, status, c.AskedAt.Local().Format(time.DateTime), agent.Visible(text)})
+			}
+			return a.table(rows)
+		},
+	}
+	cmd.Flags().BoolVar(&r.All, "all", false, "list the settled ones that are still kept, too")
+	return a.jsonFlag(cmd)
+}
+
+func (a *app) decideCommand(verb string, allow bool) *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use: verb + " ID", Short: strings.ToUpper(verb[:1]) + verb[1:] + " a pending approval", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			decided, err := client.Repeat(cmd.Context(), a.client, api.OpDecide, api.DecideRequest{ID: args[0], Allow: allow})
+			if err == nil && a.json {
+				return a.printJSON(decided)
+			}
+			return err
+		},
+	})
+}

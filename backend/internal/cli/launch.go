@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"berth/backend/internal/agent"
+)
+
+// launchCommand is what a shim runs in an agent's place.
+func (a *app) launchCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "launch AGENT [ARG...]", Hidden: true, DisableFlagParsing: true, Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			adapter, err := agent.Named(args[0])
+			if err != nil {
+				return err
+			}
+			dir, _ := os.Getwd()
+			c := agent.Command{Argv: args, Env: os.Environ(), Dir: dir}
+			if a.client.Terminal() == "" || !term.IsTerminal(int(os.Stdout.Fd())) {
+				c.Env = agent.Unwired(c.Env)
+			}
+			c, start := agent.KitHere(a.home.Dir, a.binary).Wire(adapter, c, "")
+			return a.launch(cmd.Context(), c, start)
+		},
+	}
+}
+
+// launch becomes the agent. It starts whether or not the host can be told.
+func (a *app) launch(ctx context.Context, c agent.Command, start agent.Start) error {
+	path, args, err := agent.Locate(c)
+	if err != nil {
+		return exitError{127, err.Error()}
+	}
+	if start.Agent != "" {
+		start.PID = os.Getpid()
+		a.report(ctx, agent.Event{Agent: start.Agent, Kind: agent.EventLaunch, Start: start})
+	}
+	return become(path, args, c)
+}

@@ -1,0 +1,134 @@
+package host
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/screen"
+	"berth/backend/internal/store"
+)
+
+// Typing keeps pace with real programs, so these go by the machine's clock and not the host's.
+const (
+	// glance is the time between two looks at a prompt. An agent takes an Enter that follows a paste
+	// more closely for a part of the paste.
+	glance = 300 * time.Millisecond
+	// keyRest is how long after the user's last key the screen is trusted to show it.
+	keyRest = time.Second
+	// An Enter that began no turn is sent again after so many glances, a few times.
+	enterEvery, maxGlances = 10, 40
+)
+
+// prompt reports whether a message may be typed into t now, and whether its prompt is seen to be empty.
+func (h *Host) prompt(t *terminal) (ready, seen bool) {
+	if h.stillThere(t) != nil || t.Status != api.StatusRunning || !t.ClosingAt.IsZero() || t.agent.Agent == "" {
+		return false, false
+	}
+	t.term.Screen(func(s *screen.Screen) { ready, seen = t.agent.Ready(s, s.Modes().BracketedPaste) })
+	return ready, seen
+}
+
+// considerMail starts a delivery if one is due. It is asked after every change and all output.
+func (h *Host) considerMail(t *terminal) {
+	a := &t.agent
+	if a.typing || h.closed || !a.mail && !a.Unsent {
+		return
+	}
+	if ready, _ := h.prompt(t); !ready && !a.Unsent {
+		return
+	}
+	a.typing = true
+	h.work.Go(func() {
+		h.locked(func() {
+			if !a.Unsent {
+				h.paste(t)
+			}
+			h.submit(t)
+			if a.typing = false; h.stillThere(t) == nil {
+				h.track(t)
+			}
+		})
+	})
+}
+
+// pause lets go of the mutex for one glance, and reports whether t still runs. The tracker then
+// knows whether its agent has left the terminal to a shell.
+func (h *Host) pause(t *terminal) bool {
+	h.mu.Unlock()
+	select {
+	case <-time.After(glance):
+	case <-h.agents.quit:
+	}
+	h.mu.Lock()
+	if h.stillThere(t) != nil || t.Status != api.StatusRunning {
+		return false
+	}
+	h.look(t)
+	h.track(t)
+	return true
+}
+
+// paste puts the oldest queued message into the prompt, if that stays empty for a moment.
+func (h *Host) paste(t *terminal) {
+	a := &t.agent
+	var ready, seen bool
+	for rested := false; !rested; rested = time.Since(a.keyAt) >= keyRest {
+		if !h.pause(t) {
+			return
+		}
+		if ready, seen = h.prompt(t); !ready {
+			return
+		}
+	}
+	// It is taken off the queue first, so that no crash has it typed twice.
+	var m store.Message
+	err := h.update(func(tx *store.Tx) (err error) {
+		if m, err = tx.NextQueued(t.ID); err != nil || m.ID == 0 {
+			return err
+		}
+		return tx.SetQueued(m.ID, false)
+	})
+	if err != nil || m.ID == 0 {
+		a.mail = err != nil
+		return
+	}
+	from := "the user"
+	if sender := h.terminals[m.From]; m.From != 0 {
+		from = cmp.Or(sender, &terminal{Row: store.Row{ID: m.From}}).label()
+	}
+	text := agent.Typed(m.ID, from, m.Text, m.Reply, m.Thread)
+	keys := bracket([]byte(text))
+	if !t.modes.BracketedPaste {
+		keys = []byte(strings.ReplaceAll(text, "\n", " "))
+	}
+	if !seen {
+		keys = append(keys, '\r')
+	}
+	if a.Typed, a.Unsent = m.ID, seen; h.input(t, keys) != nil {
+		a.Unsent = false
+		_ = h.update(func(tx *store.Tx) error { return tx.SetQueued(m.ID, true) })
+	}
+	h.messagesChanged()
+	h.track(t)
+}
+
+// submit presses Enter on a pasted message until its turn begins. A key of the user's ends that,
+// as does any change of state, so the Enter answers nothing else.
+func (h *Host) submit(t *terminal) {
+	a := &t.agent
+	shown := 0
+	for i := 0; i < maxGlances && a.Unsent; i++ {
+		if !h.pause(t) {
+			return
+		}
+		if _, empty := h.prompt(t); !empty && a.Unsent {
+			if shown++; shown%enterEvery == 2 {
+				_ = h.input(t, []byte{'\r'})
+			}
+		}
+	}
+	a.Unsent = false
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"berth/backend/api"
+)
+
+// Approval is a request for permission, pending or settled.
+type Approval struct {
+	ID, Terminal               int64
+	Run                        int
+	Key                        string
+	Status                     api.ApprovalStatus
+	AskedAt, Deadline, EvictAt time.Time
+	Hooked                     bool   // an agent's hook asked, not a script
+	Digest                     string // by which the agent's later events name it
+	Answerable, Truncated      bool
+	Alerted                    bool // its one notification has been handed out
+	Kind                       api.ApprovalKind
+	Tool, Path, Text           string
+}
+
+const approvalColumns = `terminal, run, key, status, asked_at, deadline, evict_at, hooked, digest,
+	answerable, truncated, alerted, kind, tool, path, text`
+
+func (tx *Tx) approvals(where string, args ...any) ([]Approval, error) {
+	return list(tx, func(rows *sql.Rows) (a Approval, err error) {
+		err = rows.Scan(&a.ID, &a.Terminal, &a.Run, &a.Key, &a.Status, stamp{&a.AskedAt}, stamp{&a.Deadline}, stamp{&a.EvictAt},
+			&a.Hooked, &a.Digest, &a.Answerable, &a.Truncated, &a.Alerted, &a.Kind, &a.Tool, &a.Path, &a.Text)
+		return a, err
+	}, "SELECT id, "+approvalColumns+" FROM approvals WHERE "+where+" ORDER BY id", args...)
+}
+
+// only returns the first result, or the zero value.
+func only[T any](all []T, err error) (first T, _ error) {
+	if len(all) > 0 {
+		first = all[0]
+	}
+	return first, err
+}
+
+// Approvals returns the pending approvals, or all that are kept, oldest first.
+func (tx *Tx) Approvals(all bool) ([]Approval, error) {
+	return tx.approvals("? OR status = ?", all, api.ApprovalPending)
+}
+
+// Approval returns one approval, whose ID is 0 if there is none.
+func (tx *Tx) Approval(id int64) (Approval, error) { return only(tx.approvals("id = ?", id)) }
+
+// ApprovalByKey returns what a run asked under a key. Its ID is 0 if there is none.
+func (tx *Tx) ApprovalByKey(terminal int64, run int, key string) (Approval, error) {
+	return only(tx.approvals("terminal = ? AND run = ? AND key = ?", terminal, run, key))
+}
+
+// AddApproval stores a new approval, and returns its id.
+func (tx *Tx) AddApproval(a Approval) (id int64, err error) {
+	err = tx.row("INSERT INTO approvals ("+approvalColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		a.Terminal, a.Run, a.Key, a.Status, micros(a.AskedAt), micros(a.Deadline), micros(a.EvictAt),
+		a.Hooked, a.Digest, a.Answerable, a.Truncated, a.Alerted, a.Kind, a.Tool, a.Path, a.Text).Scan(&id)
+	return id, err
+}
+
+// SetApproval stores what can change of an approval.
+func (tx *Tx) SetApproval(a Approval) error {
+	return tx.exec("UPDATE approvals SET status = ?, answerable = ?, alerted = ? WHERE id = ?", a.Status, a.Answerable, a.Alerted, a.ID)
+}
+
+// EvictApprovals deletes the approvals whose time has come, and returns when the next one's does.
+func (tx *Tx) EvictApprovals(now time.Time) (next time.Time, err error) {
+	if err := tx.exec("DELETE FROM approvals WHERE evict_at <= ?", micros(now)); err != nil {
+		return next, err
+	}
+	err = tx.row("SELECT min(evict_at) FROM approvals").Scan(stamp{&next})
+	return next, err
+}
+
+// Activities returns each terminal's record of what its program is doing.
+func (tx *Tx) Activities() (map[int64][]byte, error) {
+	records := map[int64][]byte{}
+	_, err := list(tx, func(rows *sql.Rows) (id int64, err error) {
+		var record []byte
+		err = rows.Scan(&id, &record)
+		records[id] = record
+		return id, err
+	}, "SELECT terminal, record FROM activities")
+	return records, err
+}
+
+// SetActivity stores a terminal's record, if its row is stored.
+func (tx *Tx) SetActivity(terminal int64, record []byte) error {
+	return tx.exec(`INSERT INTO activities SELECT id, ? FROM terminals WHERE id = ?
+		ON CONFLICT (terminal) DO UPDATE SET record = excluded.record`, string(record), terminal)
+}

@@ -1,0 +1,152 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+	"time"
+)
+
+// Message is a delegation or a reply. An end of 0 is a person.
+type Message struct {
+	ID       int64
+	Key      string // of the request that made it
+	From, To int64
+	Thread   int64 // the delegation that it answers, or 0
+	At       time.Time
+	Reply    bool
+	Answered bool // a delegation that has had a reply, threaded or late
+	Queued   bool // it is yet to be typed
+	Pending  bool // a delegation that still threads its first reply
+	Text     string
+}
+
+func (tx *Tx) messages(rest string, args ...any) ([]Message, error) {
+	return list(tx, func(rows *sql.Rows) (m Message, err error) {
+		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.Text)
+		return m, err
+	}, `SELECT id, sender, target, thread, at, reply, answered, queued,
+		EXISTS (SELECT 1 FROM delegations WHERE message = id), text FROM messages WHERE `+rest, args...)
+}
+
+// Messages returns the newest so many, or with limit 0 all, oldest first. A terminal other than 0
+// selects those from or to it.
+func (tx *Tx) Messages(terminal int64, limit int) ([]Message, error) {
+	if limit <= 0 {
+		limit = -1
+	}
+	all, err := tx.messages("?1 IN (0, sender, target) ORDER BY id DESC LIMIT ?2", terminal, limit)
+	slices.Reverse(all)
+	return all, err
+}
+
+// Message returns one message. Here and below, its ID is 0 if there is none.
+func (tx *Tx) Message(id int64) (Message, error) { return only(tx.messages("id = ?", id)) }
+
+// MessageByKey returns the message that a sender's request made.
+func (tx *Tx) MessageByKey(from int64, key string) (Message, error) {
+	if key == "" {
+		return Message{}, nil
+	}
+	return only(tx.messages("sender = ? AND request_key = ?", from, key))
+}
+
+// ReplyTo returns the reply that is threaded under a delegation.
+func (tx *Tx) ReplyTo(id int64) (Message, error) {
+	return only(tx.messages("thread = ? AND thread != 0", id))
+}
+
+// LastMessageTo returns the newest message to a terminal.
+func (tx *Tx) LastMessageTo(terminal int64) (Message, error) {
+	return only(tx.messages("target = ? ORDER BY id DESC LIMIT 1", terminal))
+}
+
+// NextQueued returns the oldest message that is yet to be typed into a terminal.
+func (tx *Tx) NextQueued(terminal int64) (Message, error) {
+	return only(tx.messages("queued AND target = ? ORDER BY id LIMIT 1", terminal))
+}
+
+// Queued counts the messages that are yet to be typed: into one terminal, and in all.
+func (tx *Tx) Queued(terminal int64) (here, all int, err error) {
+	err = tx.row("SELECT coalesce(sum(target = ?), 0), count(*) FROM messages WHERE queued", terminal).Scan(&here, &all)
+	return here, all, err
+}
+
+// SetQueued says whether a message is yet to be typed.
+func (tx *Tx) SetQueued(id int64, queued bool) error {
+	return tx.exec("UPDATE messages SET queued = ? WHERE id = ?", queued, id)
+}
+
+// AddMessage stores m, and its delegation if it is Pending. Beyond keep messages, the oldest that
+// are not queued go.
+func (tx *Tx) AddMessage(m Message, keep int) (id int64, err error) {
+	err = tx.row(`INSERT INTO messages (request_key, sender, target, thread, at, reply, answered, queued, text)
+		VALUES (nullif(?, ''), ?, ?, ?, ?, ?, 0, ?, ?) RETURNING id`,
+		m.Key, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Queued, m.Text).Scan(&id)
+	if err == nil && m.Pending {
+		err = tx.exec("INSERT INTO delegations VALUES (?, ?, ?, ?)", id, m.From, m.To, micros(m.At))
+	}
+	if err == nil && id > int64(keep) {
+		err = tx.exec(`DELETE FROM messages WHERE id IN (SELECT id FROM messages WHERE NOT queued ORDER BY id
+			LIMIT max((SELECT count(*) FROM messages) - ?, 0))`, keep)
+	}
+	return id, err
+}
+
+func (tx *Tx) delegations(rest string, args ...any) ([]Message, error) {
+	return list(tx, func(rows *sql.Rows) (m Message, err error) {
+		m.Pending = true
+		err = rows.Scan(&m.ID, &m.From, &m.To, stamp{&m.At})
+		return m, err
+	}, "SELECT message, sender, target, at FROM delegations WHERE "+rest, args...)
+}
+
+// Delegation returns a pending delegation, without its text.
+func (tx *Tx) Delegation(id int64) (Message, error) { return only(tx.delegations("message = ?", id)) }
+
+// OldestDelegation is Delegation for the oldest that is pending for a terminal.
+func (tx *Tx) OldestDelegation(terminal int64) (Message, error) {
+	return only(tx.delegations("target = ? ORDER BY message LIMIT 1", terminal))
+}
+
+// Answer records a delegation's first reply: it is no longer pending, nor to be typed.
+func (tx *Tx) Answer(id int64) error {
+	if err := tx.exec("DELETE FROM delegations WHERE message = ?", id); err != nil {
+		return err
+	}
+	return tx.exec("UPDATE messages SET answered = 1, queued = 0 WHERE id = ?", id)
+}
+
+// DropOrphanMessages deletes the messages that have no terminal left at either end, and unqueues
+// those for a terminal that is gone. The terminal closing counts as gone.
+func (tx *Tx) DropOrphanMessages(closing int64) error {
+	const gone = " NOT IN (SELECT id FROM terminals WHERE id != ?1)"
+	if err := tx.exec("DELETE FROM messages WHERE sender"+gone+" AND target"+gone, closing); err != nil {
+		return err
+	}
+	return tx.exec("UPDATE messages SET queued = 0 WHERE queued AND target"+gone, closing)
+}
+
+// EvictDelegations deletes the pending delegations that are as old as life. It returns how many,
+// and when the next one will be.
+func (tx *Tx) EvictDelegations(life time.Duration, now time.Time) (n int64, next time.Time, err error) {
+	return tx.evictByAge("delegations", life, now)
+}
+
+// EvictMessages is EvictDelegations for messages.
+func (tx *Tx) EvictMessages(life time.Duration, now time.Time) (n int64, next time.Time, err error) {
+	return tx.evictByAge("messages", life, now)
+}
+
+func (tx *Tx) evictByAge(table string, life time.Duration, now time.Time) (n int64, next time.Time, err error) {
+	// A time in the future, after the clock was set back, would never age.
+	if err := tx.exec("UPDATE "+table+" SET at = ?1 WHERE at > ?1", micros(now)); err != nil {
+		return 0, next, err
+	}
+	if n, err = tx.change("DELETE FROM "+table+" WHERE at <= ?", micros(now.Add(-life))); err == nil {
+		err = tx.row("SELECT min(at) FROM " + table).Scan(stamp{&next})
+	}
+	if !next.IsZero() {
+		next = next.Add(life)
+	}
+	return n, next, err
+}

@@ -1,0 +1,19 @@
+# The real agents, against a mock model. docs/agents.md has what each version did.
+AGENTS_DIR := $(CURDIR)/.tools/agents
+AGENT_claude   := @anthropic-ai/claude-code@2.1.358
+AGENT_codex    := @openai/codex@0.177.3
+AGENT_gemini   := @google/gemini-cli@0.72.0
+AGENT_opencode := opencode-ai@1.19.5
+AGENTS ?= claude codex gemini opencode
+
+.PHONY: test-agents ci-agents
+
+# Install scripts stay off, so that no agent's code runs outside the tests' network namespace.
+test-agents: setup-console ## Drive the real agents against a mock model (Linux; AGENTS=codex for one)
+	mkdir -p $(AGENTS_DIR)
+	npm install --prefix $(AGENTS_DIR) --ignore-scripts --save-exact --no-audit --no-fund $(foreach a,$(AGENTS),$(AGENT_$(a)))
+	BERTH_AGENTS=$(AGENTS_DIR) go test -count=1 -timeout 40m -v ./backend/internal/agent/proof \
+		-run '(?i)^Test($(subst $() ,|,$(strip $(AGENTS))))$$'
+
+ci-agents:
+	$(MAKE) test-agents AGENTS='claude codex'
