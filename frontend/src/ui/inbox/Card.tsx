@@ -73,7 +73,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
   // The two buttons never hold the keys, so no Tab, Space or Enter that was meant for a terminal can press them.
   const answer = (allow: boolean) => (
     <Button
-      variant={allow ? "primary" : "plain"}
+      className={allow ? "approval-allow" : ""}
       tabIndex={-1}
       aria-disabled={!ready}
       aria-keyshortcuts={allow ? allowKey : denyKey}

@@ -31,7 +31,11 @@ export function Overview() {
   useEffect(() => (grid.current?.querySelector<HTMLElement>("[data-tile]") ?? grid.current)?.focus(), []);
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Escape") return closeScreen();
+    if (event.key === "Escape") {
+      // Or WebKit hands the same press to the terminal that takes the keys, and it interrupts an agent.
+      event.preventDefault();
+      return closeScreen();
+    }
     const all = [...(grid.current?.querySelectorAll<HTMLElement>("[data-tile]") ?? [])];
     const at = all.findIndex((tile) => tile === document.activeElement);
     const columns = all.filter((tile) => tile.offsetTop === all[0]?.offsetTop).length;

@@ -169,7 +169,7 @@ function Export() {
   };
   return (
     <div className="recovery-export">
-      {busy ? <Spinner label="Exporting…" /> : <p>Fit for a public bug report: no output, names or folders.</p>}
+      {busy ? <Spinner label="Exporting…" /> : <p>For a bug report. Holds none of your text.</p>}
       <Button icon={Download} onClick={run}>
         Export…
       </Button>

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { openPage, seriousViolations, startBerth } from "./harness";
+
+test("a person delegates by keys, and the first reply is threaded under the request", async () => {
+  const berth = await startBerth();
+  const worker = await berth.start("worker", "cat");
+  const lead = await berth.start("lead", "cat");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+M");
+  const panel = page.getByRole("complementary", { name: "Messages" });
+  await panel.getByText("No messages yet").waitFor();
+
+  await page.keyboard.type("<b>fix</b> the build");
+  await page.keyboard.press("Control+Enter");
+  const threads = panel.locator("[data-thread]");
+  await expect
+    .poll(() => threads.allTextContents())
+    .toEqual([expect.stringMatching(/^Youworker.*<b>fix<\/b> the buildAwaiting a reply$/)]);
+  expect(await panel.getByLabel("Message", { exact: true }).inputValue()).toBe("");
+
+  await berth.cli("delegate", worker, "and the docs", "--from", lead);
+  await berth.cli("reply", "built\u202e", "--from", worker);
+  await expect
+    .poll(() => threads.allTextContents())
+    .toEqual([
+      expect.stringMatching(/^leadworker.*and the docsAwaiting a reply$/),
+      expect.stringMatching(/the buildworker.*builtU\+202E$/),
+    ]);
+  expect(await berth.read(worker)).not.toContain("build");
+
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+  }
+});
+
+test("a draft outlives the panel, and never passes to another terminal", async () => {
+  const berth = await startBerth();
+  const worker = await berth.start("worker", "cat");
+  await berth.start("other", "cat");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+M");
+  const field = page.getByLabel("Message", { exact: true });
+  await field.fill("half a thought");
+  await page.keyboard.press("Escape");
+  await field.waitFor({ state: "detached" });
+  await berth.cli("close", worker);
+  await page.keyboard.press("Control+Shift+M");
+  await page.getByRole("option", { name: "Choose a terminal", selected: true }).waitFor({ state: "attached" });
+  expect(await field.inputValue()).toBe("half a thought");
+  expect(await page.getByRole("button", { name: "Delegate" }).isDisabled()).toBe(true);
+});
