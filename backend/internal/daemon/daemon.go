@@ -85,8 +85,9 @@ func begin(h home.Home, part string) (ctx context.Context, log *zap.Logger, end 
 	// peer's pipe then fails instead of killing this process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	endProfile := profile(part)
+	endProfile, endThrift := profile(part), thrift()
 	return ctx, log, func(clean bool) {
+		endThrift()
 		endProfile()
 		log.Info("exiting")
 		if clean {
@@ -114,7 +115,7 @@ func profile(part string) (end func()) {
 
 // RunHost is the host's life, with its keeper at the other end of in and out.
 func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
-	link, err := keeper.Dial(in, out)
+	link, err := keeper.Dial(polled(in), out)
 	if err != nil {
 		return err
 	}

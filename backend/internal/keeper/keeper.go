@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"berth/backend/api"
 	"berth/backend/internal/pty"
@@ -165,16 +166,39 @@ func (k *Keeper) obey(f frame) {
 func (k *Keeper) offer(p *program) {
 	output := p.sent < p.end() && p.sent-p.Start < maxUnacked
 	exit := p.sent == p.end() && p.exit != nil
-	if p.followed && !p.waiting && (output || exit) {
+	if p.followed && !p.waiting && (output && !k.gathering(p) || exit) {
 		p.waiting = true
 		k.line = append(k.line, p)
 		k.sendable.Signal()
 	}
 }
 
+// gathering reports whether p's output should wait for more, and if so offers it again in time. A
+// PTY gives 4 KiB at most, and a frame for each would cost more than all the parsing.
+func (k *Keeper) gathering(p *program) bool {
+	if p.end()-p.calm < floodAfter || p.end()-p.sent >= floodFrame || p.exit != nil || p.overdue {
+		return false
+	}
+	if p.timer == nil {
+		p.timer = time.AfterFunc(floodWait, func() {
+			k.mu.Lock()
+			defer k.mu.Unlock()
+			p.timing, p.overdue = false, p.sent < p.end()
+			if p.end()-p.sent < floodTrickle {
+				p.calm = p.end()
+			}
+			k.offer(p)
+		})
+	} else if !p.timing {
+		p.timer.Reset(floodWait)
+	}
+	p.timing = true
+	return true
+}
+
 // send gives each program in line one frame in turn, so that a flood can't hold up an echo.
 func (k *Keeper) send(w *wire) {
-	buf := make([]byte, 0, chunkSize)
+	buf := make([]byte, chunkSize)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for k.wire == w {
@@ -192,8 +216,11 @@ func (k *Keeper) send(w *wire) {
 		case !p.followed:
 			continue
 		case p.sent < p.end():
-			f.payload = append(buf, p.output.peek(int(p.sent-p.Start))...)
+			f.payload = buf[:p.output.copyTo(buf, int(p.sent-p.Start))]
 			p.sent += int64(len(f.payload))
+			if p.overdue = false; p.timing {
+				p.timing = !p.timer.Stop()
+			}
 			k.offer(p)
 		case p.exit != nil:
 			f.kind, f.payload = kindExit, encode(p.exit)

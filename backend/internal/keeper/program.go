@@ -12,9 +12,15 @@ const (
 	// MaxBuffered is how much output a program may write while the host is away. Then it blocks.
 	MaxBuffered = 8 << 20
 	// With a host there, little is read ahead, so that Ctrl+C shows at once.
-	maxReadAhead = 512 << 10
+	maxReadAhead = 1 << 20
 	// maxUnacked bounds what the host must hold for one terminal.
-	maxUnacked = 256 << 10
+	maxUnacked = 512 << 10
+	// A program is in a flood from floodAfter bytes after its last input, until it trickles. Its output
+	// then waits for floodFrame bytes, or for floodWait.
+	floodAfter   = 32 << 10
+	floodTrickle = 1 << 10
+	floodFrame   = 60 << 10
+	floodWait    = time.Millisecond
 	// endGrace is how long a process tree has before it is ended by force.
 	endGrace = 2 * time.Second
 )
@@ -29,6 +35,11 @@ type program struct {
 	sent     int64
 	followed bool // the present host wants the output
 	waiting  bool // it is in the keeper's line to send
+
+	calm    int64       // the offset at which it last took input or trickled
+	timer   *time.Timer // ends the wait of a flood's output
+	timing  bool
+	overdue bool
 
 	input   queue
 	typing  bool  // a goroutine is writing input
@@ -88,6 +99,7 @@ func (k *Keeper) enqueue(p *program, data []byte) *api.Error {
 		return &api.Error{Code: api.CodeRefused, Message: "its program is not reading, and 4 MiB of input is the most that can wait"}
 	}
 	p.input.push(data)
+	p.calm = p.end()
 	if !p.typing {
 		p.typing = true
 		k.work.Go(func() { k.write(p) })

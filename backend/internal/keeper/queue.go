@@ -38,6 +38,14 @@ func (q *queue) peek(skip int) []byte {
 	return part[:min(len(part), q.size-skip)]
 }
 
+// copyTo fills dst with the bytes after the first skip, as far as they go.
+func (q *queue) copyTo(dst []byte, skip int) (n int) {
+	for n < len(dst) && skip+n < q.size {
+		n += copy(dst[n:], q.peek(skip+n))
+	}
+	return n
+}
+
 func (q *queue) drop(n int) {
 	q.head += n
 	q.size -= n

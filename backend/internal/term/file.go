@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"sync"
 )
 
@@ -30,6 +31,8 @@ type outputFile struct {
 	checkpoint int64 // how much of size is checkpoint
 	unsynced   bool
 	rewriting  bool
+	next       *os.File // a rewrite's file while it takes f's name; both get all output
+	nextSize   int64
 	rewritten  sync.Cond
 	err        error // why it is not being kept, though it should be
 }
@@ -51,12 +54,14 @@ func (t *Term) keep(payload []byte) {
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
 	*buf = t.mark(payload).appendTo((*buf)[:0])
-	if _, err := o.f.Write(*buf); err != nil {
-		_ = o.f.Truncate(o.size)
+	err := appendWhole(o.f, &o.size, *buf)
+	if err == nil && o.next != nil {
+		err = appendWhole(o.next, &o.nextSize, *buf)
+	}
+	if err != nil {
 		t.failFile(err)
 		return
 	}
-	o.size += int64(len(*buf))
 	o.unsynced = true
 	if o.size-o.checkpoint > compactAt {
 		t.compact()
@@ -64,6 +69,16 @@ func (t *Term) keep(payload []byte) {
 	for o.rewriting && o.size-o.checkpoint > 2*compactAt {
 		o.rewritten.Wait()
 	}
+}
+
+// appendWhole adds all of data to a file of the given size, or none.
+func appendWhole(f *os.File, size *int64, data []byte) error {
+	if _, err := f.Write(data); err != nil {
+		_ = f.Truncate(*size)
+		return err
+	}
+	*size += int64(len(data))
+	return nil
 }
 
 // failFile stops keeping output until Repair. What the file has stays, for the next start.
@@ -101,7 +116,7 @@ func (t *Term) checkpointRecords() []byte {
 
 // draft writes the start of a new file, durably, because it is about to replace the only copy.
 func draft(path string, records []byte) (*os.File, error) {
-	f, err := os.OpenFile(path+suffixNew, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	f, err := os.OpenFile(path+suffixNew, os.O_RDWR|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +159,7 @@ func (t *Term) compact() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		defer o.rewritten.Broadcast()
-		o.rewriting = false
+		defer func() { o.rewriting = false }()
 		if o.f == nil {
 			_ = t.install(f, 0, 0, fs.ErrClosed)
 			return
@@ -152,10 +167,40 @@ func (t *Term) compact() {
 		if err == nil {
 			_, err = io.Copy(f, io.NewSectionReader(o.f, cut, o.size-cut))
 		}
-		if err := t.install(f, int64(len(records)), int64(len(records))+o.size-cut, err); err != nil {
+		checkpoint := int64(len(records))
+		if size := checkpoint + o.size - cut; err == nil && runtime.GOOS != "windows" {
+			err = t.installOpen(f, checkpoint, size)
+		} else {
+			err = t.install(f, checkpoint, size, err)
+		}
+		if err != nil {
 			t.failFile(err)
 		}
 	})
+}
+
+// installOpen is install without holding up output: replacing a large file can take 50 ms, so it
+// unlocks meanwhile. Whichever file has the name when the host dies is complete.
+func (t *Term) installOpen(f *os.File, checkpoint, size int64) error {
+	o := &t.file
+	o.next, o.nextSize = f, size
+	t.mu.Unlock()
+	err := os.Rename(o.path+suffixNew, o.path)
+	t.mu.Lock()
+	o.next = nil
+	unwanted := f
+	if err != nil {
+		_ = os.Remove(o.path + suffixNew)
+	} else if o.f != nil {
+		unwanted, o.f = o.f, f
+		o.checkpoint, o.size = checkpoint, o.nextSize
+		if o.size > checkpoint {
+			o.unsynced = true
+			t.stir()
+		}
+	}
+	t.work.Go(func() { _ = unwanted.Close() }) // This frees its blocks, which is slow too.
+	return err
 }
 
 // rewrite starts the file afresh from the screen, after a time in which it was not kept.
