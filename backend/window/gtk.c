@@ -44,6 +44,22 @@ static gboolean on_policy(WebKitWebView *v, WebKitPolicyDecision *decision, WebK
 	return TRUE;
 }
 
+// WebKit sends a key that the page left alone through GTK again, and skips the next one to arrive. If
+// a dialog or a menu took that echo, the user's next key would be lost; a Shift is lost instead.
+static void on_grab(GtkWidget *widget, gboolean released, gpointer unused) {
+	if (!released || !gtk_widget_get_realized(widget))
+		return;
+	GdkEvent *event = gdk_event_new(GDK_KEY_PRESS);
+	event->key.window = g_object_ref(gtk_widget_get_window(widget));
+	event->key.keyval = GDK_KEY_Shift_L;
+	event->key.is_modifier = TRUE;
+	gdk_event_set_device(event, gdk_seat_get_keyboard(gdk_display_get_default_seat(gtk_widget_get_display(widget))));
+	gtk_widget_event(widget, event);
+	event->type = GDK_KEY_RELEASE;
+	gtk_widget_event(widget, event);
+	gdk_event_free(event);
+}
+
 void berth_adopt(uintptr_t renderer_ended) {
 	GList *toplevels = gtk_window_list_toplevels();
 	for (GList *t = toplevels; t && !view; t = t->next)
@@ -53,6 +69,7 @@ void berth_adopt(uintptr_t renderer_ended) {
 	page_uri = g_strdup(webkit_web_view_get_uri(view));
 	g_signal_connect(view, "web-process-terminated", G_CALLBACK(on_terminated), (gpointer)renderer_ended);
 	g_signal_connect(view, "decide-policy", G_CALLBACK(on_policy), NULL);
+	g_signal_connect(view, "grab-notify", G_CALLBACK(on_grab), NULL);
 	// Without this the page cannot paste an image.
 	webkit_settings_set_javascript_can_access_clipboard(webkit_web_view_get_settings(view), TRUE);
 

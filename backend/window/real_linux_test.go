@@ -148,8 +148,12 @@ func TestKilledWindowLosesNothing(t *testing.T) {
 func TestQuitKeepsTerminalsAndStopEndsThem(t *testing.T) {
 	r := newRig(t, "")
 	window, shell := r.open()
+	// The page answers the Alt only once the dialog is open, which must cost no later key.
+	window.signalRenderer(syscall.SIGSTOP)
 	r.keys("alt+F4")
 	r.focused(quitDialog)
+	window.signalRenderer(syscall.SIGCONT)
+	r.draws(shell.ID)
 	r.keys("Escape")
 	r.until("the dialog to go", func() bool {
 		name, err := r.try("xdotool", "getactivewindow", "getwindowname")

@@ -78,7 +78,8 @@ func newRig(t *testing.T, config string) *rig {
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(r.dir, "bus"),
 	}
 	r.write(filepath.Join(r.dir, "config.toml"), config)
-	display := r.serve("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-fbdir", r.dir, "-nolisten", "tcp", "-noreset")
+	// Without -r, a key whose release is late on a busy machine would repeat.
+	display := r.serve("Xvfb", "-r", "-displayfd", "1", "-screen", "0", "1280x800x24", "-fbdir", r.dir, "-nolisten", "tcp", "-noreset")
 	r.env = append(r.env, "DISPLAY=:"+display)
 	r.serve("openbox", "--sm-disable", "--startup", "echo ready")
 	t.Cleanup(func() { _, _ = r.try(filepath.Join(bin, "berth"), "host", "stop") })
@@ -203,13 +204,19 @@ func (r *rig) paint() (command string, colour uint32) {
 	return fmt.Sprintf(`printf '\033[48;2;201;17;%dm%%12s\033[m\n'`, r.paints), uint32(201<<16 | 17<<8 | r.paints)
 }
 
-// works checks that the window draws the shell's new output, takes a command, and draws its output.
-func (r *rig) works(terminal string) {
+// draws checks that the window draws a shell's new output.
+func (r *rig) draws(terminal string) {
 	r.Helper()
 	command, colour := r.paint()
 	r.berth("send", terminal, "--enter", command)
 	r.until("the window to draw the terminal", func() bool { return r.shows(colour) })
-	command, colour = r.paint()
+}
+
+// works checks that the window shows a shell, takes a typed command, and draws its output.
+func (r *rig) works(terminal string) {
+	r.Helper()
+	r.draws(terminal)
+	command, colour := r.paint()
 	r.enter(command)
 	r.until("the typed command's output", func() bool { return r.shows(colour) })
 }
