@@ -27,7 +27,7 @@ func (a *app) configCommand() *cobra.Command {
 				err = a.printf("# %s\n\n%s", plain(file.File), config.Format(settings))
 			}
 			if problem != nil {
-				return fmt.Errorf("%w\nThe last good settings stay in force", problem)
+				return fmt.Errorf("%w; the last good settings stay in force", problem)
 			}
 			return err
 		},

@@ -180,6 +180,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"[recovery.view]\ncooldown = '-1s'":             `recovery.view.cooldown must be from "0s"`,
 		"[journal]\nmax_age = '30d'":                    `"720h" for 30 days, not "30d"`,
 		"[appearance]\ntheme = 'blue'":                  `must be "system", "light" or "dark", not "blue"`,
+		"[appearance]\nfont_family = 'Fira\u00a0Code'":  `has a no-break space`,
 		"[worktrees]\ncopy = '.env'":                    `worktrees.copy must be a list`,
 		"[worktrees]\ncopy = ['a', 2]":                  `worktrees.copy item 2 must be text`,
 		"[worktrees]\nfolder = 'here'":                  `must be an absolute path`,

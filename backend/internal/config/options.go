@@ -28,7 +28,7 @@ func options(c *Config) []option {
 			boolean("terminal.option_as_meta", &c.Terminal.OptionAsMeta, false),
 
 			choice("appearance.theme", &c.Appearance.Theme, api.ThemeSystem, api.ThemeLight, api.ThemeDark),
-			text("appearance.font_family", &c.Appearance.FontFamily, nil),
+			text("appearance.font_family", &c.Appearance.FontFamily, checkFont),
 			integer("appearance.font_size", &c.Appearance.FontSize, 13, 6, 72),
 			choice("appearance.renderer", &c.Appearance.Renderer, api.RendererDOM, api.RendererWebGL),
 
@@ -186,6 +186,13 @@ func oneLine(value any) (string, error) {
 		return "", fmt.Errorf("has a control character in %s (write a path with backslashes in 'single quotes')", describe(s))
 	}
 	return s, nil
+}
+
+func checkFont(s string) error {
+	if strings.Contains(s, "\u00a0") { // as pasted from a web page; no font would match
+		return fmt.Errorf("has a no-break space in %s: type an ordinary one", describe(s))
+	}
+	return nil
 }
 
 func checkFolder(s string) error {
