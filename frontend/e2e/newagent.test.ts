@@ -16,7 +16,10 @@ test("a newcomer gets from the first screen to a running agent by keys alone", a
   await page.keyboard.type("~/shap\n");
   await expect.poll(() => page.getByRole("alert").textContent()).toContain("shap");
   await page.keyboard.press("Control+A");
-  await page.keyboard.type("~/shop\t\tAdd a coupon field");
+  await page.keyboard.type("~/shop");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("Add a coupon field");
   expect(await seriousViolations(page)).toEqual([]);
   await page.keyboard.press("Control+Enter");
 

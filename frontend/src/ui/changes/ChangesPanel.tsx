@@ -30,7 +30,9 @@ function Review({ terminal }: { terminal: Terminal }) {
   const [refreshes, setRefreshes] = useState(0);
   const stamp = usePage((state) => state.topics.git?.[terminal.id]?.stamp);
   const request = { terminal: terminal.id, uncommitted };
-  const { data, error } = useAnswer("changes.list", request, `${stamp} ${terminal.cwd} ${refreshes}`);
+  // The stamp lags while many agents are busy, and the end of a turn is when a review begins.
+  const version = [stamp, terminal.state, terminal.cwd, refreshes].join();
+  const { data, error } = useAnswer("changes.list", request, version);
   const comments = useComments(terminal.id);
 
   const actions = (

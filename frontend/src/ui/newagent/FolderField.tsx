@@ -3,6 +3,7 @@ import { useId } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { desktop } from "../../api/desktop";
 import { useAnswer } from "../../api/useAnswer";
+import type { Terminal } from "../../api/wire";
 import { baseName } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";
 import { Button, toastError } from "../kit";
@@ -14,9 +15,17 @@ interface FolderFieldProps {
 
 const maxOffered = 6;
 
+/** The repository that a terminal is in now, which for a shell may not be where it began. */
+export function projectOf(terminal: Terminal): string {
+  return usePage.getState().topics.git?.[terminal.id]?.project ?? terminal.project;
+}
+
+/** Windows puts quotes around a path that is copied. */
+const unquoted = (path: string) => path.replace(/^\s*"(.*)"\s*$/, "$1");
+
 export function FolderField({ value, onChange }: FolderFieldProps) {
   const id = useId();
-  const projects = usePage(useShallow((state) => [...new Set(listTerminals(state).map(({ project }) => project))]));
+  const projects = usePage(useShallow((state) => [...new Set(listTerminals(state).map(projectOf))]));
   const completions = useAnswer("folder.complete", { folder: value || "~/" }).data ?? [];
   const browse = async () => onChange((await desktop?.pickFolder(value)) ?? value);
   return (
@@ -32,7 +41,7 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
           autoComplete="off"
           spellCheck={false}
           value={value}
-          onChange={(event) => onChange(event.target.value)}
+          onChange={(event) => onChange(unquoted(event.target.value))}
         />
         {desktop && (
           <Button icon={FolderOpen} onClick={() => void browse().catch(toastError)}>

@@ -1,13 +1,14 @@
 import type { Terminal } from "../../api/wire";
 import type { Feature } from "../features";
 import { openDialog } from "../kit";
+import { projectOf } from "./FolderField";
 import "./newagent.css";
 import { NewAgentDialog } from "./NewAgentDialog";
 import { useForm } from "./start";
 
 function newAgent(beside: Terminal | undefined): void {
   // A prompt that was left unfinished keeps the project that it was written for.
-  if (beside && useForm.getState().prompt === "") useForm.setState({ folder: beside.project, error: "" });
+  if (beside && useForm.getState().prompt === "") useForm.setState({ folder: projectOf(beside), error: "" });
   openDialog(<NewAgentDialog />);
 }
 

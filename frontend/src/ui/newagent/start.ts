@@ -52,7 +52,8 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
     failures.push(messageOf(error));
   }
   if (first) selectTerminal(first, { focus: false });
-  if (failures.length === 0) useForm.setState({ prompt: "", branch: "" });
+  // A shell takes no prompt, so one that was written stays for the next time.
+  if (failures.length === 0) useForm.setState({ prompt: draft.agents.length > 0 ? "" : draft.prompt, branch: "" });
   // Trying again must not start a second copy of those that did start.
   else if (first) useForm.setState({ agents: [...left], chosen: true, worktree: true });
   useForm.setState({ busy: false, error: failures.join("\n") });
