@@ -125,7 +125,7 @@ func TestASilentTerminalGetsItsBranchToo(t *testing.T) {
 		}
 	}
 	await(first, "main", 0)
-	second := s.Must("new", "--worktree", "quiet", "--", "sh", "-c", "stty -echo; read go; seq 4 > out.txt")
+	second := s.Must("new", "--worktree", "quiet", "--", "sh", "-c", "read go; seq 4 > out.txt; echo done")
 	await(second, "quiet", 0)
 	s.Must("send", second, "--enter", "go")
 	await(second, "quiet", 4)

@@ -88,7 +88,7 @@ func (h *Host) workspacePulse(t *terminal, _ bool) {
 	}
 }
 
-func (h *Host) workspaceClosed(t *terminal) { h.workspace.tracker.Stir(t.id()) }
+func (h *Host) workspaceClosed(*terminal) { h.workspace.tracker.Survey() }
 
 func (h *Host) workspaceCollections(c map[string]api.Collection) {
 	c["git_statuses"] = api.Collection{Size: len(h.workspace.statuses), Bound: api.MaxTerminals}

@@ -41,6 +41,8 @@ func (h *Host) beginJob(ctx context.Context, project, branch string) (step func(
 
 // workspacePrepare runs without the mutex, and may change Cwd. undo runs if the terminal fails to start.
 func (h *Host) workspacePrepare(ctx context.Context, r *api.NewRequest) (undo func(), err error) {
+	// By the end of the request its terminal is there, and it may never print.
+	context.AfterFunc(ctx, h.workspace.tracker.Survey)
 	if r.Worktree == "" {
 		return func() {}, nil
 	}

@@ -35,7 +35,7 @@ type Tracker struct {
 	wake    chan struct{}
 }
 
-// Stir says that a terminal has printed, moved, come or gone; "" stands for all. It never blocks.
+// Stir says that a terminal has printed or moved; "" stands for all. It never blocks.
 func (t *Tracker) Stir(terminal string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -48,6 +48,18 @@ func (t *Tracker) Stir(terminal string) {
 	default:
 		t.stirred[terminal] = true
 	}
+	t.wakeUp()
+}
+
+// Survey says that terminals have come or gone. It never blocks.
+func (t *Tracker) Survey() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.init()
+	t.wakeUp()
+}
+
+func (t *Tracker) wakeUp() {
 	select {
 	case t.wake <- struct{}{}:
 	default:
