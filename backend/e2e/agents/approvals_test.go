@@ -1,0 +1,249 @@
+//go:build unix
+
+package agents
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/agent"
+	bt "berth/backend/internal/berthtest"
+)
+
+// evictAfter is when an approval's record goes, at the default timeout.
+const evictAfter = 2*time.Hour + 5*time.Minute
+
+func TestARequestDelivered100TimesMakesOneCardAndOneNotification(t *testing.T) {
+	w := start(t, "")
+	r := api.AskRequest{From: w.plain(), Text: "deploy?", Key: "k", AskedAt: w.Clock.Now()}
+	var notified atomic.Int64
+	for range 2 {
+		var deliveries sync.WaitGroup
+		for range 50 {
+			deliveries.Go(func() {
+				if a, err := bt.Try(w.Client, api.OpAsk, r); err != nil || a.ID != "1" || a.Status != api.ApprovalPending {
+					t.Errorf("got %+v, %v", a, err)
+				}
+				alerts, _ := bt.Try(w.Client, api.OpClaimAlerts, api.ClaimRequest{}) // as 50 windows would
+				notified.Add(int64(len(alerts)))
+			})
+		}
+		deliveries.Wait()
+		w.RestartHost()
+	}
+	equal(t, "cards", len(w.cards()), 1)
+	equal(t, "records", w.size("approvals"), 1)
+	equal(t, "notifications", notified.Load(), 1)
+	equal(t, "state", w.show(r.From).State, api.StateWaiting)
+}
+
+func TestADecisionOutlivesItsCardAndEvictionIsHarmless(t *testing.T) {
+	for allow, want := range map[bool]api.ApprovalStatus{true: api.ApprovalApproved, false: api.ApprovalDenied} {
+		w := start(t, "")
+		r := api.AskRequest{From: w.plain(), Text: "deploy?", Key: "k", AskedAt: w.Clock.Now()}
+		id := bt.Do(t, w.Client, api.OpAsk, r).ID
+		bt.Do(t, w.Client, api.OpDecide, api.DecideRequest{ID: id, Allow: allow})
+		fails(t, api.CodeRefused, w.Client, api.OpDecide, api.DecideRequest{ID: id, Allow: !allow})
+		r.Wait = true
+		w.RestartHost()
+		w.Clock.Advance(evictAfter - time.Microsecond)
+		equal(t, "redelivered", bt.Do(t, w.Client, api.OpAsk, r).Status, want)
+		w.Clock.Advance(time.Microsecond)
+		equal(t, "records after eviction", w.size("approvals"), 0)
+		equal(t, "redelivered after eviction", bt.Do(t, w.Client, api.OpAsk, r).Status, api.ApprovalExpired)
+		equal(t, "records, cards and alerts", w.size("approvals")+len(w.cards())+len(w.alerts()), 0)
+	}
+}
+
+func TestNothingButAPersonApproves(t *testing.T) {
+	for name, end := range map[string]func(world, string){
+		"timeout": func(w world, _ string) { w.Clock.Advance(time.Hour) },
+		"exit":    func(w world, id string) { bt.Do(t, w.Client, api.OpSend, api.SendRequest{Terminal: id, Text: "\x04"}) },
+		"restart": func(w world, id string) { bt.Do(t, w.Client, api.OpRestart, api.Ref{Terminal: id}) },
+		"close":   world.close,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t, "")
+			r := api.AskRequest{From: w.plain(), Text: "deploy?", Key: "k", Wait: true}
+			answer := make(chan api.ApprovalStatus)
+			go func() {
+				a, _ := bt.Try(w.Client, api.OpAsk, r)
+				answer <- a.Status
+			}()
+			card := w.card()
+			w.state(r.From, api.StateWaiting)
+			end(w, r.From)
+			equal(t, "answer", <-answer, api.ApprovalExpired)
+			fails(t, api.CodeRefused, w.Client, api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
+			equal(t, "cards and alerts", len(w.cards())+len(w.alerts()), 0)
+		})
+	}
+	w := start(t, "")
+	bt.Do(t, w.Client, api.OpAsk, api.AskRequest{From: w.plain(), Text: "deploy?"})
+	w.Reboot()
+	equal(t, "after a reboot", bt.Do(t, w.Client, api.OpApprovals, api.ApprovalsRequest{All: true})[0].Status, api.ApprovalExpired)
+}
+
+func TestAKeyBelongsToOneTextInOneRun(t *testing.T) {
+	w := start(t, "")
+	id := w.plain()
+	first := bt.Do(t, w.Client, api.OpAsk, api.AskRequest{From: id, Text: "a", Key: "k"})
+	for _, r := range []api.AskRequest{
+		{From: id, Text: "b", Key: "k"},
+		{From: id, Text: "b", AskedAt: w.Clock.Now().Add(time.Minute)},
+		{From: id, Text: " "},
+		{From: id, Text: strings.Repeat("x", api.MaxTextBytes+1)},
+		{Text: "from nowhere"},
+	} {
+		fails(t, api.CodeInvalid, w.Client, api.OpAsk, r)
+	}
+	fails(t, api.CodeNotFound, w.Client, api.OpDecide, api.DecideRequest{ID: "x"})
+	equal(t, "records", w.size("approvals"), 1)
+	bt.Do(t, w.Client, api.OpRestart, api.Ref{Terminal: id})
+	if next := bt.Do(t, w.Client, api.OpAsk, api.AskRequest{From: id, Text: "b", Key: "k"}); next.ID == first.ID || next.Status != api.ApprovalPending {
+		t.Errorf("in the next run: %+v", next)
+	}
+}
+
+func TestAProgramHasFewerRights(t *testing.T) {
+	w := start(t, "")
+	asker, other := w.plain(), w.plain()
+	card := bt.Do(t, w.as(asker), api.OpAsk, api.AskRequest{Text: "deploy?"})
+	for _, c := range []*client.Client{w.as(other), w.As(0)} {
+		fails(t, api.CodeForbidden, c, api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
+		fails(t, api.CodeForbidden, c, api.OpSend, api.SendRequest{Terminal: asker, Text: "y"})
+		fails(t, api.CodeForbidden, c, api.OpAsk, api.AskRequest{From: asker, Text: "x"})
+		fails(t, api.CodeForbidden, c, api.OpSetState, api.StateRequest{From: asker, State: api.StateIdle})
+		fails(t, api.CodeForbidden, c, api.OpDelegate, api.DelegateRequest{From: asker, To: other, Text: "x"})
+		fails(t, api.CodeForbidden, c, api.OpReply, api.ReplyRequest{From: asker, Text: "x"})
+		fails(t, api.CodeForbidden, c, api.OpClaimAlerts, api.ClaimRequest{})
+		if got := bt.Do(t, c, agent.OpToken, []int{w.show(asker).PID}); got.Terminal == asker {
+			t.Error("a program was given another terminal's token")
+		}
+	}
+	fails(t, api.CodeForbidden, w.as(asker), api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
+	bt.Do(t, w.Client, api.OpDecide, api.DecideRequest{ID: card.ID})
+	bt.Do(t, w.as(other), api.OpSend, api.SendRequest{Terminal: asker, Text: "y"})
+
+	p := w.puppet("claude")
+	p.status("blocked:kind=permission") // its own prompt, with no card
+	fails(t, api.CodeForbidden, w.as(other), api.OpSend, api.SendRequest{Terminal: p.id, Text: "1"})
+}
+
+func TestACardAndItsPromptAreOneEvent(t *testing.T) {
+	w := start(t, "")
+	p := w.puppet("claude")
+	for _, promptFirst := range []bool{true, false} {
+		p.status("working")
+		notified := 0
+		if promptFirst {
+			p.status("blocked")
+			notified += len(w.alerts())
+		}
+		answer := p.ask("make")
+		card := w.card()
+		notified += len(w.alerts())
+		p.status("blocked")
+		bt.Do(t, w.Client, api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
+		equal(t, "answer", <-answer, api.ApprovalApproved)
+		equal(t, "notifications", notified+len(w.alerts()), 1)
+	}
+}
+
+func TestACardAnsweredInTheTerminalGoes(t *testing.T) {
+	w := start(t, "")
+	p := w.puppet("claude")
+	scripts := bt.Do(t, p.own, api.OpAsk, api.AskRequest{Text: "a script's own"})
+	for name, answer := range map[string]func(){
+		"the prompt closes": func() { p.status("blocked"); p.status("working") },
+		"the turn ends":     func() { p.hook("Stop") },
+		"the tool has run": func() {
+			bt.Do(t, p.own, agent.OpReport, p.event(`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"make"}}`))
+		},
+	} {
+		hook := p.ask("make")
+		bt.Eventually(t, "the card is up", func() bool { return len(w.cards()) == 2 })
+		answer()
+		equal(t, name, <-hook, api.ApprovalAnswered)
+		equal(t, "the card that is left", w.card().ID, scripts.ID)
+	}
+}
+
+func TestTurningToCodexBringsUpItsOwnPrompt(t *testing.T) {
+	w := start(t, "")
+	p := w.puppet("codex")
+	hook := p.ask("make")
+	card := w.card()
+	bt.Do(t, w.Client, api.OpSeen, api.Ref{Terminal: p.id})
+	equal(t, "the hook's answer", agent.Answer(<-hook), "")
+	equal(t, "answerable", w.card().Answerable, false)
+	fails(t, api.CodeRefused, w.Client, api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
+	p.status("blocked")
+	p.status("working")
+	equal(t, "cards", len(w.cards()), 0)
+}
+
+func TestANotificationGoesOutOnceAndNeverForTheTabInView(t *testing.T) {
+	w := start(t, "")
+	id := w.plain()
+	finish := func() {
+		for _, state := range []api.State{api.StateWorking, api.StateDone} {
+			bt.Do(t, w.as(id), api.OpSetState, api.StateRequest{State: state})
+		}
+	}
+	finish()
+	since := w.show(id).StateSince
+	w.Clock.Advance(time.Minute)
+	w.RestartHost()
+	equal(t, "done since", w.show(id).StateSince, since)
+	equal(t, "after a new host", len(w.alerts()), 1)
+	w.RestartHost()
+	equal(t, "again", len(w.alerts()), 0)
+	equal(t, "until seen", w.show(id).State, api.StateDone)
+	finish()
+	equal(t, "in view", len(w.alerts(id))+len(w.alerts()), 0)
+	finish()
+	bt.Do(t, w.Client, api.OpSeen, api.Ref{Terminal: id})
+	equal(t, "seen", len(w.alerts()), 0)
+	equal(t, "seen", w.show(id).State, api.StateIdle)
+}
+
+// This one calls the host's operations without HTTP, to be quick.
+func TestAHundredThousandOfEachAreSweptWithoutTraffic(t *testing.T) {
+	const n = 100_000
+	w, ctx := start(t, ""), context.Background()
+	id := w.plain()
+	for i := range n {
+		if i%1000 == 0 {
+			w.Clock.Advance(time.Second)
+		}
+		// A third of the approvals are decided. The rest expire a moment after they are asked.
+		a, err := w.Host.Ask(ctx, api.AskRequest{From: id, Text: "x", Key: strconv.Itoa(i), AskedAt: w.Clock.Now().Add(time.Second - time.Hour)})
+		if err == nil && i%3 == 0 {
+			_, err = w.Host.Decide(ctx, api.DecideRequest{ID: a.ID})
+		}
+		if err == nil {
+			_, err = w.Host.Delegate(ctx, api.DelegateRequest{To: id, Text: "x"})
+		}
+		if err != nil {
+			t.Fatal(i, err)
+		}
+	}
+	fails(t, api.CodeRefused, w.Client, api.OpAsk, api.AskRequest{From: id, Text: "one too many"})
+	fails(t, api.CodeRefused, w.Client, api.OpDelegate, api.DelegateRequest{To: id, Text: "one too many"})
+	equal(t, "approvals", w.size("approvals"), n)
+	equal(t, "delegations", w.size("delegations"), n)
+	equal(t, "messages", w.size("messages"), 10_000)
+	w.Clock.Advance(evictAfter)
+	equal(t, "approvals and delegations", w.size("approvals")+w.size("pending_approvals")+w.size("delegations")+w.size("alerts"), 0)
+	w.Clock.Advance(30 * 24 * time.Hour)
+	equal(t, "messages", w.size("messages"), 0)
+	w.delegate("", id, "room again")
+}
