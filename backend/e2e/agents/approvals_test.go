@@ -4,6 +4,8 @@ package agents
 
 import (
 	"context"
+	"errors"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,6 +17,8 @@ import (
 	"berth/backend/client"
 	"berth/backend/internal/agent"
 	bt "berth/backend/internal/berthtest"
+	"berth/backend/internal/keeper"
+	"berth/backend/internal/store"
 )
 
 // evictAfter is when an approval's record goes, at the default timeout.
@@ -215,12 +219,47 @@ func TestANotificationGoesOutOnceAndNeverForTheTabInView(t *testing.T) {
 	equal(t, "seen", w.show(id).State, api.StateIdle)
 }
 
-// This one calls the host's operations without HTTP, to be quick.
-func TestAHundredThousandOfEachAreSweptWithoutTraffic(t *testing.T) {
+// All but the last records are stored in one transaction, because a commit for each takes a minute.
+func TestAHundredThousandOfEachAreSweptWithoutTraffic(t *testing.T) { fillAndSweep(t, 97_000) }
+
+func TestSoakAHundredThousandOfEachAreSweptWithoutTraffic(t *testing.T) {
+	if os.Getenv("BERTH_SOAK") == "" {
+		t.Skip("runs under `make soak`")
+	}
+	fillAndSweep(t, 0)
+}
+
+// seed stores n decided approvals and n delegations for terminal 1, between two hosts.
+func (w world) seed(n int) {
+	w.StopHost(keeper.LeaveRestart)
+	now := w.Clock.Now()
+	db, _, err := store.Open(w.Home.DB, now)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	err = db.Update(func(tx *store.Tx) (err error) {
+		for i := 0; i < n && err == nil; i++ {
+			if _, err = tx.AddApproval(store.Approval{
+				Terminal: 1, Run: 1, Key: strconv.Itoa(i), Status: api.ApprovalDenied, Text: "x",
+				AskedAt: now, Deadline: now.Add(time.Hour), EvictAt: now.Add(evictAfter),
+			}); err == nil {
+				_, err = tx.AddMessage(store.Message{To: 1, At: now, Pending: true, Text: "x"}, n)
+			}
+		}
+		return err
+	})
+	if err := errors.Join(err, db.Close()); err != nil {
+		w.t.Fatal(err)
+	}
+	w.StartHost()
+}
+
+func fillAndSweep(t *testing.T, seeded int) {
 	const n = 100_000
 	w, ctx := start(t, ""), context.Background()
 	id := w.plain()
-	for i := range n {
+	w.seed(seeded)
+	for i := seeded; i < n; i++ {
 		if i%1000 == 0 {
 			w.Clock.Advance(time.Second)
 		}

@@ -27,6 +27,8 @@ type Adapter struct {
 	// picks lists the flags that choose a conversation. Without them, an agent that has such a
 	// list is given a new conversation's id as --session-id.
 	picks string
+	// greets is set if it shows its prompt before it can take one, which its first hook then tells.
+	greets bool
 
 	wire   func(w *wiring)
 	resume func(session string) []string

@@ -19,6 +19,8 @@ func init() {
 		kept: `-m= --model= --approval-mode= --include-directories= --policy... --admin-policy... -e... --extensions...
 			--allowed-tools... --allowed-mcp-server-names... -s --sandbox -y --yolo --skip-trust --screen-reader`,
 		picks: "-r --resume --session-id --session-file",
+		// A prompt that comes sooner is answered without the conversation that is being resumed.
+		greets: true,
 
 		resume: func(session string) []string { return []string{"--resume", session} },
 		prompt: func(text string) []string { return []string{"--prompt-interactive=" + text} },

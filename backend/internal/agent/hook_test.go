@@ -119,3 +119,14 @@ func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
 		}
 	}
 }
+
+func TestGeminiIsNotReadyUntilItsFirstHook(t *testing.T) {
+	s, b := screen.New(60, 10, 0), newBench("")
+	s.Write([]byte(" >   Type your message\x1b[1;4H"), nil)
+	b.Launch(Start{Conversation: Conversation{Agent: "gemini"}, Greets: true}, 0)
+	before, _ := b.Ready(s, true)
+	b.Hook(Event{Kind: EventSession}, b.now)
+	if after, _ := b.Ready(s, true); before || !after {
+		t.Errorf("ready before: %v, after: %v", before, after)
+	}
+}

@@ -48,7 +48,7 @@ func (w *world) lastRequest() string {
 
 func (w *world) firstPrompt() string {
 	prompt := "-n hold<> run<touch allowed> say<word-of-the-tab>\n" + strings.Repeat("it's \"quoted\", `a` $b \\ and\n", 220) + "ends"
-	id := w.berth("new", "--agent", w.name, "--prompt="+prompt)
+	id := w.berth(append([]string{"new", "--agent", w.name, "--prompt=" + prompt, "--", w.name}, strings.Fields(w.flags)...)...)
 	if w.review != "" {
 		w.shows(id, w.review)
 		w.state(id, api.StateWaiting)
@@ -212,7 +212,7 @@ func (w *world) interrupt(id string) {
 func (w *world) typeIntoShell() string {
 	id := w.berth("new")
 	w.shows(id, "shell>")
-	w.berth("send", id, "--enter", w.name)
+	w.berth("send", id, "--enter", w.name+" "+w.flags)
 	w.until("the agent to be noticed", func() bool { return ask[api.Terminal](w, "show", id).Agent == w.name })
 	message := w.berth("delegate", id, "run<touch from-shell> say<word-of-the-shell>")
 	if card := w.card(); w.answers {

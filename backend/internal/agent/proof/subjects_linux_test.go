@@ -8,6 +8,7 @@ const key = "sk-ant-made-up-for-the-mock-model-0000"
 type subject struct {
 	name    string
 	program string // under node_modules
+	flags   string
 	env     string
 	// settings must keep every byte. They hold a hook of the user's, which makes the file own-hook.
 	settings map[string]string
@@ -22,10 +23,9 @@ type subject struct {
 
 func TestClaude(t *testing.T) {
 	story(t, subject{
-		name: "claude", program: "@anthropic-ai/claude-code-linux-*/claude",
-		env: "ANTHROPIC_BASE_URL={url} ANTHROPIC_API_KEY={key} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ENABLE_TOOL_SEARCH=false",
-		settings: map[string]string{".claude/settings.json": `{ "permissions": {"defaultMode": "default"},
-			"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
+		name: "claude", program: "@anthropic-ai/claude-code-linux-*/claude", flags: "--permission-mode default",
+		env:      "ANTHROPIC_BASE_URL={url} ANTHROPIC_API_KEY={key} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ENABLE_TOOL_SEARCH=false",
+		settings: map[string]string{".claude/settings.json": `{ "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
 		state: map[string]string{".claude.json": `{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["{key's end}"]},
 			"projects": {"{project}": {"hasTrustDialogAccepted": true}}}`},
 		answers: true, prompt: "Do you want to", yes: "1",
