@@ -98,17 +98,8 @@ func TestCapOffersExportAndOutlivesTheWindow(t *testing.T) {
 	r.focused(capDialog)
 
 	r.keys("Return")
-	r.focused("Export diagnostics")
-	bundle := filepath.Join(r.dir, "a b.zip")
-	r.keys("ctrl+a")
-	r.enter(bundle)
+	r.saveBundle()
 	r.focused(capDialog)
-	archive, err := zip.OpenReader(bundle)
-	r.must(err)
-	defer archive.Close()
-	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "report.html" }) {
-		t.Error("the bundle has no report.html")
-	}
 
 	r.keys("Left", "space") // Reload, which a person may always do
 	r.works(shell.ID)
@@ -125,12 +116,56 @@ func TestCapOffersExportAndOutlivesTheWindow(t *testing.T) {
 	r.stillRuns(shell)
 }
 
+// saveBundle answers the save dialog, and waits for the bundle.
+func (r *rig) saveBundle() {
+	r.Helper()
+	r.focused("Export diagnostics")
+	bundle := filepath.Join(r.dir, "a b.zip")
+	r.keys("ctrl+a")
+	r.enter(bundle)
+	r.until("a bundle with a report", func() bool {
+		archive, err := zip.OpenReader(bundle)
+		if err != nil {
+			return false
+		}
+		defer archive.Close()
+		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "report.html" })
+	})
+}
+
+func TestHostAtItsCapOffersExportAndTryAgain(t *testing.T) {
+	r := newRig(t, "[recovery.host]\nmax = 1\nwindow = \"1h\"\n")
+	_, shell := r.open()
+	id := r.focused("Berth")
+	killHost := func() {
+		pid := ask[api.HostStatus](r, "host", "status").PID
+		if pid <= 0 {
+			t.Fatal("no host runs")
+		}
+		r.must(syscall.Kill(pid, syscall.SIGKILL))
+	}
+	killHost()
+	r.works(shell.ID)
+	colour := r.draws(shell.ID)
+	killHost()
+	r.until("the page to say that the host is down", func() bool { return !r.shows(colour) })
+
+	r.keys("Tab", "Return") // Export
+	r.saveBundle()
+	if ask[api.HostStatus](r, "host", "status").Running {
+		t.Error("the window went round the host budget")
+	}
+	r.run("xdotool", "windowactivate", "--sync", id)
+	r.keys("shift+Tab", "Return") // Try again
+	r.until("the terminal to be back", func() bool { return r.shows(colour) })
+	r.works(shell.ID)
+	r.stillRuns(shell)
+}
+
 func TestKilledWindowLosesNothing(t *testing.T) {
 	r := newRig(t, "")
 	window, shell := r.open()
-	command, earlier := r.paint()
-	r.enter(command)
-	r.until("output", func() bool { return r.shows(earlier) })
+	earlier := r.draws(shell.ID)
 	r.must(window.cmd.Process.Kill())
 	r.until("the window to go", func() bool { return !r.shows(earlier) })
 

@@ -204,12 +204,13 @@ func (r *rig) paint() (command string, colour uint32) {
 	return fmt.Sprintf(`printf '\033[48;2;201;17;%dm%%12s\033[m\n'`, r.paints), uint32(201<<16 | 17<<8 | r.paints)
 }
 
-// draws checks that the window draws a shell's new output.
-func (r *rig) draws(terminal string) {
+// draws checks that the window draws a shell's new output, and returns its colour.
+func (r *rig) draws(terminal string) uint32 {
 	r.Helper()
 	command, colour := r.paint()
 	r.berth("send", terminal, "--enter", command)
 	r.until("the window to draw the terminal", func() bool { return r.shows(colour) })
+	return colour
 }
 
 // works checks that the window shows a shell, takes a typed command, and draws its output.
