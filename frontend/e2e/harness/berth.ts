@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -46,6 +46,11 @@ export class Berth {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, data);
     return path;
+  }
+
+  /** The text of a file under `work`. */
+  file(name: string): string {
+    return readFileSync(join(this.work, name), "utf8");
   }
 
   /** Runs the CLI and returns what it printed. It rejects unless the exit code is 0. */

@@ -1,2 +1,3 @@
 export * from "./berth";
 export * from "./browser";
+export * from "./terminal";

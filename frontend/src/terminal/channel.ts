@@ -31,6 +31,11 @@ export class Channel {
     this.attach();
   }
 
+  /** Whether it is waiting to attach. */
+  get waiting(): boolean {
+    return !this.socket || this.socket.readyState === WebSocket.CLOSED;
+  }
+
   send(message: ViewMessage): void {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
   }

@@ -55,8 +55,8 @@ export class Mount {
   hide(holder: HTMLElement): void {
     if (this.holder !== holder) return;
     this.holder = undefined;
-    this.view?.hide();
     this.releaseTimer = setTimeout(() => this.owner.idle(), releaseMs);
+    this.view?.hide();
   }
 
   /** A person's Retry, which skips the cooldown. A sound view stays if it is refused. */

@@ -19,7 +19,7 @@ export interface ViewOwner {
   broke(reason: Reason): void;
   /** The host counted the attach as a remount, and refused it. */
   refused(decision: Decision): void;
-  /** The socket was lost while the view was hidden. */
+  /** The view is hidden and has no socket. Were it to attach now, its release would come within the minute. */
   dropped(): void;
 }
 
@@ -92,6 +92,7 @@ export class View {
       this.renderer.useDOM();
     });
     this.use();
+    if (this.channel?.waiting) this.owner.dropped();
   }
 
   /** Applies the settings and the theme. A hidden view cannot measure a font, and catches up when shown. */

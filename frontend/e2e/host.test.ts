@@ -1,0 +1,105 @@
+import { expect, test } from "vitest";
+import {
+  enter,
+  expectUncharged,
+  focused,
+  openPage,
+  pane,
+  select,
+  seriousViolations,
+  shows,
+  startBerth,
+} from "./harness";
+
+test("views reconnect after the host is killed, uncharged, with every line once", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("counter", "while [ ! -e stop ]; do echo $((++n)); sleep 0.01; done; echo end; cat");
+  const hidden = await berth.start("hidden");
+  const page = await openPage(berth);
+  await select(page, hidden);
+  await select(page, id);
+  const { pid } = await berth.show(id);
+
+  for (const line of [1, 2]) {
+    const host = (await berth.status()).pid;
+    process.kill(host, "SIGKILL");
+    await expect.poll(async () => [0, host].includes((await berth.status()).pid)).toBe(false);
+    await page.locator("[data-link=live]").waitFor();
+    const last = Number((await berth.read(id)).trim().split("\n").at(-1));
+    await page.waitForFunction(([id, y]) => window.berth.xterm(id)!.buffer.active.length > y, [
+      id,
+      last + 50 * line,
+    ] as const);
+  }
+  berth.write("stop", "");
+  await shows(page, id, "end");
+  const lines = await page.evaluate((id) => {
+    const buffer = window.berth.xterm(id)!.buffer.active;
+    return Array.from({ length: buffer.length }, (_, y) => buffer.getLine(y)!.translateToString(true));
+  }, id);
+  const numbers = lines.slice(0, lines.indexOf("end"));
+  expect(numbers).toEqual(numbers.map((_, i) => String(i + 1)));
+
+  await select(page, hidden);
+  await enter(page, "echo $((6 * 7))");
+  await shows(page, hidden, "42");
+  expect((await berth.show(id)).pid).toBe(pid);
+  await expectUncharged(berth);
+});
+
+test("a host that stays away is explained, and after it shells restart when shown and other programs wait", async () => {
+  const berth = await startBerth();
+  const shell = await berth.start("shell");
+  const job = await berth.start("job", "echo ran; cat");
+  const page = await openPage(berth);
+  await enter(page, "echo $((6 * 7))");
+  await shows(page, shell, "42");
+
+  await berth.cli("host", "stop");
+  await page.getByText("Berth cannot reach its host").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.getByRole("button", { name: "Try again" }).click();
+  await page.locator(".toast").getByText("not answering").waitFor();
+  expect((await berth.status()).running).toBe(false);
+
+  await berth.cli("host", "start");
+  await expect.poll(() => berth.show(shell)).toMatchObject({ status: "running", run: 2 });
+  await shows(page, shell, "42");
+  expect(await focused(page)).toBe(shell);
+
+  await select(page, job);
+  await pane(page, job).getByText("was stopped").waitFor();
+  await shows(page, job, "ran");
+  expect(await berth.show(job)).toMatchObject({ status: "stopped", run: 1 });
+
+  const { text } = (await berth.status()).notices.find(({ kind }) => kind === "restored")!;
+  await page.getByRole("status").filter({ hasText: text }).getByRole("button", { name: "Dismiss" }).click();
+  await page.getByText(text).waitFor({ state: "detached" });
+  await expectUncharged(berth);
+});
+
+test("a page with a wrong token says how to get a link", async () => {
+  const berth = await startBerth();
+  const page = await openPage(berth);
+  await page.goto(`${berth.endpoint.url}/?again#token=wrong`);
+  await page.getByRole("alert").getByText("berth web").waitFor();
+});
+
+test("uncaught errors reach the journal with their stack, and a flood of them is cut short", async () => {
+  const berth = await startBerth();
+  const page = await openPage(berth, { allowErrors: true });
+  let reports = 0;
+  page.on("request", (request) => void (request.url().endsWith("page.error") && reports++));
+  await page.evaluate(async () => {
+    for (let i = 0; i < 50; i++) {
+      setTimeout(function culprit() {
+        throw new TypeError("unexpected");
+      });
+    }
+    await new Promise((done) => setTimeout(done));
+  });
+  await expect
+    .poll(async () => (await berth.call("journal.list", {})).find(({ kind }) => kind === "crash")?.detail)
+    .toMatchObject({ part: "page", stack: expect.stringContaining("culprit") as string });
+  await expect.poll(() => reports).toBe(10);
+});
