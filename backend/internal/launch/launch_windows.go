@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"unsafe"
 
@@ -13,23 +14,29 @@ import (
 // Detach makes cmd outlive its parent, its console and, where the job allows
 // it, its parent's job. Call it last before Start.
 func Detach(cmd *exec.Cmd) {
-	// A hidden console, unlike none at all, is inherited: no descendant opens a window.
-	Hide(cmd)
-	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP
+	// cmd.exe with no console would open a window for each program that it runs.
+	if strings.EqualFold(cmd.Path, commandPrompt()) {
+		Hide(cmd)
+	} else {
+		addFlags(cmd, windows.DETACHED_PROCESS)
+	}
+	addFlags(cmd, windows.CREATE_NEW_PROCESS_GROUP)
 	// Asking to leave a job that forbids it fails the start.
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	err := windows.QueryInformationJobObject(0, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)), nil)
 	if err == nil && limits.BasicLimitInformation.LimitFlags&windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK != 0 {
-		cmd.SysProcAttr.CreationFlags |= windows.CREATE_BREAKAWAY_FROM_JOB
+		addFlags(cmd, windows.CREATE_BREAKAWAY_FROM_JOB)
 	}
 }
 
-// Hide keeps cmd from opening a console window.
-func Hide(cmd *exec.Cmd) {
+// Hide keeps cmd from opening a console window. Its children share its hidden console.
+func Hide(cmd *exec.Cmd) { addFlags(cmd, windows.CREATE_NO_WINDOW) }
+
+func addFlags(cmd *exec.Cmd, flags uint32) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
-	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NO_WINDOW
+	cmd.SysProcAttr.CreationFlags |= flags
 }
 
 // PrivateDir creates the folder if need be and closes it to other users: only

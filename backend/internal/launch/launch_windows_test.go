@@ -73,7 +73,7 @@ func TestArgumentsStayTextThroughAShim(t *testing.T) {
 func TestOtherBatchFilesGetOnlyHarmlessArguments(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my tools")
 	batch := program(t, dir, "tool.bat", `@"`+echoProgram(t, dir, "echo.exe")+"\" first %*\r\n")
-	if got := echoed(t, Hide, []string{batch, "a b", "--c"}, nil); !slices.Equal(got, []string{"first", "a b", "--c"}) {
+	if got := echoed(t, Hide, []string{batch, "a b", `app\(auth)\page.tsx:3`}, nil); !slices.Equal(got, []string{"first", "a b", `app\(auth)\page.tsx:3`}) {
 		t.Errorf("got %q", got)
 	}
 	for _, arg := range []string{"a&calc", `"`, "%PATH%", "two\nlines"} {

@@ -53,7 +53,7 @@ func interpret(path string, argv, env []string) (string, []string, error) {
 		return "", nil, fmt.Errorf("cmd.exe would misread the %q in its path", path[i])
 	}
 	for _, arg := range argv[1:] {
-		if i := strings.IndexAny(arg, "\"%!^&|<>()\r\n"); i >= 0 {
+		if i := strings.IndexAny(arg, "\"%!^&|<>\r\n"); i >= 0 {
 			return "", nil, fmt.Errorf("it is a batch file, and cmd.exe would take the %q in an argument for a command: start the program behind it", arg[i])
 		}
 	}
