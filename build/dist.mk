@@ -6,8 +6,8 @@ WINE       := sh build/windows/wine.sh
 ACTIONLINT := v1.7.12
 MINGW      := x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32
 SYSTEM     := $(if $(filter Windows_NT,$(OS)),Windows,$(shell uname -s))
-# The packages whose tests need no Unix shell.
-WINE_PACKAGES ?= ./backend/internal/pty ./backend/internal/launch
+# Left out: tsgen's test needs Go inside Wine, and screen has no code that differs by system.
+WINE_PACKAGES ?= $(shell GOOS=windows CGO_ENABLED=1 go list ./backend/... | grep -vE '/(tsgen|screen)$$')
 
 .PHONY: dist dist-linux dist-windows dist-macos checksums notices stage install uninstall
 .PHONY: ci-platforms vet-darwin vet-windows lint-actions test-wine test-install

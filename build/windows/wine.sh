@@ -36,7 +36,10 @@ case $1 in
 		func init() { windows.TestDeleteatFallback = true }
 	GO
 	printf '{"Replace": {"%s": "%s"}}' "$(go env GOROOT)/src/testing/wine_windows.go" "$WINEPREFIX/testing.go.txt" >"$WINEPREFIX/overlay.json"
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc exec go test -vet=off -overlay "$WINEPREFIX/overlay.json" -exec wine "$@"
+	export GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc
+	# There is no Go inside Wine for the tests to build this with.
+	go build -o "$WINEPREFIX/drive_c/berth.exe" berth/backend/cmd/berth
+	BERTH_BIN='C:\berth.exe' exec go test -vet=off -overlay "$WINEPREFIX/overlay.json" -exec wine "$@"
 	;;
 --stop) wineserver -k || true ;;
 *) exec wine "$@" ;;
