@@ -1,0 +1,226 @@
+package host_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	bt "berth/backend/internal/berthtest"
+	"berth/backend/internal/screen"
+)
+
+// mirror draws a view as a page would.
+type mirror struct {
+	t         *testing.T
+	view      *client.View
+	screen    *screen.Screen
+	raw       []byte
+	snapshots int
+}
+
+func (r *rig) mirror(id string) *mirror {
+	v, m := r.attach(id, client.ViewOptions{})
+	return &mirror{t: r.t, view: v, screen: screen.New(m.Cols, m.Rows, 10000), snapshots: 1}
+}
+
+func (m *mirror) until(holds func(all string) bool) {
+	m.t.Helper()
+	for !holds(m.screen.Text(true)) {
+		message, output, err := m.view.Next(m.t.Context())
+		switch {
+		case err != nil:
+			m.t.Fatal(err)
+		case message == nil:
+			m.screen.Write(output, nil)
+			m.raw = append(m.raw, output...)
+			m.send(api.ViewMessage{Type: api.ViewAck, Bytes: len(output)})
+		case message.Type == api.ViewSnapshot:
+			m.screen = screen.New(message.Cols, message.Rows, 10000)
+			m.snapshots++
+		case message.Type == api.ViewSize:
+			m.screen.Resize(message.Cols, message.Rows)
+		}
+	}
+}
+
+func (m *mirror) untilText(text string) { m.until(func(all string) bool { return strings.Contains(all, text) }) }
+
+func (m *mirror) send(message api.ViewMessage) {
+	if err := m.view.Send(m.t.Context(), message); err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+func (m *mirror) press(keys string) {
+	if err := m.view.Input(m.t.Context(), []byte(keys)); err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+func (r *rig) press(id, keys string) { bt.Do(r.t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: keys}) }
+
+func TestAQueryGetsOneReplyWhoeverIsWatching(t *testing.T) {
+	r := newRig(t, "")
+	log := filepath.Join(t.TempDir(), "replies")
+	// Each line typed asks once. All that reaches the program is logged.
+	id := bt.Script(t, r.Client, `stty -echo; echo ready; n=0; while read -r line; do printf '%s\n' "$line" >> `+log+
+		`; n=$((n+1)); printf '\033[6n asked %s\n' $n; done`).ID
+	bt.WaitText(t, r.Client, id, "ready")
+	var viewers []*mirror
+	for n := 1; n <= 4; n++ {
+		r.press(id, "\n")
+		bt.WaitText(t, r.Client, id, fmt.Sprint("asked ", n))
+		for _, m := range viewers {
+			if m.untilText(fmt.Sprint("asked ", n)); strings.Contains(string(m.raw), "[6n") {
+				t.Errorf("a viewer was sent the query: %q", m.raw)
+			}
+		}
+		if viewers = append(viewers, r.mirror(id)); n == 3 {
+			r.remount(id)
+			r.RestartHost()
+			viewers = nil
+		}
+	}
+	r.press(id, "\n")
+	bt.WaitText(t, r.Client, id, "asked 5")
+	if got, _ := os.ReadFile(log); string(got) != "\n\x1b[2;1R\n\x1b[3;1R\n\x1b[4;1R\n\x1b[5;1R\n" {
+		t.Errorf("the program read %q", got)
+	}
+}
+
+func TestAViewerMayAttachInTheMiddleOfACharacter(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, `stty -echo; printf 'x\342\200'; read a; printf '\246y'; cat`).ID
+	bt.WaitText(t, r.Client, id, "x")
+	r.RestartHost()
+	m := r.mirror(id)
+	r.press(id, "\n")
+	if m.untilText("y"); m.screen.Text(true) != "x…y\n" {
+		t.Errorf("it shows %q", m.screen.Text(true))
+	}
+}
+
+func TestAViewerThatFallsBehindSlowsNoOneAndCatchesUpUncharged(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, "read a; seq 1 500000; echo fin''ished; cat").ID
+	m := r.mirror(id)
+	r.press(id, "\n")
+	bt.WaitText(t, r.Client, id, "finished")
+	want := r.read(id)
+	m.until(func(all string) bool { return all == want })
+	if used := r.show(id).Budgets.View.Used; m.snapshots < 2 || len(m.raw) > 1<<20 || used != 0 {
+		t.Errorf("%d snapshots, %d bytes, %d charged", m.snapshots, len(m.raw), used)
+	}
+}
+
+func TestTheViewerUsedLastSetsTheSize(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, `stty -echo; echo ready; while read -r a; do echo "$a $(stty size)"; done`).ID
+	bt.WaitText(t, r.Client, id, "ready")
+	wide, narrow := r.mirror(id), r.mirror(id)
+	wide.send(api.ViewMessage{Type: api.ViewUse, Cols: 150, Rows: 50})
+	wide.press("one\n")
+	wide.untilText("one 50 150")
+	narrow.send(api.ViewMessage{Type: api.ViewUse, Cols: 60, Rows: 20})
+	narrow.press("two\n")
+	wide.untilText("two 20 60")
+	wide.press("three\n")
+	narrow.untilText("three 50 150")
+	narrow.send(api.ViewMessage{Type: api.ViewHide})
+	narrow.press("four\n")
+	if narrow.untilText("four "); !strings.Contains(r.read(id), "four 50 150") {
+		t.Errorf("a hidden viewer set the size:\n%s", r.read(id))
+	}
+}
+
+func TestTheSafeViewShowsTextAndTakesKeys(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, `read a; printf '\033[31mgot %s' "$a"; cat`).ID
+	v, m := r.attach(id, client.ViewOptions{Safe: true})
+	err := v.Input(t.Context(), []byte("keys\r"))
+	for err == nil && !strings.Contains(m.Text, "got") {
+		m, _, err = v.Next(t.Context())
+	}
+	if err != nil || m.Text != "keys\ngot keys\n" {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
+
+func TestALargePasteReachesASlowReaderWhole(t *testing.T) {
+	r := newRig(t, "")
+	data := make([]byte, 1<<20)
+	for i := range data {
+		data[i] = byte(i * 31 % 251)
+	}
+	got := filepath.Join(t.TempDir(), "got")
+	id := bt.Script(t, r.Client, "stty raw -echo; echo ready; sleep 0.3; head -c 1048576 > "+got).ID
+	bt.WaitText(t, r.Client, id, "ready")
+	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Data: data, Paste: true})
+	r.RestartHost() // what the keeper has taken is safe
+	r.exit(id)
+	if read, _ := os.ReadFile(got); sha256.Sum256(read) != sha256.Sum256(data) {
+		t.Errorf("it read %d bytes that differ", len(read))
+	}
+}
+
+func TestAPasteCannotEndItself(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, `printf '\033[?2004h'; stty -echo; echo ready; head -n 1 | cat -v`).ID
+	bt.WaitText(t, r.Client, id, "ready")
+	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: "a\x1b[20\x1b[201~1~b", Paste: true, Enter: true})
+	r.exit(id)
+	if got := r.read(id); got != "ready\n^[[200~ab^[[201~\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAProgramThatDoesNotReadBlocksNoOther(t *testing.T) {
+	r := newRig(t, "")
+	deaf, other := bt.Script(t, r.Client, "stty raw -echo; echo ready; sleep 600").ID, r.terminal("")
+	bt.WaitText(t, r.Client, deaf, "ready")
+	chunk := api.SendRequest{Terminal: deaf, Text: strings.Repeat("x", 3<<20)}
+	bt.Do(t, r.Client, api.OpSend, chunk)
+	if _, err := bt.Try(r.Client, api.OpSend, chunk); api.CodeOf(err) != api.CodeRefused {
+		t.Errorf("a full queue gave %v", err)
+	}
+	r.press(other, "hello")
+	bt.WaitText(t, r.Client, other, "hello")
+}
+
+func TestWaitLooksInTheScrollbackAndNeverForEver(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, "echo nee''dle; seq 1 5000; exit 0").ID
+	r.exit(id)
+	bt.WaitText(t, r.Client, id, "needle")
+	if _, err := bt.Try(r.Client, api.OpWait, api.WaitRequest{Terminal: id, Text: "never"}); api.CodeOf(err) != api.CodeFailed {
+		t.Errorf("waiting for ever on an ended program gave %v", err)
+	}
+}
+
+func TestEventsCarryRowsAndTopics(t *testing.T) {
+	r := newRig(t, "")
+	first := r.terminal("first")
+	events, err := r.Client.Events(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer events.Close()
+	e, err := events.Next(t.Context())
+	if err != nil || !e.Full || len(e.Terminals) != 1 || string(e.Topics["layout"]) != "null" || e.Topics["settings"] == nil {
+		t.Fatalf("the first event is %+v, %v", e, err)
+	}
+	bt.Do(t, r.Client, api.OpClose, api.CloseRequest{Terminal: first})
+	r.layout("x")
+	for removed, layout := false, false; !removed || !layout; {
+		if e, err = events.Next(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		removed = removed || len(e.Removed) == 1 && e.Removed[0] == first
+		layout = layout || string(e.Topics["layout"]) == `{"tabs":["x"]}`
+	}
+}
