@@ -172,10 +172,10 @@ func (v *verdict) Sentence() string {
 	} else if len(why) > 1 {
 		s += ", reasons " + strings.Join(why, ", ")
 	}
-	switch {
-	case v.admitted == 0:
+	switch v.admitted {
+	case 0:
 		return s + "; none was admitted"
-	case v.admitted == 1:
+	case 1:
 		return s + "; 1 was admitted"
 	}
 	return s + "; " + number(v.admitted) + " were admitted"
