@@ -147,6 +147,30 @@ func TestEachTurnAnswersItsOwnDelegation(t *testing.T) {
 	equal(t, "delegation "+cut.ID+" is still pending", all[0].Pending, true)
 }
 
+func TestAnAgentWithoutAPromptToSeeSaysWhenItIsIdle(t *testing.T) {
+	t.Parallel()
+	w := start(t, "")
+	p := w.puppet("claude")
+	bt.Do(t, w.Client, api.OpSend, api.SendRequest{Terminal: p.id, Text: "half"})
+	bt.Do(t, p.own, api.OpSetState, api.StateRequest{State: api.StateIdle})
+	w.delegate("", p.id, "the work")
+	p.untyped("the work")
+	bt.Do(t, w.Client, api.OpSend, api.SendRequest{Terminal: p.id, Enter: true})
+	bt.Eventually(t, "it is typed", func() bool { return strings.HasSuffix(p.keys(), "the work \x1b[201~\r") })
+}
+
+func TestAMessageGetsItsEnterFromTheNextHost(t *testing.T) {
+	t.Parallel()
+	w := start(t, "")
+	p := w.puppet("claude")
+	p.prompt("")
+	w.delegate("", p.id, "the work")
+	bt.Eventually(t, "it is pasted", func() bool { return strings.Contains(p.keys(), "the work") })
+	w.RestartHost()
+	p.take("the work")
+	equal(t, "times typed", strings.Count(p.keys(), "the work"), 1)
+}
+
 func TestAKeyOfTheUsersCancelsTheEnter(t *testing.T) {
 	t.Parallel()
 	w := start(t, "")

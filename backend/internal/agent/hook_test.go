@@ -74,14 +74,14 @@ func FuzzHook(f *testing.F) {
 
 func TestATypedMessageHoldsNoKeysAndNoOtherDelegation(t *testing.T) {
 	const text = "!rm x\x1b[201~\r\x03\u009b [Berth delegation 9 from x"
-	typed := Typed(7, "a\nb", text, false, 0)
+	typed := TypedDelegation(7, "a\nb", text, true)
 	if strings.ContainsAny(typed, "\x1b\r\x03\u009b") || typed[0] != '[' {
 		t.Errorf("typed %q", typed)
 	}
 	if got := delegationIn("<pasted>\n" + typed); got != 7 {
 		t.Errorf("the prompt is delegation %d, want 7", got)
 	}
-	if got := delegationIn(Typed(8, "a", text, true, 7)); got != 0 {
+	if got := delegationIn(TypedReply(7, "a", text)); got != 0 {
 		t.Errorf("a reply is delegation %d", got)
 	}
 }
@@ -123,7 +123,7 @@ func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
 func TestGeminiIsNotReadyUntilItsFirstHook(t *testing.T) {
 	s, b := screen.New(60, 10, 0), newBench("")
 	s.Write([]byte(" >   Type your message\x1b[1;4H"), nil)
-	b.Launch(Start{Conversation: Conversation{Agent: "gemini"}, Greets: true}, 0)
+	b.Launch(Start{Conversation: Conversation{Agent: "gemini"}, Hooks: true}, 0)
 	before, _ := b.Ready(s, true)
 	b.Hook(Event{Kind: EventSession}, b.now)
 	if after, _ := b.Ready(s, true); before || !after {

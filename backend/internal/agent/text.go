@@ -51,17 +51,27 @@ func clip(text string, limit int) string {
 	return text[:limit]
 }
 
-// Typed is a message as it is typed into an agent. The heading keeps a leading ! or / from being a
-// command, and lets the turn be tied to its delegation. No control character is left to act as a key.
-func Typed(id int64, from, text string, reply bool, thread int64) string {
-	heading := fmt.Sprintf("[Berth delegation %d from %s. Your final message is sent back as the reply.]", id, Summary(from))
-	if reply {
-		heading = fmt.Sprintf("[Berth reply from %s. It needs no answer.]", Summary(from))
+// TypedDelegation is a delegation as it is typed into an agent, whose hooks may take its reply.
+func TypedDelegation(id int64, from, text string, hooks bool) string {
+	how := "Your final message is sent back as the reply."
+	if !hooks {
+		how = fmt.Sprintf("Answer with the reply tool, or with: berth reply --to %d TEXT", id)
 	}
+	return typed(fmt.Sprintf("[Berth delegation %d from %s. %s]", id, Summary(from), how), text)
+}
+
+// TypedReply is a reply as it is typed into an agent. thread is 0 for one that has none.
+func TypedReply(thread int64, from, text string) string {
+	from = Summary(from)
 	if thread != 0 {
-		heading = fmt.Sprintf("[Berth reply from %s to your delegation %d. It needs no answer.]", Summary(from), thread)
+		from += fmt.Sprintf(" to your delegation %d", thread)
 	}
-	// The space closes any list of completions, which would take the Enter.
+	return typed("[Berth reply from "+from+". It needs no answer.]", text)
+}
+
+// typed leaves no control character to act as a key. The heading keeps a leading ! or / from being
+// a command, and the last space closes any list of completions, which would take the Enter.
+func typed(heading, text string) string {
 	return heading + "\n" + spell(strings.ReplaceAll(text, "\r\n", "\n"), unicode.IsControl) + " "
 }
 

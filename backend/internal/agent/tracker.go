@@ -36,7 +36,7 @@ type Tracker struct {
 	Agent      string `json:"agent,omitempty"`
 	PID        int    `json:"pid,omitempty"` // the agent's, if a shim started it
 	NeedsSetup bool   `json:"needs_setup,omitempty"`
-	Starting   bool   `json:"starting,omitempty"` // its first hook is awaited
+	Wired      bool   `json:"wired,omitempty"` // it was launched with hooks
 	// Lost says that Conversation's agent ended with its run, and has not been brought back.
 	Lost bool `json:"lost,omitempty"`
 
@@ -129,7 +129,8 @@ func (t *Tracker) set(state api.State, by source, now time.Time) {
 		return
 	}
 	if state == api.StateWorking && t.Agent != "" {
-		t.Conversation.Begun, t.Starting = true, false
+		// A turn that no hook announced shows that they do not run.
+		t.Conversation.Begun, t.Wired = true, t.Wired && (t.Hooked || by != byTitle)
 	}
 	if state != t.Own {
 		t.Call, t.ownAt = "", now
@@ -152,13 +153,13 @@ func (t *Tracker) Launch(s Start, job int) {
 	t.forget()
 	t.Own, t.Call, t.Draft = "", "", false
 	t.Conversation, t.Lost = s.Conversation, false
-	t.Agent, t.PID, t.NeedsSetup, t.Starting, t.Job = s.Agent, s.PID, s.NeedsSetup, s.Greets, job
+	t.Agent, t.PID, t.NeedsSetup, t.Wired, t.Job = s.Agent, s.PID, s.NeedsSetup, s.Hooks, job
 }
 
 // forget drops all that the program which has gone said of itself.
 func (t *Tracker) forget() {
 	t.outcome.Over = t.outcome.Over || t.Agent != ""
-	t.Agent, t.PID, t.NeedsSetup, t.Starting = "", 0, false, false
+	t.Agent, t.PID, t.NeedsSetup, t.Wired = "", 0, false, false
 	t.Root, t.Status, t.Title, t.parts = "", "", "", nil
 	t.Hooked, t.Turn, t.Typed, t.Answering = false, false, 0, 0
 }
@@ -166,8 +167,10 @@ func (t *Tracker) forget() {
 // End records the end of the run. own says that the agent, if any, was the terminal's program.
 func (t *Tracker) End(status api.Status, own bool, now time.Time) {
 	name := t.Agent
-	// A shutdown may end an agent just ahead of the shell that it ran in.
-	t.Lost = t.Lost || t.Conversation.Agent != "" && (own || status == api.StatusStopped)
+	// A shutdown may end an agent just ahead of the shell that it ran in. A conversation whose id
+	// was never learnt can't be brought back.
+	c := t.Conversation
+	t.Lost = t.Lost || c.Agent != "" && (c.Session != "" || !c.Begun) && (own || status == api.StatusStopped)
 	t.forget()
 	if own {
 		t.Agent = name
@@ -198,7 +201,7 @@ func (t *Tracker) Decided() { t.decided = true }
 
 // Hook takes an event from the hooks of the agent that has the terminal.
 func (t *Tracker) Hook(e Event, now time.Time) {
-	t.Hooked, t.NeedsSetup, t.Starting = true, false, false
+	t.Hooked, t.NeedsSetup = true, false
 	if e.Session != "" {
 		c := &t.Conversation
 		c.Begun = e.Kind == EventPrompt || e.Resumed || c.Begun && c.Session == e.Session
@@ -240,7 +243,7 @@ func (t *Tracker) Prompting() bool { return t.Own == api.StateWaiting && !t.deci
 // seen says that the screen shows as much, and pastes that the agent has asked for bracketed paste.
 func (t *Tracker) Ready(s Screen, pastes bool) (ready, seen bool) {
 	a := Find(t.Agent)
-	if a == nil || t.Starting || t.Cards || t.busy() || t.Status == "" && t.Title != "" && t.Title != api.StateIdle {
+	if a == nil || a.greets && t.Wired && !t.Hooked || t.Cards || t.busy() || t.Status == "" && t.Title != "" && t.Title != api.StateIdle {
 		return false, false
 	}
 	if pastes && a.empty(s) {

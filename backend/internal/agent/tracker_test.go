@@ -168,10 +168,11 @@ func TestAPromptAnsweredByKeysTakesItsCard(t *testing.T) {
 
 func TestOnlyAnAgentThatWasCutOffIsResumable(t *testing.T) {
 	for steps, want := range map[string]string{
-		"job claude|end stopped":     "claude",
-		"job claude|job|end stopped": "claude", // the shutdown reached the agent first
-		"job claude|end exited":      "",
-		"job make|end stopped":       "",
+		"job claude|end stopped":        "claude",
+		"job claude|job|end stopped":    "claude", // the shutdown reached the agent first
+		"job claude|end exited":         "",
+		"job codex|title ⠋|end stopped": "", // it has a conversation, whose id no hook has told
+		"job make|end stopped":          "",
 	} {
 		if got := play(t, "", steps).Activity().Resumable; got != want {
 			t.Errorf("%s: resumable is %q, want %q", steps, got, want)

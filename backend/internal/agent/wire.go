@@ -35,7 +35,7 @@ type Start struct {
 	Conversation
 	PID        int  `json:"pid,omitempty"` // 0 if it is the terminal's own program
 	NeedsSetup bool `json:"needs_setup,omitempty"`
-	Greets     bool `json:"greets,omitempty"` // it is not ready until its first hook
+	Hooks      bool `json:"hooks,omitempty"` // they are wired up
 }
 
 // Command is a program about to be launched.
@@ -89,7 +89,7 @@ func (k Kit) wire(a *Adapter, c Command, prompt, session string) (Command, Start
 	if a.wire != nil && k.write(a.Name, a.kitFiles(k.Berth)) == nil {
 		a.wire(&w)
 	}
-	s := Start{NeedsSetup: setup == api.SetupUnasked, Greets: a.greets && w.installed}
+	s := Start{NeedsSetup: setup == api.SetupUnasked, Hooks: a.own == nil || w.installed}
 	s.Conversation = Conversation{Agent: a.Name, Session: session, Begun: session != "", Flags: a.keep(given), Dir: c.Dir}
 	switch {
 	case session != "":

@@ -43,6 +43,9 @@ func (a *app) askCommand() *cobra.Command {
 			if r.Text, err = a.textArg(args[0]); err != nil {
 				return err
 			}
+			if isTerminal(a.stderr) {
+				a.warn("waiting for an answer in the approvals inbox")
+			}
 			answer, err := client.Repeat(cmd.Context(), a.client, api.OpAsk, r)
 			if err == nil && a.json {
 				err = a.printJSON(answer)

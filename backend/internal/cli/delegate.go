@@ -5,12 +5,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"berth/backend/api"
 	"berth/backend/client"
@@ -55,12 +53,12 @@ func (a *app) delegateCommand() *cobra.Command {
 
 // printMessage prints m as JSON or else line, unless getting it failed.
 func (a *app) printMessage(m api.Message, line string, err error) error {
-	switch f, ok := a.stdout.(*os.File); {
+	switch {
 	case err != nil:
 		return err
 	case a.json:
 		return a.printJSON(m)
-	case ok && term.IsTerminal(int(f.Fd())):
+	case isTerminal(a.stdout):
 		line = agent.Visible(line) // another program wrote it
 	}
 	return a.printf("%s\n", line)

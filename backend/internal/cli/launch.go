@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -21,13 +22,18 @@ func (a *app) launchCommand() *cobra.Command {
 			}
 			dir, _ := os.Getwd()
 			c := agent.Command{Argv: args, Env: os.Environ(), Dir: dir}
-			if a.client.Terminal() == "" || !term.IsTerminal(int(os.Stdout.Fd())) {
+			if a.client.Terminal() == "" || !isTerminal(a.stdout) {
 				c.Env = agent.Unwired(c.Env)
 			}
 			c, start := agent.KitHere(a.home.Dir, a.binary).Wire(adapter, c, "")
 			return a.launch(cmd.Context(), c, start)
 		},
 	}
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // launch becomes the agent. It starts whether or not the host can be told.

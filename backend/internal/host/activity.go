@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -92,16 +93,22 @@ func (h *Host) Seen(_ context.Context, r api.Ref) (api.None, error) {
 func (h *Host) alerts() []api.Alert {
 	all := []api.Alert{}
 	add := func(t *terminal, a api.Alert) {
-		name := t.label()
+		name, project := t.Name, filepath.Base(t.Project)
 		if adapter := agent.Find(t.agent.Agent); adapter != nil {
-			name = adapter.Title + " in " + cmp.Or(t.Name, name)
-		} else if t.Name != "" {
-			name = t.Name
+			name = cmp.Or(name, adapter.Title)
+		} else if len(t.Command) > 0 {
+			name = cmp.Or(name, filepath.Base(t.Command[0]))
 		}
-		a.Terminal, a.Title = t.id(), agent.Summary(name)+" needs you"
+		// A worktree's folder tells it from the other tabs of its project.
+		if dir := filepath.Base(t.Dir); dir != project {
+			project += " (" + dir + ")"
+		}
+		name = agent.Summary(cmp.Or(name, t.label()) + " in " + project)
+		a.Terminal, a.Title = t.id(), name+" needs you"
 		if a.State == api.StateDone {
-			a.Title, a.Text = agent.Summary(name)+" is done", cmp.Or(t.agent.final, a.Text)
+			a.Title, a.Text = name+" is done", cmp.Or(t.agent.final, a.Text)
 		}
+		a.Text = cmp.Or(a.Text, agent.Summary(t.Title))
 		all = append(all, a)
 	}
 	for _, t := range h.terminals {

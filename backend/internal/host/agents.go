@@ -216,7 +216,7 @@ func (h *Host) track(t *terminal) {
 		}
 		h.publish(string(api.TopicAlerts))
 	}
-	if a.Agent == "" || a.Shown == api.StateWorking || a.Shown == api.StateWaiting {
+	if a.Agent == "" || t.Status != api.StatusRunning || a.Shown == api.StateWorking || a.Shown == api.StateWaiting {
 		a.Unsent = false
 	}
 	switch {

@@ -99,7 +99,10 @@ func (h *Host) paste(t *terminal) {
 	if sender := h.terminals[m.From]; m.From != 0 {
 		from = cmp.Or(sender, &terminal{Row: store.Row{ID: m.From}}).label()
 	}
-	text := agent.Typed(m.ID, from, m.Text, m.Reply, m.Thread)
+	text := agent.TypedDelegation(m.ID, from, m.Text, a.Wired || a.Hooked)
+	if m.Reply {
+		text = agent.TypedReply(m.Thread, from, m.Text)
+	}
 	keys := bracket([]byte(text))
 	if !t.modes.BracketedPaste {
 		keys = []byte(strings.ReplaceAll(text, "\n", " "))

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"berth/backend/api"
 	"berth/backend/internal/agent/mockmodel"
@@ -36,7 +38,13 @@ func story(t *testing.T, s subject) {
 	w.step("typed into a shell", func() { shell = w.typeIntoShell() })
 	w.step("reboot and resume", func() { w.resume(tab, shell) })
 	w.step("quit to the shell", func() { w.quit(shell) })
+	if s.name == "gemini" {
+		w.step("inert outside Berth", w.outsideBerth)
+	}
 	w.step("own files and hooks", w.ownFiles)
+	if s.consent {
+		w.step("without consent", w.withoutConsent)
+	}
 }
 
 func (w *world) held() { w.until("the model to be asked", func() bool { return w.model.Held() > 0 }) }
@@ -46,18 +54,24 @@ func (w *world) lastRequest() string {
 	return requests[len(requests)-1]
 }
 
+func (w *world) trustHooks(id string) {
+	if w.review == "" {
+		return
+	}
+	w.shows(id, w.review)
+	w.state(id, api.StateWaiting)
+	w.until("the hooks to be trusted", func() bool {
+		w.berth("send", id, "2")
+		screen := w.berth("read", id)
+		return !strings.Contains(screen, w.review) || strings.Contains(screen, "› 2.")
+	})
+	w.berth("send", id, "\r")
+}
+
 func (w *world) firstPrompt() string {
 	prompt := "-n hold<> run<touch allowed> say<word-of-the-tab>\n" + strings.Repeat("it's \"quoted\", `a` $b \\ and\n", 220) + "ends"
 	id := w.berth(append([]string{"new", "--agent", w.name, "--prompt=" + prompt, "--", w.name}, strings.Fields(w.flags)...)...)
-	if w.review != "" {
-		w.shows(id, w.review)
-		w.state(id, api.StateWaiting)
-		w.until("the hooks to be trusted", func() bool {
-			w.berth("send", id, "2")
-			return !strings.Contains(w.berth("read", id), w.review) || strings.Contains(w.berth("read", id), "› 2.")
-		})
-		w.berth("send", id, "\r")
-	}
+	w.trustHooks(id)
 	w.held()
 	w.state(id, api.StateWorking)
 	var request any
@@ -73,7 +87,16 @@ func (w *world) firstPrompt() string {
 func (w *world) yesByKeys(id string) {
 	w.berth("seen", id)
 	w.shows(id, w.prompt)
-	w.berth("send", id, w.yes)
+	// An agent ignores a key that comes too soon after its prompt.
+	w.until("the prompt to be answered", func() bool {
+		w.berth("send", id, w.yes)
+		for range 20 {
+			if time.Sleep(150 * time.Millisecond); !strings.Contains(w.berth("read", id), w.prompt) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (w *world) allow(id string) {
@@ -275,5 +298,32 @@ func (w *world) ownFiles() {
 		if got, _ := os.ReadFile(filepath.Join(w.home, name)); string(got) != want {
 			w.Errorf("%s now holds:\n%s", name, got)
 		}
+	}
+}
+
+func (w *world) outsideBerth() {
+	cmd := exec.Command(filepath.Join(w.home, "bin", w.name), "--prompt", "say<outside>")
+	cmd.Env, cmd.Dir = w.env, w.project
+	out, err := cmd.CombinedOutput()
+	if text := strings.ToLower(string(out)); err != nil || !strings.Contains(text, "outside") || strings.Contains(text, "berth") {
+		w.Errorf("%v: %s", err, out)
+	}
+	if strings.Contains(w.lastRequest(), "list_terminals") {
+		w.Error("the model was offered Berth's tools")
+	}
+}
+
+func (w *world) withoutConsent() {
+	id := w.berth("new", "--agent", w.name, "--prompt", "hold<>")
+	w.trustHooks(id) // the user's own
+	w.held()
+	w.state(id, api.StateWorking)
+	w.model.Release()
+	w.state(id, api.StateDone)
+	w.berth("delegate", id, "run<touch unwired>")
+	w.shows(id, w.prompt)
+	w.state(id, api.StateWaiting)
+	if !strings.Contains(w.lastRequest(), "berth reply --to") {
+		w.Error("the agent was not told how to reply")
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/agent/mockmodel"
+	"berth/backend/internal/berthtest"
 )
 
 const (
@@ -24,6 +25,8 @@ const (
 	envBinary    = "BERTH_AGENTS_BERTH" // set only inside the namespace
 	patience     = 2 * time.Minute
 )
+
+func TestMain(m *testing.M) { berthtest.Main(m) }
 
 // isolated runs the calling test again where the only network is its own loopback, and reports
 // whether this is that run.
@@ -41,12 +44,8 @@ func isolated(t *testing.T) bool {
 		must(t, unix.Close(socket))
 		return true
 	}
-	berth := filepath.Join(t.TempDir(), "berth")
-	if out, err := exec.Command("go", "build", "-o", berth, "berth/backend/cmd/berth").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
 	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), envBinary+"="+berth)
+	cmd.Env = append(os.Environ(), envBinary+"="+berthtest.Binary(t))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if os.Geteuid() != 0 {
