@@ -1,5 +1,8 @@
 # Every target first installs what it lacks (build/setup.sh). `make help` lists them.
 SHELL := /bin/bash
+# What `make run` starts lives on, and hands its environment to every terminal.
+AS_USER := env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u MAKEOVERRIDES -u MAKE_TERMOUT -u MAKE_TERMERR \
+	PATH="$${PATH\#*:}"
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null)),dev)
@@ -32,10 +35,10 @@ help:
 
 run: $(if $(HAS_DISPLAY),build,console) ## Build Berth and open it
 ifneq ($(HAS_DISPLAY),)
-	$(BIN)/berth-desktop$(EXE)
+	@$(AS_USER) $(BIN)/berth-desktop$(EXE)
 else
 	@echo "There is no display, so Berth serves its page to a browser instead. Open:"
-	@sh build/serve.sh $(BIN)/berth
+	@$(AS_USER) sh build/serve.sh $(BIN)/berth
 endif
 
 build: setup-build console ## Build berth and berth-desktop into build/bin

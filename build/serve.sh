@@ -12,7 +12,6 @@ echo "
 From another machine, forward the port first: ssh -L $port:127.0.0.1:$port THIS-MACHINE"
 
 # A host with no program and no client leaves after a minute.
-[ -t 0 ] || exit 0
 echo "Press Ctrl+C to leave. Terminals go on running."
 trap 'exit 0' INT
 while sleep 30 && "$berth" ls >/dev/null; do :; done
