@@ -182,6 +182,7 @@ func (h *Host) Changes(ctx context.Context, r api.ChangesRequest) (api.Changes, 
 	if err != nil {
 		return api.Changes{}, err
 	}
+	h.workspace.tracker.Stir(r.Terminal) // so that the tab agrees with the panel
 	return h.git().Changes(ctx, c, r.Uncommitted)
 }
 

@@ -32,6 +32,7 @@ export function SettingsScreen() {
       tabIndex={-1}
       onKeyDown={(event) => {
         if (event.key !== "Escape" || event.defaultPrevented) return;
+        event.preventDefault(); // or WebKit hands the same Esc to the terminal, where it interrupts an agent
         body.current?.focus(); // a field saves when it is left
         closeScreen();
       }}
