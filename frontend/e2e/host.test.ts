@@ -87,19 +87,17 @@ test("a page with a wrong token says how to get a link", async () => {
 
 test("uncaught errors reach the journal with their stack, and a flood of them is cut short", async () => {
   const berth = await startBerth();
+  const id = await berth.start("shell");
   const page = await openPage(berth, { allowErrors: true });
+  await shows(page, id, "$");
   let reports = 0;
   page.on("request", (request) => void (request.url().endsWith("page.error") && reports++));
-  await page.evaluate(async () => {
-    for (let i = 0; i < 50; i++) {
-      setTimeout(function culprit() {
-        throw new TypeError("unexpected");
-      });
-    }
+  await page.evaluate(async (id) => {
+    for (let i = 0; i < 50; i++) setTimeout(() => window.berth.xterm(id)!.resize(0.5, 0.5));
     await new Promise((done) => setTimeout(done));
-  });
+  }, id);
   await expect
     .poll(async () => (await berth.call("journal.list", {})).find(({ kind }) => kind === "crash")?.detail)
-    .toMatchObject({ part: "page", stack: expect.stringContaining("culprit") as string });
+    .toMatchObject({ part: "page", stack: expect.stringMatching(/resize.*\.js:\d+/) as string });
   await expect.poll(() => reports).toBe(10);
 });

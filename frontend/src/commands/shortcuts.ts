@@ -23,7 +23,21 @@ export function listenForShortcuts(): void {
     },
   );
   addEventListener("keydown", onKey, { capture: true });
+  keepKeysWhereTheyWentDown();
   desktop?.onCommand((id) => isDialogOpen() || runCommand(id));
+}
+
+// A key's keypress goes to whatever took the focus during its keydown. So the Esc that closes a
+// panel would reach the terminal too, and interrupt an agent.
+function keepKeysWhereTheyWentDown(): void {
+  let downIn: EventTarget | null = null;
+  addEventListener("keydown", (event) => (downIn = event.target), { capture: true });
+  const stopStray = (event: Event) => {
+    if (event.target === downIn) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("keypress", stopStray, { capture: true });
 }
 
 function showMenu(): void {

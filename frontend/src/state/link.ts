@@ -57,7 +57,14 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
 
 function receive(event: Event): void {
   if (event.topics && isSuperseded(event.topics.layout)) delete event.topics.layout;
-  if (event.full) failures = 0;
+  if (event.full) {
+    failures = 0;
+    // Without it, paths are only longer.
+    call("project.show", { folder: "~" }).then(
+      ({ folder }) => usePage.setState({ home: folder }),
+      () => undefined,
+    );
+  }
   usePage.setState((state) => ({ ...applyEvent(state, event), link: event.full ? { state: "live" } : state.link }));
 }
 

@@ -7,7 +7,20 @@ export function baseName(path: string): string {
 
 /** What a terminal is called everywhere in the page. */
 export function nameOf(terminal: Terminal): string {
-  return terminal.name || terminal.agent || baseName(terminal.command[0] ?? "") || `terminal ${terminal.id}`;
+  // The id tells five shells apart, and is what the command line knows them by.
+  return terminal.name || `${terminal.agent || baseName(terminal.command[0] ?? "terminal")} ${terminal.id}`;
+}
+
+/** A path from inside `folder`, or undefined for one that is not in it. */
+export function below(folder: string, path: string): string | undefined {
+  const inside = folder !== "" && path.startsWith(folder) && /^([\\/]|$)/.test(path.slice(folder.length));
+  return inside ? path.slice(folder.length) : undefined;
+}
+
+/** A path as a shell's prompt writes it. */
+export function shortPath(path: string, home: string): string {
+  const rest = below(home, path);
+  return rest === undefined ? path : `~${rest}`;
 }
 
 /** A project's folder, with its parent where another project has the same name. */

@@ -24,6 +24,8 @@ export interface PageState extends Model {
   /** Pixels added to the font's size in this window. */
   fontStep: number;
   theme: "light" | "dark";
+  /** The user's home folder, or "" until it is known. */
+  home: string;
   /** Counts the requests that the selected terminal take the keys. */
   focusRequests: number;
 }
@@ -40,6 +42,7 @@ export const usePage = create<PageState>(() => ({
   finding: null,
   fontStep: 0,
   theme: "dark",
+  home: "",
   focusRequests: 0,
 }));
 

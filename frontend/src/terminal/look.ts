@@ -48,7 +48,7 @@ export function viewOptions(): ITerminalOptions {
     fontFamily: [...fontNames(appearance?.font_family ?? ""), token("font-mono")].join(", "),
     fontSize: fontSize(state),
     // Programs choose their colours for a dark background.
-    minimumContrastRatio: state.theme === "light" ? 3 : 1,
+    minimumContrastRatio: state.theme === "light" ? 4.5 : 1,
     scrollback: terminal?.scrollback ?? 10_000,
     macOptionIsMeta: terminal?.option_as_meta ?? false,
   };
@@ -62,6 +62,6 @@ function fontNames(setting: string): string[] {
 
 /** A view measures its font once, so the bundled one must be there before the first. */
 export async function loadFont(): Promise<void> {
-  const faces = ["13px", "italic 13px"].map((face) => document.fonts.load(`${face} "JetBrains Mono Variable"`));
+  const faces = ["13px", "italic 13px"].map((face) => document.fonts.load(`${face} ${token("font-mono")}`, "a─"));
   await Promise.allSettled(faces);
 }

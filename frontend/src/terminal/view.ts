@@ -132,13 +132,13 @@ export class View {
     this.stall.stop();
     this.resizes.disconnect();
     clearTimeout(this.resizeTimer);
-    this.element.remove();
     try {
       this.renderer.useDOM();
       this.xterm.dispose();
     } catch (error) {
       reportError(error);
     }
+    this.element.remove();
   }
 
   private open(): void {

@@ -2,6 +2,7 @@ import "./shell.css";
 import { PanelLeft } from "lucide-react";
 import { usePage } from "../../state/store";
 import { features, places } from "../features";
+import { Spinner } from "../kit";
 import { Dialogs } from "../kit/Dialog";
 import { Sidebar } from "../sidebar/Sidebar";
 import { Stage } from "../stage/Stage";
@@ -18,6 +19,11 @@ export function App() {
   return (
     <div className="app" data-link={link.state}>
       <Boundary name="The page">
+        {link.state === "connecting" && (
+          <main className="empty late">
+            <Spinner label="Starting…" />
+          </main>
+        )}
         {link.state === "down" && <HostDown reason={link.reason} />}
         {(link.state === "live" || link.state === "lost") && <Workspace />}
       </Boundary>

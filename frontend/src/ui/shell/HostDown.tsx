@@ -9,6 +9,12 @@ async function exportBundle(): Promise<void> {
   if (path) toast(`Saved ${path}`);
 }
 
+// What follows the cause is the command line's advice, for which there are buttons here.
+function sentence(reason: string): string {
+  const cause = reason.replace(/; your programs.*/s, ".");
+  return cause.charAt(0).toUpperCase() + cause.slice(1);
+}
+
 export function HostDown({ reason }: { reason: string }) {
   const [trying, setTrying] = useState(false);
   const retry = () => {
@@ -33,7 +39,7 @@ export function HostDown({ reason }: { reason: string }) {
     <main className="main">
       <EmptyState icon={Unplug} title="Berth cannot reach its host" actions={actions}>
         <p className="host-reason" role="alert">
-          {reason}
+          {sentence(reason)}
         </p>
         <p>A crash of the host ends no program. Your terminals come back here as soon as a host runs.</p>
         {!desktop && (

@@ -9,7 +9,7 @@ export function Toasts() {
   return (
     <div className="toasts" aria-live="polite">
       {lost && (
-        <div className="toast toast-late">
+        <div className="toast late">
           <Spinner label="Reconnecting to the host…" />
         </div>
       )}

@@ -1,6 +1,6 @@
 import "./sidebar.css";
 import { Provider as Tooltips } from "@radix-ui/react-tooltip";
-import { Command, ListFilter, Plus, Settings, Sparkles } from "lucide-react";
+import { Command, ListFilter, Plus, Sparkles } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useShortcuts } from "../../commands/shortcuts";
@@ -76,15 +76,14 @@ export function Sidebar() {
         {groups.length === 0 && !matches && <p className="sidebar-none">No terminals yet.</p>}
       </div>
       <div className="sidebar-foot">
-        {places("screens").map((place) => (
-          <PlaceButton key={place.id} place={place} kind="screen" />
-        ))}
         {places("panels").map((place) => (
           <PlaceButton key={place.id} place={place} kind="panel" />
         ))}
         <span className="sidebar-gap" />
         <CommandButton command="palette.open" icon={Command} />
-        <CommandButton command="settings.open" icon={Settings} />
+        {places("screens").map((place) => (
+          <PlaceButton key={place.id} place={place} kind="screen" />
+        ))}
       </div>
     </nav>
   );

@@ -8,7 +8,7 @@ import { allCommands, runCommand } from "../../commands/table";
 import { setColor } from "../../commands/tabs";
 import { tabColors, tabOf } from "../../layout/layout";
 import { focusTerminal, selectTerminal } from "../../state/actions";
-import { nameOf } from "../../state/names";
+import { below, nameOf } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
 import { formatSpan, IconButton, StateIcon, stateOf, toastError, useNow } from "../kit";
@@ -95,9 +95,9 @@ function Status({ terminal }: { terminal: Terminal }) {
 }
 
 function Detail({ terminal }: { terminal: Terminal }) {
-  const { agent, title } = terminal;
-  // Among many agents of one name, the title that each sets is what tells them apart.
-  const about = agent && agent === nameOf(terminal) ? title : agent;
+  const { agent, name, title, project, cwd } = terminal;
+  // What the name does not say: the agent, else what an agent calls its work, else where a shell has gone.
+  const about = agent ? (name ? agent : title) : below(project, cwd)?.slice(1);
   return (
     <span className="row-line row-detail">
       {about && <bdi className="row-about truncate">{about}</bdi>}

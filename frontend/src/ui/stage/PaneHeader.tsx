@@ -2,7 +2,8 @@ import { useDraggable } from "@dnd-kit/core";
 import { Columns2, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/actions";
-import { nameOf } from "../../state/names";
+import { nameOf, shortPath } from "../../state/names";
+import { usePage } from "../../state/store";
 import { StateBadge } from "../kit";
 import { CommandButton } from "../shell/CommandButton";
 import type { Dragged } from "../shell/Dragging";
@@ -12,6 +13,7 @@ export type PanePlace = "alone" | "split" | "zoomed";
 export function PaneHeader({ terminal, place }: { terminal: Terminal; place: PanePlace }) {
   const { id } = terminal;
   const name = nameOf(terminal);
+  const home = usePage((state) => state.home);
   const { setNodeRef, listeners } = useDraggable({
     id: `header ${id}`,
     data: { kind: "pane", id, label: name } satisfies Dragged,
@@ -22,9 +24,9 @@ export function PaneHeader({ terminal, place }: { terminal: Terminal; place: Pan
       <div className="pane-heading" ref={setNodeRef} {...listeners} onClick={() => selectTerminal(id)}>
         <bdi className="pane-name truncate">{name}</bdi>
         {(terminal.agent || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
-        <bdi className="pane-title truncate" title={terminal.cwd}>
-          {terminal.title || terminal.cwd}
-        </bdi>
+        <span className={`pane-title truncate ${terminal.title ? "" : "pane-folder"}`} title={terminal.cwd}>
+          <bdi>{terminal.title || shortPath(terminal.cwd, home)}</bdi>
+        </span>
       </div>
       <div className="pane-buttons">
         {place !== "split" && <CommandButton command="terminal.find" icon={Search} terminal={terminal} />}
