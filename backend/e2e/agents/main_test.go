@@ -128,6 +128,7 @@ func (p *puppet) draw(output string) {
 
 func (p *puppet) status(state string) { p.t.Helper(); p.draw("\x1b]7501;state=" + state + "\a") }
 func (p *puppet) prompt(draft string) { p.t.Helper(); p.draw("\x1b[H\x1b[2J❯ " + draft) }
+func (p *puppet) greet()              { p.t.Helper(); p.hook("SessionStart"); p.prompt("") }
 func (p *puppet) keys() string        { return contents(filepath.Join(p.dir, "keys")) }
 
 func (p *puppet) event(payload string) agent.Event { return agent.Find(p.name).Hook([]byte(payload)) }

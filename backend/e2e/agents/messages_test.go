@@ -132,8 +132,8 @@ func TestEachTurnAnswersItsOwnDelegation(t *testing.T) {
 	t.Parallel()
 	w := start(t, "")
 	sender, p := w.puppet("claude"), w.puppet("claude")
-	sender.prompt("")
-	p.prompt("")
+	sender.greet()
+	p.greet()
 	cut, second := w.delegate(sender.id, p.id, "first"), w.delegate(sender.id, p.id, "second")
 	p.take("first")
 	p.hook("Interrupt")
@@ -163,7 +163,7 @@ func TestAMessageGetsItsEnterFromTheNextHost(t *testing.T) {
 	t.Parallel()
 	w := start(t, "")
 	p := w.puppet("claude")
-	p.prompt("")
+	p.greet()
 	w.delegate("", p.id, "the work")
 	bt.Eventually(t, "it is pasted", func() bool { return strings.Contains(p.keys(), "the work") })
 	w.RestartHost()
@@ -171,11 +171,27 @@ func TestAMessageGetsItsEnterFromTheNextHost(t *testing.T) {
 	equal(t, "times typed", strings.Count(p.keys(), "the work"), 1)
 }
 
-func TestAKeyOfTheUsersCancelsTheEnter(t *testing.T) {
+func TestAnAgentThatIsStartingGetsItsMessageWhenItHasStarted(t *testing.T) {
 	t.Parallel()
 	w := start(t, "")
 	p := w.puppet("claude")
 	p.prompt("")
+	w.delegate("", p.id, "the work")
+	p.untyped("the work")
+	p.status("idle")
+	bt.Eventually(t, "it is pasted", func() bool { return strings.Contains(p.keys(), "the work") })
+	p.status("working")
+	p.prompt("the work")
+	p.untyped("\r")
+	p.status("idle")
+	p.take("the work")
+}
+
+func TestAKeyOfTheUsersCancelsTheEnter(t *testing.T) {
+	t.Parallel()
+	w := start(t, "")
+	p := w.puppet("claude")
+	p.greet()
 	w.delegate("", p.id, "the work")
 	bt.Eventually(t, "it is pasted", func() bool { return strings.Contains(p.keys(), "the work") })
 	bt.Do(t, w.Client, api.OpSend, api.SendRequest{Terminal: p.id, Text: "x"})

@@ -22,12 +22,7 @@ var startupFiles embed.FS
 func (k Kit) Terminal(c Command) Command {
 	path := withoutShims(getenv(c.Env, "PATH"))
 	for _, a := range adapters {
-		name, text := a.Name, "#!/bin/sh\nexec '"+strings.ReplaceAll(k.Berth, "'", `'\''`)+"' launch "+a.Name+" \"$@\"\n"
-		files := map[string]string{shimDir + "/" + name: text}
-		if runtime.GOOS == "windows" {
-			files[shimDir+"/"+name+".cmd"] = "@\"%" + envBerth + "%\" launch " + name + " %*\r\n"
-		}
-		if a.Path(c.Env) != "" && k.write(a.Name, files) == nil {
+		if a.Path(c.Env) != "" && k.writeShim(a) == nil {
 			path = filepath.Join(k.Dir, a.Name, shimDir) + string(os.PathListSeparator) + path
 		}
 	}
@@ -63,4 +58,34 @@ func (k Kit) Terminal(c Command) Command {
 func (k Kit) writeStartup(source, name string) bool {
 	text, _ := startupFiles.ReadFile("shell/" + source)
 	return k.write("shell", map[string]string{name: strings.ReplaceAll(string(text), "@AGENTS@", strings.Join(names(), " "))}) == nil
+}
+
+// writeShim makes the command that stands in for a. On Windows it is berth itself under the agent's
+// name, because a batch file would let cmd.exe act on the arguments.
+func (k Kit) writeShim(a *Adapter) error {
+	path := filepath.Join(k.Dir, a.Name, shimDir, a.Name)
+	if runtime.GOOS != "windows" {
+		return refresh(path, "#!/bin/sh\nexec '"+strings.ReplaceAll(k.Berth, "'", `'\''`)+"' launch "+a.Name+" \"$@\"\n")
+	}
+	path += ".exe"
+	berth, err := os.Stat(k.Berth)
+	if err != nil {
+		return err
+	}
+	// A shim that is running can't be replaced, and serves until it can.
+	if shim, err := os.Stat(path); err == nil && (os.SameFile(berth, shim) || os.Remove(path) != nil) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.Link(k.Berth, path)
+}
+
+// Shimmed returns the agent that the binary at path stands in for, or nil.
+func Shimmed(path string) *Adapter {
+	if filepath.Base(filepath.Dir(path)) != shimDir {
+		return nil
+	}
+	return ForCommand(strings.ToLower(path))
 }

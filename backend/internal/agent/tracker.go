@@ -53,6 +53,7 @@ type Tracker struct {
 	Hooked bool      `json:"hooked,omitempty"`
 	Job    int       `json:"job,omitempty"` // the foreground process, unless it is the terminal's own
 
+	Turned    bool  `json:"turned,omitempty"`    // the agent has been seen to work
 	Turn      bool  `json:"turn,omitempty"`      // hooks have begun one, and nothing has ended it
 	Typed     int64 `json:"typed,omitempty"`     // the delegation last typed in
 	Answering int64 `json:"answering,omitempty"` // the delegation that began the turn
@@ -129,8 +130,7 @@ func (t *Tracker) set(state api.State, by source, now time.Time) {
 		return
 	}
 	if state == api.StateWorking && t.Agent != "" {
-		// A turn that no hook announced shows that they do not run.
-		t.Conversation.Begun, t.Wired = true, t.Wired && (t.Hooked || by != byTitle)
+		t.Conversation.Begun, t.Turned = true, true
 	}
 	if state != t.Own {
 		t.Call, t.ownAt = "", now
@@ -161,7 +161,7 @@ func (t *Tracker) forget() {
 	t.outcome.Over = t.outcome.Over || t.Agent != ""
 	t.Agent, t.PID, t.NeedsSetup, t.Wired = "", 0, false, false
 	t.Root, t.Status, t.Title, t.parts = "", "", "", nil
-	t.Hooked, t.Turn, t.Typed, t.Answering = false, false, 0, 0
+	t.Hooked, t.Turned, t.Turn, t.Typed, t.Answering = false, false, false, 0, 0
 }
 
 // End records the end of the run. own says that the agent, if any, was the terminal's program.
@@ -239,11 +239,20 @@ func (t *Tracker) Blocked() bool {
 // Prompting reports whether the agent has said that a prompt is up, which no card has answered.
 func (t *Tracker) Prompting() bool { return t.Own == api.StateWaiting && !t.decided }
 
+// Resting reports whether nothing says that the program works or waits.
+func (t *Tracker) Resting() bool {
+	return !t.Cards && !t.busy() && (t.Title == "" || t.Title == api.StateIdle)
+}
+
 // Ready reports whether a message may be typed now: the agent is at rest, and its prompt is empty.
 // seen says that the screen shows as much, and pastes that the agent has asked for bracketed paste.
 func (t *Tracker) Ready(s Screen, pastes bool) (ready, seen bool) {
 	a := Find(t.Agent)
-	if a == nil || a.greets && t.Wired && !t.Hooked || t.Cards || t.busy() || t.Status == "" && t.Title != "" && t.Title != api.StateIdle {
+	if a == nil || !t.Resting() {
+		return false, false
+	}
+	// An agent may draw its prompt before it can take one. One that has had a turn is past that.
+	if !t.Hooked && (a.title != nil && t.Own == "" || a.greets && t.Wired && !t.Turned) {
 		return false, false
 	}
 	if pastes && a.empty(s) {

@@ -25,7 +25,11 @@ func (a *app) launchCommand() *cobra.Command {
 			if a.client.Terminal() == "" || !isTerminal(a.stdout) {
 				c.Env = agent.Unwired(c.Env)
 			}
-			c, start := agent.KitHere(a.home.Dir, a.binary).Wire(adapter, c, "")
+			kit := agent.KitHere(a.home.Dir, a.binary)
+			if agent.Shimmed(a.binary) != nil {
+				a.binary = kit.Berth // or a keeper could start its next host from a shim
+			}
+			c, start := kit.Wire(adapter, c, "")
 			return a.launch(cmd.Context(), c, start)
 		},
 	}

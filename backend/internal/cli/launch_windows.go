@@ -9,6 +9,14 @@ import (
 	"berth/backend/internal/agent"
 )
 
+// A shim is this binary under an agent's name.
+func init() {
+	self, _ := os.Executable()
+	if adapter := agent.Shimmed(self); adapter != nil {
+		os.Args = append([]string{self, "launch", adapter.Name}, os.Args[1:]...)
+	}
+}
+
 // become runs the agent in this console, and ends as it does.
 func become(path string, args []string, c agent.Command) error {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl+C is the agent's

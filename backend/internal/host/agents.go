@@ -34,8 +34,9 @@ type agentsState struct {
 // agentRecord is what is stored of one terminal's activity.
 type agentRecord struct {
 	agent.Tracker
-	Alert  *api.Alert `json:"alert,omitempty"`  // for the present state, until a window takes it
-	Unsent bool       `json:"unsent,omitempty"` // a message is in the prompt, and lacks its Enter
+	Alert   *api.Alert `json:"alert,omitempty"`   // for the present state, until a window takes it
+	Unsent  bool       `json:"unsent,omitempty"`  // a message is in the prompt, and its turn has not begun
+	Entered bool       `json:"entered,omitempty"` // Enter has been pressed on it
 }
 
 // agentState is what the host holds of one terminal's agent.
@@ -216,9 +217,10 @@ func (h *Host) track(t *terminal) {
 		}
 		h.publish(string(api.TopicAlerts))
 	}
-	if a.Agent == "" || t.Status != api.StatusRunning || a.Shown == api.StateWorking || a.Shown == api.StateWaiting {
+	if a.Agent == "" || t.Status != api.StatusRunning || a.Entered && !a.Resting() {
 		a.Unsent = false
 	}
+	a.Entered = a.Entered && a.Unsent
 	switch {
 	case a.Agent != "" || a.Lost || a.Conversation.Agent == "":
 		a.forgetAt = time.Time{}

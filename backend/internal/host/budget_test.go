@@ -243,7 +243,9 @@ func TestConcurrentRequestsAdmitOne(t *testing.T) {
 	decisions := make([]api.Decision, 50)
 	var all sync.WaitGroup
 	for i := range decisions {
-		all.Go(func() { decisions[i], _ = bt.Try(r.Client, api.OpRemount, api.RemountRequest{Terminal: id, Generation: 1}) })
+		all.Go(func() {
+			decisions[i], _ = bt.Try(r.Client, api.OpRemount, api.RemountRequest{Terminal: id, Generation: 1})
+		})
 	}
 	all.Wait()
 	counts := map[api.Refusal]int{}
@@ -274,7 +276,9 @@ var disturbances = []struct {
 	}},
 	{"a second window", func(r *rig, id string) { r.attach(id, client.ViewOptions{Page: fmt.Sprint(rand.Uint64())}) }},
 	{"the safe view", func(r *rig, id string) { r.attach(id, client.ViewOptions{Page: "page", Safe: true}) }},
-	{"rename", func(r *rig, id string) { bt.Do(r.t, r.Client, api.OpRename, api.RenameRequest{Terminal: id, Name: "other"}) }},
+	{"rename", func(r *rig, id string) {
+		bt.Do(r.t, r.Client, api.OpRename, api.RenameRequest{Terminal: id, Name: "other"})
+	}},
 	{"program exit", func(r *rig, id string) {
 		if r.show(id).Status == api.StatusRunning {
 			bt.Do(r.t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: "\x04"})

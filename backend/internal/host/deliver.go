@@ -19,7 +19,7 @@ const (
 	// keyRest is how long after the user's last key the screen is trusted to show it.
 	keyRest = time.Second
 	// An Enter that began no turn is sent again after so many glances, a few times.
-	enterEvery, maxGlances = 10, 40
+	enterEvery, maxGlances = 10, 100
 )
 
 // prompt reports whether a message may be typed into t now, and whether its prompt is seen to be empty.
@@ -119,7 +119,7 @@ func (h *Host) paste(t *terminal) {
 }
 
 // submit presses Enter on a pasted message until its turn begins. A key of the user's ends that,
-// as does any change of state, so the Enter answers nothing else.
+// and only an agent at rest gets it, so the Enter answers nothing else.
 func (h *Host) submit(t *terminal) {
 	a := &t.agent
 	shown := 0
@@ -127,8 +127,12 @@ func (h *Host) submit(t *terminal) {
 		if !h.pause(t) {
 			return
 		}
-		if _, empty := h.prompt(t); !empty && a.Unsent {
+		if _, empty := h.prompt(t); !a.Resting() {
+			shown = 0 // it is still starting up
+		} else if !empty && a.Unsent {
 			if shown++; shown%enterEvery == 2 {
+				a.Entered = true
+				h.track(t)
 				_ = h.input(t, []byte{'\r'})
 			}
 		}

@@ -48,7 +48,9 @@ func (m *mirror) until(holds func(all string) bool) {
 	}
 }
 
-func (m *mirror) untilText(text string) { m.until(func(all string) bool { return strings.Contains(all, text) }) }
+func (m *mirror) untilText(text string) {
+	m.until(func(all string) bool { return strings.Contains(all, text) })
+}
 
 func (m *mirror) send(message api.ViewMessage) {
 	if err := m.view.Send(m.t.Context(), message); err != nil {
@@ -62,7 +64,9 @@ func (m *mirror) press(keys string) {
 	}
 }
 
-func (r *rig) press(id, keys string) { bt.Do(r.t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: keys}) }
+func (r *rig) press(id, keys string) {
+	bt.Do(r.t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: keys})
+}
 
 func TestAQueryGetsOneReplyWhoeverIsWatching(t *testing.T) {
 	r := newRig(t, "")

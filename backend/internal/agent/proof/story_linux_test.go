@@ -201,7 +201,7 @@ func (w *world) subagent(id string) {
 func (w *world) delegatePastDraft(id string) {
 	w.berth("send", id, "hold<> say<mine>")
 	w.shows(id, "say<mine>")
-	message := w.berth("delegate", id, "!two lines\nsay<theirs>")
+	message := w.berth("delegate", id, "!two lines\nsay<word-of-the-message>")
 	w.berth("host", "restart") // which gives a wrong delivery time to happen
 	w.berth("send", id, " draft")
 	w.shows(id, "say<mine> draft")
@@ -211,11 +211,11 @@ func (w *world) delegatePastDraft(id string) {
 		return err == nil
 	})
 	w.held()
-	if strings.Contains(w.lastRequest(), "theirs") {
+	if strings.Contains(w.lastRequest(), "word-of-the-message") {
 		w.Fatal("the message was glued to the draft")
 	}
 	w.model.Release()
-	if got := w.reply(message); got != "theirs" {
+	if got := w.reply(message); got != "word-of-the-message" {
 		w.Errorf("the reply is %q", got)
 	}
 }

@@ -138,7 +138,8 @@ func (w *world) step(name string, f func()) {
 func (w *world) dump() {
 	for _, term := range ask[[]api.Terminal](w, "ls") {
 		screen, _ := w.try("read", term.ID)
-		w.Logf("terminal %s, %s: %+v\n%s", term.ID, term.Status, term.Activity, screen)
+		drawn, _ := w.try("read", term.ID, "--ansi")
+		w.Logf("terminal %s, %s: %+v\n%s\nmodes and cursor: %q", term.ID, term.Status, term.Activity, screen, drawn[max(len(drawn)-80, 0):])
 	}
 	w.Logf("approvals: %+v", ask[[]api.Approval](w, "approvals", "--all"))
 	w.Logf("messages: %+v", ask[[]api.Message](w, "messages"))
