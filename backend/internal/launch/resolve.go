@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Resolve finds argv[0] as a shell in dir with that environment would, and
@@ -83,7 +85,7 @@ func nearest(name string, folders []string) string {
 			if max(len(candidate)-len(name), len(name)-len(candidate)) > limit {
 				continue
 			}
-			if d := distance(strings.ToLower(name), strings.ToLower(candidate)); d <= limit {
+			if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d <= limit {
 				if _, err := executable(filepath.Join(folder, candidate)); err == nil {
 					best, limit = candidate, d-1
 				}
@@ -91,26 +93,4 @@ func nearest(name string, folders []string) string {
 		}
 	}
 	return best
-}
-
-// distance counts the insertions, deletions, changes and swaps from a to b.
-func distance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-					d[i][j] = min(d[i][j], 1+d[i-2][j-2])
-				}
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }
