@@ -47,7 +47,7 @@ const (
 type Terminal struct {
 	ID      string   `json:"id"`
 	Name    string   `json:"name"`
-	Project string   `json:"project"` // the repository's main folder, or else the first folder
+	Project string   `json:"project"` // its repository's main folder, or else its first folder
 	Cwd     string   `json:"cwd"`     // the program's latest known folder
 	Command []string `json:"command"`
 	Shell   bool     `json:"shell"` // the user's shell, which restarts when shown after a stop

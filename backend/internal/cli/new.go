@@ -35,10 +35,11 @@ func (a *app) newCommand() *cobra.Command {
 			}
 			r.Command, r.Path, r.Key = args, os.Getenv("PATH"), rand.Text()
 			t, err := client.Repeat(cmd.Context(), a.client, api.OpNew, r)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case a.json:
+			}
+			a.offerSetup(t.Activity)
+			if a.json {
 				return a.printJSON(t)
 			}
 			return a.printf("%s\n", t.ID)

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -227,5 +228,23 @@ func TestARepeatedRequestMakesOneTerminal(t *testing.T) {
 	r.RestartHost()
 	if again := bt.Do(t, r.Client, api.OpNew, request); again.ID != first.ID || again.PID != first.PID || r.size("terminals") != 1 {
 		t.Errorf("got %+v after %+v", again, first)
+	}
+}
+
+func TestAShellJoinsTheProjectOfARepositoryThatItEnters(t *testing.T) {
+	bt.NeedUnix(t)
+	r := newRig(t, "[terminal]\nshell = \"/bin/sh\"\n")
+	repository, _ := filepath.EvalSymlinks(t.TempDir())
+	if out, err := exec.Command("git", "init", repository).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	id := bt.Do(t, r.Client, api.OpNew, api.NewRequest{}).ID
+	for _, dir := range []string{repository, "/"} {
+		r.press(id, "cd "+dir+"\n")
+		bt.Eventually(t, "it has moved", func() bool { return r.show(id).Cwd == dir })
+	}
+	r.RestartHost()
+	if got := r.show(id).Project; got != repository {
+		t.Errorf("its project is %q", got)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"berth/backend/internal/screen"
 	"berth/backend/internal/store"
 	"berth/backend/internal/term"
+	"berth/backend/internal/worktree"
 )
 
 const outputSuffix = ".out"
@@ -118,6 +119,10 @@ func (h *Host) moved(t *terminal, folder string) {
 	}
 	if before, err := os.Stat(t.Cwd); err != nil || !os.SameFile(before, now) {
 		t.Cwd = folder
+		// A shell belongs to the last repository that it entered: a visit to /tmp doesn't move its tab.
+		if _, inside := worktree.Find(folder); inside && t.Shell {
+			t.Project = worktree.Project(folder)
+		}
 		h.save(t)
 	}
 }

@@ -86,7 +86,9 @@ func (s *Supervisor) answer(conn net.Conn, token string, stopped <-chan struct{}
 	default:
 		err = api.Errorf(api.CodeInvalid, "the keeper (Berth %s) does not know %q", api.Version, r.Op)
 	}
-	reply := result{Status: new(s.status())}
-	reply.Error, _ = errors.AsType[*api.Error](err)
+	var reply result
+	if reply.Error, _ = errors.AsType[*api.Error](err); reply.Error == nil {
+		reply.Status = new(s.status())
+	}
 	_ = json.NewEncoder(conn).Encode(reply)
 }

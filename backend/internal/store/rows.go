@@ -46,8 +46,8 @@ const rowColumns = `id, request_key, name, project, dir, cwd, command, env, path
 // saveRow is an upsert: INSERT OR REPLACE would delete the row first, and its budgets with it.
 // It leaves the generation alone, which only NextGeneration moves.
 var saveRow = `INSERT INTO terminals (` + rowColumns + `) VALUES (?` + strings.Repeat(", ?", strings.Count(rowColumns, ",")) + `)
-	ON CONFLICT (id) DO UPDATE SET name = excluded.name, cwd = excluded.cwd, command = excluded.command,
-		pid = excluded.pid, run = excluded.run, status = excluded.status, exit_code = excluded.exit_code,
+	ON CONFLICT (id) DO UPDATE SET name = excluded.name, project = excluded.project, cwd = excluded.cwd,
+		command = excluded.command, pid = excluded.pid, run = excluded.run, status = excluded.status, exit_code = excluded.exit_code,
 		problem = excluded.problem, cols = excluded.cols, rows = excluded.rows, title = excluded.title,
 		closing_at = excluded.closing_at, restart_at = excluded.restart_at, settles_at = excluded.settles_at
 	RETURNING id`
