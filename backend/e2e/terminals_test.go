@@ -24,7 +24,7 @@ func TestTheCommandLineKeepsItsContract(t *testing.T) {
 	}
 	const name = `<img onerror="x">'; DROP TABLE terminals;--`
 	id := b.Must("new", "--name", name, "--size", "30x4", "--env", "GREETING=a b", "--",
-		"sh", "-c", `echo "$GREETING $(berth show $BERTH_TERMINAL --json | grep -c running)"; read line; echo "$line$line"; exit 5`)
+		"sh", "-c", `echo "$GREETING $(berth ls | grep -c ^$BERTH_TERMINAL)"; read line; echo "$line$line"; exit 5`)
 	b.Must("wait", name, "--text", "a b 1")
 	if got := b.Run("read", id).Stdout; got != "a b 1\n\n\n\n" {
 		t.Errorf("the screen is %q", got)

@@ -2,6 +2,7 @@ package berthtest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -32,10 +33,31 @@ func Main(m *testing.M) {
 	for _, key := range []string{home.EnvHome, home.EnvTerminal, home.EnvToken} {
 		_ = os.Unsetenv(key)
 	}
+	user := leaveHome()
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
+		_ = os.RemoveAll(user)
 		_ = os.RemoveAll(built.dir)
 		os.Exit(code)
 	}))
+}
+
+// leaveHome gives this process a home folder of its own, so that a host within it neither runs the
+// developer's start-up files nor writes among them. Go's tools keep theirs.
+func leaveHome() string {
+	old, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	config, _ := os.UserConfigDir()
+	user, err := os.MkdirTemp("", "berth-user")
+	if err != nil || runtime.GOOS == "windows" {
+		return user
+	}
+	for key, value := range map[string]string{
+		"GOPATH": filepath.Join(old, "go"), "GOCACHE": filepath.Join(cache, "go-build"), "GOENV": filepath.Join(config, "go", "env"),
+	} {
+		_ = os.Setenv(key, cmp.Or(os.Getenv(key), value))
+	}
+	_ = os.Setenv("HOME", user)
+	return user
 }
 
 // Binary returns the berth that BERTH_BIN names, or else one built from this tree.

@@ -109,19 +109,26 @@ func (s *Store) sync() {
 func (s *Store) Probe(now time.Time) error {
 	write := func(tx *Tx) error { return tx.SetDocument("probe", []byte(now.String())) }
 	err := s.Update(write)
-	if faultOf(err) != faultReadOnly {
+	if faultOf(err) != faultReadOnly && !errors.Is(err, sql.ErrConnDone) {
 		return err
 	}
+	s.reopen()
+	return s.Update(write)
+}
+
+// reopen closes first: within a process, SQLite shares one mapping of a database's index, read-only
+// if its first user's was.
+func (s *Store) reopen() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, _ = s.conn.Close(), s.db.Close()
 	fresh, err := connect(s.path, readWrite)
 	if err != nil {
-		return err
+		fresh, err = connect(s.path, withoutWriting(s.path))
 	}
-	s.mu.Lock()
-	s.db, fresh.db = fresh.db, s.db
-	s.conn, fresh.conn = fresh.conn, s.conn
-	s.mu.Unlock()
-	_ = fresh.Close()
-	return s.Update(write)
+	if err == nil {
+		s.db, s.conn = fresh.db, fresh.conn
+	}
 }
 
 type fault int
