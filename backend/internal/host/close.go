@@ -53,12 +53,17 @@ func (h *Host) drop(t *terminal, events ...store.Event) {
 	h.link.Forget(t.ID)
 	t.term.Close(false)
 	h.work.Go(t.term.Wait)
-	if err := term.Remove(h.outputPath(t.ID)); err != nil {
-		h.log.Warn("cannot remove an output file", zap.Int64("terminal", t.ID), zap.Error(err))
-	}
+	h.removeOutput(t.ID) // at once: on a full disk, this is how room is made
 	delete(h.terminals, t.ID)
 	h.storage.undeleted = append(h.storage.undeleted, t.ID)
 	h.record(events...)
 	h.changed(t)
 	h.workspaceClosed(t)
+}
+
+// removeOutput comes before the row's deletion, or the next host would give the file a new row.
+func (h *Host) removeOutput(id int64) {
+	if err := term.Remove(h.outputPath(id)); err != nil {
+		h.log.Warn("cannot remove an output file", zap.Int64("terminal", id), zap.Error(err))
+	}
 }

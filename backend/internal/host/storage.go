@@ -134,6 +134,7 @@ func (h *Host) flush() error {
 			}
 		}
 		for _, id := range h.storage.undeleted {
+			h.removeOutput(id) // the folder may have been read-only at the close
 			if err := tx.DeleteRow(id); err != nil {
 				return err
 			}
