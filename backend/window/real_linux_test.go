@@ -42,6 +42,24 @@ func TestWindowLeavesProgramsTheirKeys(t *testing.T) {
 	}
 }
 
+// WebKit, unlike Chromium, follows an Esc with a keypress, by when the terminal has the focus again.
+func TestEscThatClosesSomethingReachesNoProgram(t *testing.T) {
+	r := newRig(t, "")
+	_, shell := r.open()
+	r.enter(`stty raw -echo; echo rea''dy; cat -v`)
+	r.berth("wait", shell.ID, "--text", "ready", "--timeout", patience.String())
+	for _, opens := range []string{"ctrl+shift+f", "ctrl+shift+i"} { // Find, and a panel
+		r.keys(opens, "Escape")
+	}
+	r.until("the terminal to have the keys again", func() bool {
+		r.keys("x")
+		return strings.Contains(r.berth("read", shell.ID), "xx")
+	})
+	if screen := r.berth("read", shell.ID); strings.Contains(screen, "^[") {
+		t.Errorf("the program got an Esc:\n%s", screen)
+	}
+}
+
 func TestFailedRendererComesBack(t *testing.T) {
 	for reason, signal := range map[api.Reason]syscall.Signal{
 		api.ReasonRendererKilled: syscall.SIGKILL,
