@@ -76,7 +76,7 @@ bench: setup-test console ## Measure the backend against tmux and a bare PTY, th
 	$(NPM) run bench
 
 soak: setup-console ## Kill the host 1,000 times, and churn terminals and remounts
-	BERTH_SOAK=1 go test -timeout 2h -v -run Soak ./backend/e2e
+	BERTH_SOAK=1 go test -timeout 2h -v -run Soak ./backend/e2e/...
 
 clean: ## Remove what was built
 	rm -rf $(BIN) dist frontend/wailsjs frontend/dist/*
