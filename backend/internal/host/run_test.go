@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"berth/backend/client"
 	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/keeper"
+	"berth/backend/internal/store"
 )
 
 func (r *rig) failing(dir, script string) string {
@@ -246,5 +248,27 @@ func TestAShellJoinsTheProjectOfARepositoryThatItEnters(t *testing.T) {
 	r.RestartHost()
 	if got := r.show(id).Project; got != repository {
 		t.Errorf("its project is %q", got)
+	}
+}
+
+func TestTheThousandAndFirstTerminalIsRefused(t *testing.T) {
+	r := &rig{Berth: bt.Prepare(t, ""), t: t}
+	s, _, err := store.Open(r.Home.DB, r.Clock.Now())
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = s.Update(func(tx *store.Tx) (err error) {
+		for i := 1; i < api.MaxTerminals && err == nil; i++ {
+			_, err = tx.SaveRow(store.Row{Run: 1, Status: api.StatusExited, Generation: 1, Cols: 2, Rows: 2, CreatedAt: r.Clock.Now()})
+		}
+		return err
+	})
+	if err = errors.Join(err, s.Close()); err != nil {
+		t.Fatal(err)
+	}
+	r.StartHost()
+	r.terminal("the last")
+	if _, err := bt.Try(r.Client, api.OpNew, api.NewRequest{}); api.CodeOf(err) != api.CodeRefused || !strings.Contains(err.Error(), "1000") || r.size("terminals") != 1000 {
+		t.Errorf("got %v", err)
 	}
 }
