@@ -88,14 +88,7 @@ func (a *App) SetTheme(dark bool) { a.window.SetDark(dark) }
 func (a *App) OpenURL(url string) error { return a.window.OpenURL(url) }
 
 // PickFolder asks for a folder, and returns "" if none was chosen.
-func (a *App) PickFolder(start string) (string, error) {
-	if info, err := os.Stat(start); err != nil || !info.IsDir() {
-		start = ""
-	}
-	return wails.OpenDirectoryDialog(a.context(), wails.OpenDialogOptions{
-		Title: "Choose a folder", DefaultDirectory: start, CanCreateDirectories: true,
-	})
-}
+func (a *App) PickFolder(start string) (string, error) { return a.window.PickFolder(start) }
 
 // ReadClipboard returns the clipboard's text, if it holds any.
 func (a *App) ReadClipboard() string {
@@ -161,6 +154,12 @@ func (t *toolkit) SaveFile(title, name string) (string, error) {
 	return wails.SaveFileDialog(t.ctx, wails.SaveDialogOptions{
 		Title: title, DefaultDirectory: home, DefaultFilename: name, CanCreateDirectories: true,
 		Filters: []wails.FileFilter{{DisplayName: "Zip files", Pattern: "*.zip"}},
+	})
+}
+
+func (t *toolkit) PickFolder(start string) (string, error) {
+	return wails.OpenDirectoryDialog(t.ctx, wails.OpenDialogOptions{
+		Title: "Choose a folder", DefaultDirectory: start, CanCreateDirectories: true,
 	})
 }
 

@@ -61,7 +61,10 @@ func (w *Window) TryAgain() (api.Endpoint, error) {
 // Export asks for a file and writes a bundle to it. The path is "" if the user cancelled.
 func (w *Window) Export() (path string, err error) {
 	name := time.Now().Format("berth-diagnostics-20060102-150405.zip")
-	if path, err = w.ui().SaveFile("Export diagnostics", name); err != nil || path == "" {
+	done := w.watchdog.excuse()
+	path, err = w.ui().SaveFile("Export diagnostics", name)
+	done()
+	if err != nil || path == "" {
 		return "", err
 	}
 	// The console binary reads the data folder itself, so this needs no host.

@@ -25,7 +25,7 @@ func (w *Window) Quit() {
 		w.leave()
 		return
 	}
-	switch w.ui().Ask(Question{
+	switch w.ask(Question{
 		Title:   "Quit Berth?",
 		Text:    goOn(n) + " To end everything instead, choose “" + stopAll + "”.",
 		Choices: []string{"Quit", stopAll},
@@ -54,7 +54,7 @@ func (w *Window) QuitAndStop() {
 		return
 	}
 	defer w.asking.Store(false)
-	if n, known := w.running(); known && n == 0 || w.ui().Ask(Question{
+	if n, known := w.running(); known && n == 0 || w.ask(Question{
 		Title:   "Stop every terminal?",
 		Text:    "This ends the program in each terminal, agents included. The tabs stay, and can be restarted.",
 		Choices: []string{stopAll},
@@ -91,7 +91,7 @@ func (w *Window) stop() {
 	}
 	w.hostUse.Unlock()
 	if err != nil {
-		w.ui().Ask(Question{Title: "Cannot stop the terminals", Text: err.Error(), Dismiss: "OK"})
+		w.ask(Question{Title: "Cannot stop the terminals", Text: err.Error(), Dismiss: "OK"})
 	}
 }
 

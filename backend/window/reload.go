@@ -89,7 +89,7 @@ func (w *Window) offerExport(text string) (reload bool) {
 		Dismiss: "Wait",
 	}
 	for !w.Closing() {
-		switch w.toolkit.Ask(q) {
+		switch w.ask(q) {
 		case 0:
 			if path, err := w.Export(); err != nil {
 				q.Text = text + "\n\nThe export failed: " + err.Error()
@@ -116,7 +116,7 @@ func (w *Window) reload() {
 	if r, ok := w.ui().(reviver); ok {
 		r.revive()
 	} else if err := w.relaunch(); err != nil {
-		w.toolkit.Ask(Question{Title: "Please open Berth again", Text: err.Error(), Dismiss: "OK"})
+		w.ask(Question{Title: "Please open Berth again", Text: err.Error(), Dismiss: "OK"})
 		w.leave()
 	}
 }

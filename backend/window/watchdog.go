@@ -2,6 +2,7 @@ package window
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,6 +23,7 @@ type watchdog struct {
 	mu            sync.Mutex
 	missed, limit int
 	last          time.Time
+	dialogs       atomic.Int32
 }
 
 // loading starts over for a new page.
@@ -37,6 +39,12 @@ func (d *watchdog) beat() {
 	d.missed, d.limit = 0, hungAfter
 }
 
+// excuse covers a native dialog, which on macOS keeps pings from the page for as long as it is open.
+func (d *watchdog) excuse() (done func()) {
+	d.dialogs.Add(1)
+	return func() { d.dialogs.Add(-1) }
+}
+
 // tick counts one ping and reports whether the page is hung. The system may suspend a hidden page.
 func (d *watchdog) tick(now time.Time, hidden bool) (hung bool) {
 	d.mu.Lock()
@@ -44,7 +52,7 @@ func (d *watchdog) tick(now time.Time, hidden bool) (hung bool) {
 	now = now.Round(0) // The monotonic clock stands still during sleep.
 	gap := now.Sub(d.last)
 	d.last = now
-	if hidden || gap > lateTick || gap < 0 {
+	if hidden || d.dialogs.Load() > 0 || gap > lateTick || gap < 0 {
 		d.missed = 0
 	}
 	d.missed++

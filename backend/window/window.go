@@ -36,6 +36,8 @@ type Toolkit interface {
 	Ask(Question) int
 	// SaveFile asks where to save a zip file, and returns "" if nowhere.
 	SaveFile(title, name string) (string, error)
+	// PickFolder asks for a folder, and returns "" if none was chosen.
+	PickFolder(start string) (string, error)
 	// Notify shows a notification. Calls come one at a time.
 	Notify(n Notification, clicked func(terminal string)) error
 	// Close ends the toolkit's main loop.
@@ -165,6 +167,20 @@ func (w *Window) Notify(n Notification) error {
 		return fmt.Errorf("cannot show a notification: %w", err)
 	}
 	return nil
+}
+
+func (w *Window) ask(q Question) int {
+	defer w.watchdog.excuse()()
+	return w.ui().Ask(q)
+}
+
+// PickFolder asks for a folder, beginning at start if that is one. It returns "" if none was chosen.
+func (w *Window) PickFolder(start string) (string, error) {
+	if info, err := os.Stat(start); err != nil || !info.IsDir() {
+		start = ""
+	}
+	defer w.watchdog.excuse()()
+	return w.ui().PickFolder(start)
 }
 
 // OpenURL hands a web or mail address to the user's program for it.

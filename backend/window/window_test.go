@@ -39,11 +39,15 @@ func TestSilenceBecomesAHang(t *testing.T) {
 	}
 }
 
-func TestSleepClockChangeAndMinimisingAreNoHang(t *testing.T) {
+func TestExcusedSilenceIsNoHang(t *testing.T) {
 	for name, pause := range map[string]func(*watchdog, *time.Time) bool{
 		"sleep":      func(_ *watchdog, now *time.Time) bool { *now = now.Add(8 * time.Hour); return false },
 		"clock back": func(_ *watchdog, now *time.Time) bool { *now = now.Add(-time.Hour); return false },
 		"minimised":  func(d *watchdog, now *time.Time) bool { return silence(d, now, 1000, true) },
+		"a dialog": func(d *watchdog, now *time.Time) bool {
+			defer d.excuse()()
+			return silence(d, now, 1000, false)
+		},
 	} {
 		var d watchdog
 		now := time.Unix(1e9, 0)
