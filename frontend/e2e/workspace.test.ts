@@ -48,6 +48,7 @@ test("tabs group by project, and keep their order, pin, colour and folding over 
 
   await drag(page, tab(page, pay), tab(page, cart), [0.5, 0.2]);
   await expect.poll(() => listed(page)).toEqual([pay, cart, post]);
+  await expect.poll(() => focused(page)).toBe(cart);
   await drag(page, heading("blog"), heading("shop"), [0.5, 0.2]);
   await expect.poll(() => listed(page)).toEqual([post, pay, cart]);
 
@@ -113,6 +114,8 @@ test("splits nest, resize and zoom", async () => {
   await expect.poll(() => focused(page)).toBe(first);
   expect(await panes(page)).toEqual([first, upper, lower]);
   expect((await box(first)).width).toBeCloseTo(width - 200, -1);
+  await page.keyboard.press("Control+Shift+Period");
+  await expect.poll(async () => (await box(first)).width).toBeGreaterThan(width - 180);
   await expectUncharged(berth);
 });
 

@@ -1,5 +1,5 @@
 import type { Terminal } from "../api/wire";
-import { detach, moveBeside, type Side } from "../layout/edit";
+import { detach, grow, moveBeside, type Side } from "../layout/edit";
 import { tabOf, terminalsOf } from "../layout/layout";
 import { selectTerminal, whenListed } from "../state/actions";
 import { arrange } from "../state/arrange";
@@ -71,6 +71,20 @@ export const splitCommands: Command[] = [
     ...inMenu,
     key: "Mod+[",
     ...onTerminal((at) => step(at, -1), isSplit),
+  },
+  {
+    id: "split.grow",
+    title: "Grow split",
+    ...inMenu,
+    key: { mac: "Cmd+Shift+.", other: "Ctrl+Shift+." },
+    ...onTerminal(({ id }) => arrange((layout) => grow(layout, id, 1.25)), isSplit),
+  },
+  {
+    id: "split.shrink",
+    title: "Shrink split",
+    ...inMenu,
+    key: { mac: "Cmd+Shift+,", other: "Ctrl+Shift+," },
+    ...onTerminal(({ id }) => arrange((layout) => grow(layout, id, 0.8)), isSplit),
   },
   {
     id: "split.move",

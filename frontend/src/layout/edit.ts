@@ -72,6 +72,19 @@ export function resize(layout: Layout, shares: Record<string, number>): Layout {
   return { ...layout, tabs: layout.tabs.map((tab) => ({ ...tab, root: visit(tab.root) })) };
 }
 
+/** Multiplies a terminal's share of its split, which stays between a tenth and nine tenths. */
+export function grow(layout: Layout, terminal: string, factor: number): Layout {
+  const visit = (pane: Pane): Pane => {
+    if ("terminal" in pane) return pane;
+    const own = pane.panes.find((child) => "terminal" in child && child.terminal === terminal);
+    if (!own) return { ...pane, panes: pane.panes.map(visit) };
+    const rest = pane.panes.reduce((sum, child) => sum + child.size, -own.size);
+    const size = Math.min(Math.max(own.size * factor, rest / 9), rest * 9);
+    return { ...pane, panes: pane.panes.map((child) => (child === own ? { ...own, size } : child)) };
+  };
+  return { ...layout, tabs: layout.tabs.map((tab) => ({ ...tab, root: visit(tab.root) })) };
+}
+
 export function setCollapsed(layout: Layout, project: string, collapsed: boolean): Layout {
   const others = layout.collapsed.filter((folded) => folded !== project);
   return { ...layout, collapsed: collapsed ? [...others, project] : others };

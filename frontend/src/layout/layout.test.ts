@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { changeTab, detach, moveBeside, reorder, resize } from "./edit";
+import { changeTab, detach, grow, moveBeside, reorder, resize } from "./edit";
 import { groupTabs, inOrder } from "./groups";
 import { reconcile, terminalsOf, type Layout, type Pane } from "./layout";
 
@@ -50,10 +50,11 @@ test("a layout nested without end is rebuilt", () => {
 test("no run of edits loses or doubles a terminal", () => {
   type Edit = (layout: Layout) => Layout;
   const side = fc.constantFrom("left", "right", "top", "bottom");
-  const edit = fc.tuple(fc.nat(4), id, id, side).map(([kind, a, b, side]): Edit => {
+  const edit = fc.tuple(fc.nat(5), id, id, side).map(([kind, a, b, side]): Edit => {
     const edits: Edit[] = [
       (layout) => moveBeside(layout, a, b, side),
       (layout) => detach(layout, a),
+      (layout) => grow(layout, a, side === "top" ? 1.25 : 0.8),
       (layout) => reorder(layout, [a], [b], side === "bottom"),
       (layout) => changeTab(layout, a, { pinned: side === "top" }),
       (layout) => resize(layout, { [a]: 30, [b]: 70 }),

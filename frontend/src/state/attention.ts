@@ -32,10 +32,7 @@ export function trackAttention(): void {
     },
   );
   markSeen();
-  watch(
-    (state) => state.link.state === "live" && state.topics.alerts,
-    (alerts) => alerts && setTimeout(() => void claimAlerts().catch(ignore), document.hasFocus() ? 0 : yieldMs),
-  );
+  followAlerts();
   desktop?.onNotificationClick(selectTerminal);
 }
 
@@ -64,16 +61,24 @@ export function mayAskToNotify(): boolean {
   return !desktop && "Notification" in window && Notification.permission === "default";
 }
 
+// A new alert may leave the count as it was, so any change of the page is a reason to look.
+function followAlerts(): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const claim = () => {
+    timer = undefined;
+    claimAlerts().catch(ignore);
+  };
+  usePage.subscribe(({ link, topics }) => {
+    if (link.state === "live" && topics.alerts) timer ??= setTimeout(claim, document.hasFocus() ? 0 : yieldMs);
+  });
+}
+
 async function claimAlerts(): Promise<void> {
   // An alert is handed out once, so a page that cannot show it leaves it for one that can.
   if (!desktop && !("Notification" in window && Notification.permission === "granted")) return;
-  // Alerts that come meanwhile may leave the count as it was, and so send no event: claim until none is left.
-  for (;;) {
-    const alerts = await call("alert.claim", { in_view: watched() });
-    if (alerts.length === 0) return;
-    const wanted = usePage.getState().topics.settings?.notifications;
-    alerts.filter((alert) => (alert.state === "done" ? wanted?.done : wanted?.waiting)).forEach(notify);
-  }
+  const alerts = await call("alert.claim", { in_view: watched() });
+  const wanted = usePage.getState().topics.settings?.notifications;
+  alerts.filter((alert) => (alert.state === "done" ? wanted?.done : wanted?.waiting)).forEach(notify);
 }
 
 function notify({ title, text, terminal }: Alert): void {

@@ -38,15 +38,17 @@ export function App() {
 function Workspace() {
   return (
     <Dragging>
-      <Left />
-      <main className="main">
-        <Notices />
-        {features.map(({ banner: Banner }, i) => (
-          <Boundary key={i}>{Banner && <Banner />}</Boundary>
-        ))}
-        <Centre />
-      </main>
-      <Right />
+      <Notices />
+      <div className="columns">
+        <Left />
+        <main className="main">
+          {features.map(({ banner: Banner }, i) => (
+            <Boundary key={i}>{Banner && <Banner />}</Boundary>
+          ))}
+          <Centre />
+        </main>
+        <Right />
+      </div>
     </Dragging>
   );
 }

@@ -6,6 +6,7 @@ import { placeBeside } from "../../commands/splits";
 import { changeTab, detach, reorder, type Side } from "../../layout/edit";
 import { inOrder } from "../../layout/groups";
 import { tabOf } from "../../layout/layout";
+import { focusTerminal } from "../../state/actions";
 import { arrange } from "../../state/arrange";
 import { usePage } from "../../state/store";
 
@@ -81,6 +82,7 @@ export function Dragging({ children }: { children: ReactNode }) {
   const end = () => {
     setLabel(null);
     useDrop.setState({ drop: undefined });
+    focusTerminal();
   };
   return (
     <DndContext
