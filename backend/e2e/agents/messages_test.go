@@ -125,7 +125,6 @@ func TestAMessageWaitsForAnIdleAgentWithAnEmptyPrompt(t *testing.T) {
 	all := w.messages()
 	equal(t, "messages", len(all), 2)
 	equal(t, "the reply", thread(all[1])+": "+all[1].Text, asked.ID+": of the delegation's turn")
-	equal(t, "times typed", strings.Count(p.keys(), "the work"), 1)
 }
 
 func TestEachTurnAnswersItsOwnDelegation(t *testing.T) {
@@ -184,6 +183,20 @@ func TestAnAgentThatIsStartingGetsItsMessageWhenItHasStarted(t *testing.T) {
 	p.prompt("the work")
 	p.untyped("\r")
 	p.status("idle")
+	p.take("the work")
+}
+
+func TestAPasteThatTheAgentDroppedIsSentAgain(t *testing.T) {
+	t.Parallel()
+	w := start(t, "")
+	p := w.puppet("claude")
+	p.greet()
+	w.delegate("", p.id, "the work")
+	bt.Eventually(t, "it is pasted", func() bool { return strings.Contains(p.keys(), "the work") })
+	p.draw("\x1b[H\x1b[2JResuming")
+	bt.Eventually(t, "Enter is pressed", func() bool { return strings.HasSuffix(p.keys(), "\r") })
+	p.prompt("")
+	bt.Eventually(t, "it is pasted twice", func() bool { return strings.Count(p.keys(), "the work") >= 2 })
 	p.take("the work")
 }
 

@@ -1,6 +1,10 @@
 package agent
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Screen is what an Adapter needs of a terminal's screen to see its agent's prompt. Keys alone
 // would not tell: an agent puts an interrupted prompt back by itself, and opens menus.
@@ -28,4 +32,16 @@ func emptyAfter(s Screen, mark rune) bool {
 	below := cells(rows, y+1, 0, 1000)
 	return x == 2 && cells(rows, y, 0, 2) == string(mark) && (below == "" || first(below) == '─') &&
 		(cells(rows, y, 2, 1000) == "" || s.Faint(3, y))
+}
+
+// Holds reports whether the cursor follows the end of text, or the mark that an agent shows for a
+// long paste.
+func Holds(s Screen, text string) bool {
+	_, y := s.Cursor()
+	rows := s.Rows()
+	squeeze := func(s string) []rune {
+		return slices.DeleteFunc([]rune(s), func(r rune) bool { return unicode.IsSpace(r) || r == '┃' })
+	}
+	shown, end := string(squeeze(cells(rows, y-1, 0, 1000)+cells(rows, y, 0, 1000))), squeeze(text)
+	return strings.Contains(shown, "[Pasted") || strings.Contains(shown, string(end[max(len(end)-6, 0):]))
 }

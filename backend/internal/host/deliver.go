@@ -18,8 +18,9 @@ const (
 	glance = 300 * time.Millisecond
 	// keyRest is how long after the user's last key the screen is trusted to show it.
 	keyRest = time.Second
-	// An Enter that began no turn is sent again after so many glances, a few times.
-	enterEvery, maxGlances = 10, 100
+	// An agent that is starting may drop a paste or an Enter. Each is sent again after so many
+	// glances without effect, until maxGlances.
+	pasteEvery, enterEvery, maxGlances = 25, 10, 90
 )
 
 // prompt reports whether a message may be typed into t now, and whether its prompt is seen to be empty.
@@ -43,10 +44,11 @@ func (h *Host) considerMail(t *terminal) {
 	a.typing = true
 	h.work.Go(func() {
 		h.locked(func() {
+			var pasted string
 			if !a.Unsent {
-				h.paste(t)
+				pasted = h.paste(t)
 			}
-			h.submit(t)
+			h.submit(t, pasted)
 			if a.typing = false; h.stillThere(t) == nil {
 				h.track(t)
 			}
@@ -72,15 +74,16 @@ func (h *Host) pause(t *terminal) bool {
 }
 
 // paste puts the oldest queued message into the prompt, if that stays empty for a moment.
-func (h *Host) paste(t *terminal) {
+// It returns what it pasted.
+func (h *Host) paste(t *terminal) (text string) {
 	a := &t.agent
 	var ready, seen bool
 	for rested := false; !rested; rested = time.Since(a.keyAt) >= keyRest {
 		if !h.pause(t) {
-			return
+			return ""
 		}
 		if ready, seen = h.prompt(t); !ready {
-			return
+			return ""
 		}
 	}
 	// It is taken off the queue first, so that no crash has it typed twice.
@@ -93,13 +96,13 @@ func (h *Host) paste(t *terminal) {
 	})
 	if err != nil || m.ID == 0 {
 		a.mail = err != nil
-		return
+		return ""
 	}
 	from := "the user"
 	if sender := h.terminals[m.From]; m.From != 0 {
 		from = cmp.Or(sender, &terminal{Row: store.Row{ID: m.From}}).label()
 	}
-	text := agent.TypedDelegation(m.ID, from, m.Text, a.Wired || a.Hooked)
+	text = agent.TypedDelegation(m.ID, from, m.Text, a.Wired || a.Hooked)
 	if m.Reply {
 		text = agent.TypedReply(m.Thread, from, m.Text)
 	}
@@ -116,24 +119,35 @@ func (h *Host) paste(t *terminal) {
 	}
 	h.messagesChanged()
 	h.track(t)
+	return text
 }
 
 // submit presses Enter on a pasted message until its turn begins. A key of the user's ends that,
 // and only an agent at rest gets it, so the Enter answers nothing else.
-func (h *Host) submit(t *terminal) {
+func (h *Host) submit(t *terminal, pasted string) {
 	a := &t.agent
-	shown := 0
+	shown, missing := 0, 0
 	for i := 0; i < maxGlances && a.Unsent; i++ {
-		if !h.pause(t) {
+		if !h.pause(t) || !a.Unsent {
 			return
 		}
-		if _, empty := h.prompt(t); !a.Resting() {
-			shown = 0 // it is still starting up
-		} else if !empty && a.Unsent {
+		t.term.Screen(func(s *screen.Screen) {
+			if pasted != "" && agent.Holds(s, pasted) {
+				pasted = "" // it has arrived, and must not be sent again
+			}
+		})
+		switch _, empty := h.prompt(t); {
+		case !a.Resting(): // it is still starting up
+			shown, missing = 0, 0
+		case !empty:
 			if shown++; shown%enterEvery == 2 {
 				a.Entered = true
 				h.track(t)
 				_ = h.input(t, []byte{'\r'})
+			}
+		case pasted != "":
+			if shown, missing = 0, missing+1; missing%pasteEvery == 0 {
+				_ = h.input(t, bracket([]byte(pasted)))
 			}
 		}
 	}
