@@ -59,7 +59,7 @@ export function Composer() {
           {!target && <option value="">Choose a terminal</option>}
           {terminals.map((terminal) => (
             <option key={terminal.id} value={terminal.id}>
-              {nameOf(terminal)} #{terminal.id}
+              {nameOf(terminal)} {terminal.name && `#${terminal.id}`}
             </option>
           ))}
         </select>

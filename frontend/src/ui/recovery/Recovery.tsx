@@ -67,7 +67,7 @@ export function Recovery() {
             lane={lanes.get(terminal.id)}
             name={
               <button type="button" className="truncate" onClick={() => selectTerminal(terminal.id)}>
-                {nameOf(terminal)} <span className="muted">#{terminal.id}</span>
+                {nameOf(terminal)} {terminal.name && <span className="muted">#{terminal.id}</span>}
               </button>
             }
           >
