@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openPage, painted, seriousViolations, startBerth, tab } from "./harness";
+import { openPage, painted, runCommand, seriousViolations, startBerth, tab } from "./harness";
 import { cart, idleAgent, makeShop } from "./repository";
 
 const edited = cart.replace("sum += price", "sum += max(price, 0) // <b>refunds</b>");
@@ -53,7 +53,8 @@ test.each(["dark", "light"] as const)("a review goes to the agent as one message
   await page.reload();
   await page.getByRole("button", { name: "Changes" }).click();
   await page.getByRole("textbox", { name: "Comment on cart/cart.go:13" }).waitFor();
-  await page.getByRole("button", { name: "Send to agent" }).click();
+  if (colorScheme === "dark") await page.getByRole("button", { name: "Send to agent" }).click();
+  else await runCommand(page, "Send review comments");
   await expect.poll(() => page.locator(".review-comment").count()).toBe(0);
   expect(await berth.call("message.list", {})).toMatchObject([
     {

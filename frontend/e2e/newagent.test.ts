@@ -116,3 +116,12 @@ test("a worktree whose tab was closed can still be found and removed", async () 
   await expect.poll(() => page.locator(".worktree-list li").count()).toBe(1);
   expect(git(shop, "branch", "--list", "spare")).toBe("");
 });
+
+test("with no agent installed, the first screen leads to a shell", async () => {
+  const berth = await startBerth();
+  const page = await openPage(berth, { colorScheme: "light" });
+  await page.getByText("No agent is installed yet").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.keyboard.press("Enter");
+  await expect.poll(() => berth.call("terminal.list", {})).toMatchObject([{ shell: true }]);
+});

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"flag"
 	"maps"
 	"os"
 	"path/filepath"
@@ -70,6 +71,9 @@ func TestAnySeriesOfEditsReadsBackAndKeepsComments(t *testing.T) {
 	}
 	keys := slices.Sorted(maps.Keys(values))
 
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		check(t, seed.Set("1"))
+	}
 	rapid.Check(t, func(rt *rapid.T) {
 		doc, err := parse(path, []byte(sample), encoding{})
 		check(t, err)

@@ -1,17 +1,16 @@
 import { Check, CircleAlert, Copy, GitBranch, RefreshCw, Send } from "lucide-react";
 import { useState } from "react";
-import { call } from "../../api/call";
 import { copyText } from "../../api/system";
 import { useAnswer } from "../../api/useAnswer";
 import type { Changes, ChangesRequest, Terminal } from "../../api/wire";
-import { nameOf } from "../../state/names";
 import { usePage, useSelectedTerminal } from "../../state/store";
 import { Button, EmptyState, IconButton, Panel, Spinner, toast, toastError } from "../kit";
 import { CommentBox } from "./CommentBox";
-import { reviewMessage, written, type Comment } from "./comments";
+import { countComments, reviewMessage, written, type Comment } from "./comments";
 import { Counts } from "./Counts";
-import { dropComments, useComments } from "./drafts";
+import { useComments } from "./drafts";
 import { FileSection } from "./FileSection";
+import { sendReview } from "./send";
 
 const width = 560;
 
@@ -109,17 +108,10 @@ function Files({ changes, request, comments }: { changes: Changes; request: Chan
 }
 
 function Outbox({ terminal, comments }: { terminal: Terminal; comments: Comment[] }) {
-  const [sending, setSending] = useState(false);
   const ready = written(comments);
   if (ready.length === 0) return <p className="muted">To comment, click a line's number, or press Enter on it.</p>;
 
-  const counted = ready.length === 1 ? "1 comment" : `${ready.length} comments`;
-  const send = async () => {
-    setSending(true);
-    const { queued } = await call("message.delegate", { to: terminal.id, text: reviewMessage(ready) });
-    dropComments(terminal.id, ready);
-    toast(queued ? `${counted} will be typed when the agent is free.` : `Sent ${counted} to ${nameOf(terminal)}.`);
-  };
+  const counted = countComments(ready);
   return (
     <div className="changes-outbox">
       <span className="truncate">{terminal.agent ? counted : `${counted}, but no agent runs in this tab`}</span>
@@ -129,12 +121,8 @@ function Outbox({ terminal, comments }: { terminal: Terminal; comments: Comment[
       <Button
         variant="primary"
         icon={Send}
-        disabled={sending || !terminal.agent}
-        onClick={() =>
-          void send()
-            .catch(toastError)
-            .finally(() => setSending(false))
-        }
+        disabled={!terminal.agent}
+        onClick={() => void sendReview(terminal).catch(toastError)}
       >
         Send to agent
       </Button>

@@ -69,8 +69,10 @@ function Body({ request, file, comments }: Pick<FileSectionProps, "request" | "f
   if (data?.hunks) return <Lines {...{ terminal, path, comments }} text={data.hunks} />;
 
   const omitted = file.omitted ?? data?.omitted;
+  // The host cannot tell the two apart once the file is gone.
+  const vague = omitted === "binary" && file.kind === "deleted";
   const note = omitted
-    ? omissions[omitted] + (file.bytes > 0 ? ` (${formatBytes(file.bytes)})` : "")
+    ? (vague ? "Binary, or too large to show" : omissions[omitted]) + (file.bytes > 0 ? ` (${formatBytes(file.bytes)})` : "")
     : data && (file.kind === "added" ? "Empty file" : "No lines changed");
   if (!note && !error) {
     return (

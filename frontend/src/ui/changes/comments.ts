@@ -32,6 +32,10 @@ export function written(comments: Comment[]): Comment[] {
   return comments.filter((comment) => comment.text.trim() !== "");
 }
 
+export function countComments({ length }: Comment[]): string {
+  return length === 1 ? "1 comment" : `${length} comments`;
+}
+
 const maxQuoted = 200;
 
 export function reviewMessage(comments: Comment[]): string {

@@ -10,6 +10,10 @@ const useDrafts = create<Record<string, Comment[]>>()(
 
 const none: Comment[] = [];
 
+export function commentsOf(terminal: string): Comment[] {
+  return useDrafts.getState()[terminal] ?? none;
+}
+
 export function useComments(terminal: string): Comment[] {
   return useDrafts((drafts) => drafts[terminal] ?? none);
 }

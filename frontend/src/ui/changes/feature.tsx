@@ -8,6 +8,7 @@ import type { Feature } from "../features";
 import "./changes.css";
 import { ChangesPanel } from "./ChangesPanel";
 import { Counts } from "./Counts";
+import { sendReview } from "./send";
 
 function Branch({ terminal }: { terminal: Terminal }) {
   const git = usePage(useShallow((state) => state.topics.git?.[terminal.id]));
@@ -28,7 +29,8 @@ window.addEventListener("focus", () => {
 });
 
 export default {
-  commands: [{ id: "changes.toggle", title: "Changes", menu: "View", key: "Mod+G", run: () => togglePanel("changes") }],
+  commands: [{ id: "changes.toggle", title: "Changes", menu: "View", key: "Mod+G", run: () => togglePanel("changes") },
+ { id: "changes.send", title: "Send review comments", menu: "Agents", enabled: (terminal) => !!terminal?.agent, run: (terminal) => terminal && sendReview(terminal) }],
   panels: [
     { id: "changes", title: "Changes", icon: FileDiff, component: ChangesPanel, command: "changes.toggle", order: 30 },
   ],

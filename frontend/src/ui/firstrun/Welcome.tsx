@@ -15,6 +15,11 @@ const packages: Record<string, string> = {
   opencode: "opencode-ai",
 };
 
+const ways = [
+  { title: "Start an agent", icon: Bot, command: "agent.new" },
+  { title: "Open a shell", icon: SquareTerminal, command: "tab.new" },
+];
+
 const worthKnowing = ["agent.new", "tab.new", "agent.next_waiting", "changes.toggle", "palette.open"];
 
 export function Welcome() {
@@ -40,12 +45,12 @@ export function Welcome() {
           </p>
         </div>
         <div className="welcome-actions">
-          <Button variant={none ? "plain" : "primary"} icon={Bot} autoFocus onClick={() => runCommand("agent.new")}>
-            Start an agent
-          </Button>
-          <Button variant={none ? "primary" : "plain"} icon={SquareTerminal} onClick={() => runCommand("tab.new")}>
-            Open a shell
-          </Button>
+          {/* Keyed by place, so that the focus stays on whichever comes first. */}
+          {(none ? ways.toReversed() : ways).map(({ title, icon, command }, i) => (
+            <Button key={i} variant={i === 0 ? "primary" : "plain"} icon={icon} autoFocus={i === 0} onClick={() => runCommand(command)}>
+              {title}
+            </Button>
+          ))}
         </div>
         <section>
           <h2>{none ? "No agent is installed yet: run one of these in a shell" : "Agents on this machine"}</h2>
