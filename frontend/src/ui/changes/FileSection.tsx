@@ -72,7 +72,8 @@ function Body({ request, file, comments }: Pick<FileSectionProps, "request" | "f
   // The host cannot tell the two apart once the file is gone.
   const vague = omitted === "binary" && file.kind === "deleted";
   const note = omitted
-    ? (vague ? "Binary, or too large to show" : omissions[omitted]) + (file.bytes > 0 ? ` (${formatBytes(file.bytes)})` : "")
+    ? (vague ? "Binary, or too large to show" : omissions[omitted]) +
+      (file.bytes > 0 ? ` (${formatBytes(file.bytes)})` : "")
     : data && (file.kind === "added" ? "Empty file" : "No lines changed");
   if (!note && !error) {
     return (

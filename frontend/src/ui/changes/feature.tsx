@@ -29,8 +29,16 @@ window.addEventListener("focus", () => {
 });
 
 export default {
-  commands: [{ id: "changes.toggle", title: "Changes", menu: "View", key: "Mod+G", run: () => togglePanel("changes") },
- { id: "changes.send", title: "Send review comments", menu: "Agents", enabled: (terminal) => !!terminal?.agent, run: (terminal) => terminal && sendReview(terminal) }],
+  commands: [
+    { id: "changes.toggle", title: "Changes", menu: "View", key: "Mod+G", run: () => togglePanel("changes") },
+    {
+      id: "changes.send",
+      title: "Send review comments",
+      menu: "Agents",
+      enabled: (terminal) => !!terminal?.agent,
+      run: (terminal) => terminal && sendReview(terminal),
+    },
+  ],
   panels: [
     { id: "changes", title: "Changes", icon: FileDiff, component: ChangesPanel, command: "changes.toggle", order: 30 },
   ],

@@ -47,7 +47,13 @@ export function Welcome() {
         <div className="welcome-actions">
           {/* Keyed by place, so that the focus stays on whichever comes first. */}
           {(none ? ways.toReversed() : ways).map(({ title, icon, command }, i) => (
-            <Button key={i} variant={i === 0 ? "primary" : "plain"} icon={icon} autoFocus={i === 0} onClick={() => runCommand(command)}>
+            <Button
+              key={i}
+              variant={i === 0 ? "primary" : "plain"}
+              icon={icon}
+              autoFocus={i === 0}
+              onClick={() => runCommand(command)}
+            >
               {title}
             </Button>
           ))}
