@@ -4,7 +4,9 @@ import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { expectUncharged, fitted, openPage, shows, startBerth } from "./harness";
 
-const terminals = 50;
+// Smaller numbers make a quick run while tuning.
+const terminals = Number(process.env.TERMINALS ?? 50);
+const switches = Number(process.env.SWITCHES ?? 1000);
 
 function report(name: string, samples: number[]): void {
   const sorted = samples.toSorted((a, b) => a - b);
@@ -43,7 +45,7 @@ async function untilPainted(page: Page, event: string, id: string, n: number, ac
   return ms;
 }
 
-test("switching among 50 busy terminals", async () => {
+test(`switching among ${terminals} busy terminals`, async () => {
   const berth = await startBerth();
   const first = await berth.start("start", "cat");
   const page = await openPage(berth);
@@ -88,7 +90,6 @@ test("switching among 50 busy terminals", async () => {
   // A view that was never made is in the same state as one that was released.
   for (let turn = 0; turn < terminals; turn++) await switchTo(turn);
 
-  const switches = Number(process.env.SWITCHES ?? 1000);
   await memory(0);
   for (let turn = 0; turn < switches; turn++) {
     await switchTo(turn);

@@ -4,7 +4,7 @@ import { desktop, type Connection } from "../api/desktop";
 import { endpointFromAddress, openSocket, setEndpoint } from "../api/endpoint";
 import type { Event } from "../api/wire";
 import { isSuperseded } from "./arrange";
-import { applyEvent } from "./model";
+import { applyEvent, type Model } from "./model";
 import { usePage } from "./store";
 
 /** The waits between tries. A host that is still away after all of them is shown as down. */
@@ -14,6 +14,7 @@ const downWaitMs = 3000;
 let failures = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let busy = false;
+const arrived: Event[] = [];
 
 /** Connects, and again whenever the connection is lost. */
 export function connect(): void {
@@ -55,17 +56,29 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
   socket.onclose = () => retry("The host is not answering.", false);
 }
 
+// A busy page draws once for all the events that have piled up. A hidden page's timers are
+// throttled, and it has notifications to send.
 function receive(event: Event): void {
-  if (event.topics && isSuperseded(event.topics.layout)) delete event.topics.layout;
-  if (event.full) {
-    failures = 0;
-    // Without it, paths are only longer.
-    call("project.show", { folder: "~" }).then(
-      ({ folder }) => usePage.setState({ home: folder }),
-      () => undefined,
-    );
-  }
-  usePage.setState((state) => ({ ...applyEvent(state, event), link: event.full ? { state: "live" } : state.link }));
+  arrived.push(event);
+  if (event.full || document.hidden) applyArrived();
+  else if (arrived.length === 1) setTimeout(applyArrived);
+}
+
+function applyArrived(): void {
+  const events = arrived.splice(0);
+  for (const { topics } of events) if (topics && isSuperseded(topics.layout)) delete topics.layout;
+  const first = events.some((event) => event.full);
+  usePage.setState((state) => ({
+    ...events.reduce<Model>(applyEvent, state),
+    link: first ? { state: "live" } : state.link,
+  }));
+  if (!first) return;
+  failures = 0;
+  // Without it, paths are only longer.
+  call("project.show", { folder: "~" }).then(
+    ({ folder }) => usePage.setState({ home: folder }),
+    () => undefined,
+  );
 }
 
 // Looking again never starts a host past its budget, and notices one that a person started elsewhere.

@@ -41,29 +41,3 @@ export class Renderer {
     else this.lost(error);
   }
 }
-
-type Methods = Record<string, (...args: unknown[]) => unknown>;
-
-/**
- * xterm.js parses and draws from timers of its own, where an exception names no view. It has no
- * hook for that, so this wraps the two private entry points of the pinned version.
- */
-export function catchAsyncErrors(
-  xterm: Terminal,
-  failed: { parsing: (error: unknown) => void; drawing: (error: unknown) => void },
-): void {
-  const core = (xterm as unknown as { _core: { _writeBuffer: Methods; _renderService: Methods } })._core;
-  wrap(core._writeBuffer, "_innerWrite", failed.parsing);
-  wrap(core._renderService, "_renderRows", failed.drawing);
-}
-
-function wrap(owner: Methods, name: string, failed: (error: unknown) => void): void {
-  const method = owner[name]!;
-  owner[name] = (...args) => {
-    try {
-      method.apply(owner, args);
-    } catch (error) {
-      failed(error);
-    }
-  };
-}

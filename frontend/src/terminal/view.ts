@@ -6,10 +6,11 @@ import { reportError } from "../api/errors";
 import type { Decision, Reason, ViewMessage } from "../api/wire";
 import { usePage } from "../state/store";
 import { Channel } from "./channel";
+import { catchAsyncErrors, moveScrollbarOncePerWrite, resumeDrawing, shareGlyphWidths } from "./internals";
 import { shiftEnter } from "./keyboard";
 import { addLinks } from "./links";
 import { lookKey, viewOptions } from "./look";
-import { catchAsyncErrors, Renderer } from "./renderer";
+import { Renderer } from "./renderer";
 import { holdScrollDuringRedraws, scrollTo } from "./scroll";
 import { StallWatch } from "./stall";
 import { widths } from "./widths";
@@ -76,6 +77,7 @@ export class View {
       holder.append(this.element);
       this.shown = true;
       if (!this.channel) this.open();
+      resumeDrawing(this.xterm);
       this.resizes.observe(this.element);
       this.restyle();
     });
@@ -86,9 +88,9 @@ export class View {
     this.shown = false;
     this.resizes.disconnect();
     this.guard(() => {
-      // Removing a focused element fires no blur, which a program that tracks focus would miss.
-      this.xterm.blur();
       this.element.remove();
+      // WebKit fires no blur for an element that is removed, and a program may be tracking focus.
+      if (this.xterm.element?.classList.contains("focus")) this.xterm.textarea?.dispatchEvent(new FocusEvent("blur"));
       this.renderer.useDOM();
     });
     this.use();
@@ -166,6 +168,8 @@ export class View {
       parsing: (error) => this.fail("exception", error),
       drawing: (error) => this.renderer.failed(error),
     });
+    moveScrollbarOncePerWrite(xterm);
+    shareGlyphWidths(xterm);
     addLinks(xterm, terminal);
     holdScrollDuringRedraws(xterm);
 
