@@ -6,7 +6,8 @@
 set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 export WINEPREFIX="${BERTH_WINEPREFIX:-$root/.tools/wine}" WINEDEBUG=-all WINEARCH=win64 LC_ALL=C.UTF-8
-export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+# Reading a folder asks the mount manager, which can stall for minutes, and works without it.
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,mountmgr.sys='
 umask 077 # Wine derives access lists from file modes
 
 case $1 in
@@ -14,7 +15,7 @@ case $1 in
 	mkdir -p "$WINEPREFIX"
 	wineserver -p 2>/dev/null || true # fails if it is up already
 	# Wine's services keep the output of whoever starts them open.
-	wine wineboot --init >/dev/null 2>&1 </dev/null
+	wine cmd /c exit >/dev/null 2>&1 </dev/null
 	dll=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
 	if [ ! -f "$dll" ]; then
 		# Go takes its random numbers from a library that Wine 8 lacks.
