@@ -32,6 +32,8 @@ type block struct {
 	text, runs []byte
 	rows       int
 	compressed bool
+
+	textSize, runsSize int // of a closed block, uncompressed
 }
 
 // scratch holds the buffers that blocks are compressed and expanded through.
@@ -69,6 +71,7 @@ func (h *history) commit(p *packed) {
 	h.rows++
 	h.burst++
 	if len(b.heads)+len(b.text)+len(b.runs) >= blockSize {
+		b.textSize, b.runsSize = len(b.text), len(b.runs)
 		if h.burst <= h.limit {
 			h.blocks = append(h.blocks, b.compress())
 			*b = b.emptied()
@@ -108,6 +111,16 @@ func (h *history) compact() {
 	h.spare, h.burst = block{}, 0
 }
 
+// paintedSize is about how many bytes a snapshot of the rows takes. Growing its
+// buffer by steps would take several times longer than filling it.
+func (h *history) paintedSize() int {
+	text, runs := len(h.open.text), len(h.open.runs)
+	for _, b := range h.blocks {
+		text, runs = text+b.textSize, runs+b.runsSize
+	}
+	return 2*h.rows + text + 3*runs
+}
+
 func (b *block) emptied() block {
 	return block{heads: b.heads[:0], text: b.text[:0], runs: b.runs[:0]}
 }
@@ -119,7 +132,7 @@ func (b *block) compress() block {
 	tmp.runs = s2.Encode(tmp.runs[:cap(tmp.runs)], b.runs)
 	all := slices.Concat(b.heads, tmp.text, tmp.runs)
 	i, j := len(b.heads), len(b.heads)+len(tmp.text)
-	return block{heads: all[:i], text: all[i:j], runs: all[j:], rows: b.rows, compressed: true}
+	return block{all[:i], all[i:j], all[j:], b.rows, true, b.textSize, b.runsSize}
 }
 
 func expand(buf, data []byte) []byte {

@@ -1,6 +1,9 @@
 package screen
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Snapshot appends what makes a freshly reset terminal of this size identical
 // to the model, with or without the scrollback.
@@ -35,7 +38,7 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 		p.put("\x1b[?47l\x1b[H")
 	}
 	if scrollback && s.history.rows > 0 {
-		p.cache = new(sgrCache)
+		p.cache, p.dst = new(sgrCache), slices.Grow(p.dst, s.history.paintedSize()+4*s.cols*s.rows)
 		for row := range s.history.all(true) {
 			p.row(row)
 		}
