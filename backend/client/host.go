@@ -22,6 +22,8 @@ var ErrNotRunning error = &api.Error{Code: api.CodeUnavailable, Message: "Berth 
 const (
 	maxPause = 100 * time.Millisecond
 	patience = 30 * time.Second
+	// statusPatience is short, because Status is what people ask of a host that seems stuck.
+	statusPatience = 10 * time.Second
 )
 
 // pacer spaces the tries to reach a host or keeper that is on its way in or out.
@@ -92,8 +94,12 @@ func (c *Client) Stop(ctx context.Context) error {
 // Status describes the host, and never starts one.
 func (c *Client) Status(ctx context.Context) (api.HostStatus, error) {
 	status := api.HostStatus{Collections: map[string]api.Collection{}, Budgets: map[string]api.Budget{}, Notices: []api.Notice{}}
+	hung := false
 	if e, ok := c.endpoint(); ok {
-		if _, err := c.post(ctx, e, string(api.OpStatus), api.None{}, &status); api.CodeOf(err) != api.CodeUnavailable {
+		brief, cancel := context.WithTimeout(ctx, statusPatience)
+		defer cancel()
+		_, err := c.post(brief, e, string(api.OpStatus), api.None{}, &status)
+		if hung = errors.Is(err, context.DeadlineExceeded); !hung && api.CodeOf(err) != api.CodeUnavailable {
 			return status, err
 		}
 	}
@@ -102,6 +108,9 @@ func (c *Client) Status(ctx context.Context) (api.HostStatus, error) {
 		err = nil
 	}
 	status.KeeperPID, status.KeeperVersion, status.Problem = kept.PID, kept.Version, kept.Problem
+	if hung {
+		status.Problem = fmt.Sprintf("the host (pid %d) does not answer; `berth host restart` replaces it and keeps the programs", kept.HostPID)
+	}
 	return status, err
 }
 

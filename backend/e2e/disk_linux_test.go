@@ -119,3 +119,22 @@ func TestTerminalsGoOnWhenTheDiskTakesNoWrites(t *testing.T) {
 		})
 	}
 }
+
+func TestBerthStartsOnAFullDisk(t *testing.T) {
+	disk := smallDisk(t)
+	b := bt.InstallAt(t, filepath.Join(disk, "berth"), "")
+	id := b.Must("new", "--", "sh", "-c", "echo run; cat")
+	b.Must("wait", id, "--text", "run")
+	b.Must("host", "stop")
+	makeRoom := fillDisk(t, disk)
+	if r := b.Run("read", id, "--all"); r.Stdout != "run\n" || !strings.Contains(r.Stderr, "cannot write") {
+		t.Fatalf("read gave %+v", r)
+	}
+	b.Must("restart", id)
+	b.Must("wait", id, "--text", "run\nrun")
+	makeRoom()
+	bt.Eventually(t, "a remount is admitted", func() bool { return b.Run("remount", id, "--generation", "1").Code == 0 })
+	if b.Must("host", "stop"); row(b, id).Run != 2 || b.Must("read", id, "--all") != "run\nrun" {
+		t.Errorf("not all was saved when there was room: %+v", row(b, id))
+	}
+}

@@ -277,3 +277,18 @@ func TestEachCallHappensOnceWhileHostsAreReplaced(t *testing.T) {
 		t.Errorf("after %d sends it shows %q; host restart gave %+v", sent, got, r)
 	}
 }
+
+func TestAHungHostIsNamedAndReplaced(t *testing.T) {
+	b := bt.Install(t, "")
+	id := b.Must("new", "--", "cat")
+	pid, old := row(b, id).PID, hostStatus(b)
+	if err := syscall.Kill(old.PID, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	if s := hostStatus(b); s.Running || !strings.Contains(s.Problem, "does not answer") {
+		t.Errorf("the status is %+v", s)
+	}
+	if b.Must("host", "restart"); row(b, id).PID != pid || lives(old.PID) {
+		t.Errorf("after the restart: %+v", row(b, id))
+	}
+}
