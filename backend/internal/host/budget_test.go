@@ -30,11 +30,11 @@ type rig struct {
 
 func newRig(t *testing.T, config string) *rig { return &rig{Berth: bt.Start(t, config), t: t} }
 
-// terminal starts a program that waits for input, and ends at Ctrl+D.
+// terminal starts a program that keeps running. On Unix it ends at Ctrl+D.
 func (r *rig) terminal(name string) string {
 	command := []string{"cat"}
 	if runtime.GOOS == "windows" {
-		command = []string{"cmd"}
+		command = []string{"ping", "-n", "3600", "127.0.0.1"}
 	}
 	return bt.Do(r.t, r.Client, api.OpNew, api.NewRequest{Name: name, Command: command, Cwd: os.TempDir()}).ID
 }
