@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -54,12 +55,21 @@ func program(socket string, args []string) error {
 	if _, err := conn.Read(make([]byte, 1)); err != nil {
 		return err
 	}
+	var written atomic.Int64
+	if args[0] == "flood" { // It never ends, and says how far it is when asked.
+		go func() {
+			for _, err := conn.Read(make([]byte, 1)); err == nil; _, err = conn.Read(make([]byte, 1)) {
+				fmt.Fprintln(conn, written.Load())
+			}
+		}()
+	}
 	began := time.Now()
 	for again := true; again; again = args[0] == "flood" {
 		for chunk := range slices.Chunk(data, 64<<10) {
 			if _, err := os.Stdout.Write(chunk); err != nil {
 				return err
 			}
+			written.Add(int64(len(chunk)))
 		}
 	}
 	if _, err := io.WriteString(os.Stdout, cursorQuery); err != nil {
@@ -114,6 +124,14 @@ func (b *bench) start(s subject, args ...string) (*job, error) {
 func (j *job) begin() error {
 	_, err := j.conn.Write([]byte{1})
 	return err
+}
+
+// progress returns how many MiB a flood has written.
+func (j *job) progress() (mib float64, err error) {
+	if err = j.begin(); err == nil {
+		_, err = fmt.Fscanln(j.conn, &mib)
+	}
+	return mib / (1 << 20), err
 }
 
 // finish runs a job, and returns the time from its first byte to the answer to its last query.

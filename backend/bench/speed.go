@@ -120,11 +120,16 @@ func (b *bench) echo() error {
 			return nil, err
 		}
 		time.Sleep(time.Second)
-		return b.typeKeys(keyboard, echoed)
+		began := time.Now()
+		before, err1 := flood.progress()
+		figures, err := b.typeKeys(keyboard, echoed)
+		after, err2 := flood.progress()
+		return append(figures, (after-before)/time.Since(began).Seconds()), errors.Join(err, err1, err2)
 	})
 	if err == nil {
 		compared("  median", v[0])
 		compared("  p99", v[1])
+		compared("  the flood meanwhile, MiB/s", v[2])
 	}
 	return err
 }

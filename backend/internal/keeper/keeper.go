@@ -25,6 +25,9 @@ type Keeper struct {
 	line     []*program         // those with something to send; they take turns
 	sendable sync.Cond
 	wire     *wire // to the present host
+
+	typedInto int64 // the program that got the latest key
+	typedAt   time.Time
 }
 
 // New returns a Keeper without programs.
@@ -84,6 +87,9 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 		case kindInput:
 			k.mu.Lock()
 			err := k.enqueue(k.programs[f.id], f.payload)
+			if len(f.payload) <= maxKeyBytes {
+				k.typedInto, k.typedAt = f.id, time.Now()
+			}
 			k.mu.Unlock()
 			answer(result{Error: err})
 		case kindStatus:

@@ -21,6 +21,12 @@ const (
 	floodTrickle = 1 << 10
 	floodFrame   = 60 << 10
 	floodWait    = time.Millisecond
+	// For typingTime after a key, every other program rests for paceRest after each paceBytes. A flood
+	// would otherwise keep two cores busy, and each step of the key's echo would wait its turn.
+	typingTime  = 500 * time.Millisecond
+	maxKeyBytes = 16
+	paceBytes   = 16 << 10
+	paceRest    = time.Millisecond
 	// endGrace is how long a process tree has before it is ended by force.
 	endGrace = 2 * time.Second
 )
@@ -67,7 +73,7 @@ func (k *Keeper) read(p *program) {
 		p.process.Drain()
 	})
 	buf := make([]byte, 16<<10)
-	for {
+	for unpaced := 0; ; {
 		n, err := p.process.Read(buf)
 		k.mu.Lock()
 		if n > 0 && !p.forgotten {
@@ -77,9 +83,16 @@ func (k *Keeper) read(p *program) {
 		for p.full() && !p.forgotten {
 			p.room.Wait()
 		}
+		rest := false
+		if unpaced += n; unpaced >= paceBytes {
+			unpaced, rest = 0, k.typedInto != p.ID && time.Since(k.typedAt) < typingTime
+		}
 		k.mu.Unlock()
 		if err != nil {
 			break
+		}
+		if rest {
+			time.Sleep(paceRest)
 		}
 	}
 	exit := <-exited
