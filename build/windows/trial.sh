@@ -19,7 +19,7 @@ folder='C:\berth-trial\Berth app'
 scratch=$(run winepath -u 'C:\berth-trial')
 rm -rf "$scratch"
 mkdir "$scratch"
-trap 'berth host stop >/dev/null 2>&1; rm -rf "$scratch"' EXIT
+trap 'berth host stop >/dev/null 2>&1 || true; rm -rf "$scratch"' EXIT
 export BERTH_HOME='C:\berth-trial\home'
 berth() { run "$folder\\berth.exe" "$@"; }
 field() { name=$1 && shift && berth "$@" --json | sed -n "s/^  \"$name\": \"\{0,1\}\([^\",]*\).*/\1/p"; }

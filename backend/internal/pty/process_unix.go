@@ -192,8 +192,8 @@ func (p *Process) Wait() Exit {
 	return p.exit
 }
 
-// Drain, called after Wait, makes Read return what is still buffered and then
-// io.EOF, even if a grandchild holds the terminal open.
+// Drain is for after Wait. It makes Read return what is still buffered and
+// then io.EOF, even if a grandchild holds the terminal open.
 func (p *Process) Drain() { _ = p.master.SetReadDeadline(time.Unix(1, 0)) }
 
 // Close releases the terminal and wakes Read and Write. End still works

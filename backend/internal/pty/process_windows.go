@@ -183,8 +183,8 @@ func (p *Process) Wait() Exit {
 	return p.exit
 }
 
-// Drain, called after Wait, makes Read return what is still buffered and then
-// io.EOF, even if a grandchild holds the terminal open.
+// Drain is for after Wait. It makes Read return what is still buffered and
+// then io.EOF, even if a grandchild holds the terminal open.
 func (p *Process) Drain() { p.hangUp() }
 
 // hangUp closes the console, which asks every program attached to it to exit.
