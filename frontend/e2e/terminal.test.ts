@@ -92,7 +92,10 @@ test.each([
 
 test("a view that falls behind a flood is redrawn without a blank frame, uncharged", async () => {
   const berth = await startBerth();
-  const id = await berth.start("flood", "echo first; read; yes a line of the flood | head -c 60000000; echo over; cat");
+  const id = await berth.start(
+    "flood",
+    "echo first; read; until [ -e stop ]; do yes a flood | head -n 500000; done; echo over; cat",
+  );
   const page = await openPage(berth);
   let snapshots = 0;
   await shows(page, id, "first");
@@ -110,14 +113,17 @@ test("a view that falls behind a flood is redrawn without a blank frame, uncharg
     const frame = () => {
       observer.disconnect();
       observer.observe(document.body);
+      // Slow frames make the view fall behind on any machine.
+      for (const start = performance.now(); performance.now() - start < 50;);
       requestAnimationFrame(frame);
     };
     frame();
     return seen;
   });
   await page.keyboard.press("Enter");
+  await expect.poll(() => snapshots).toBeGreaterThan(5);
+  berth.write("stop", "");
   await shows(page, id, "over");
-  expect(snapshots).toBeGreaterThan(0);
   const { drawn, blank } = await frames.jsonValue();
   expect(drawn).toBeGreaterThan(0);
   expect(blank).toBe(0);
