@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 )
 
 // blockSize is how many bytes of packed rows close a block.
@@ -128,15 +128,22 @@ func (b *block) emptied() block {
 func (b *block) compress() block {
 	tmp := scratch.Get().(*block)
 	defer scratch.Put(tmp)
-	tmp.text = s2.Encode(tmp.text[:cap(tmp.text)], b.text)
-	tmp.runs = s2.Encode(tmp.runs[:cap(tmp.runs)], b.runs)
+	tmp.text, tmp.runs = shrink(tmp.text, b.text), shrink(tmp.runs, b.runs)
 	all := slices.Concat(b.heads, tmp.text, tmp.runs)
 	i, j := len(b.heads), len(b.heads)+len(tmp.text)
 	return block{all[:i], all[i:j], all[j:], b.rows, true, b.textSize, b.runsSize}
 }
 
+func shrink(buf, data []byte) []byte {
+	buf, err := minlz.Encode(buf[:cap(buf)], data, minlz.LevelFastest)
+	if err != nil { // Only over 8 MiB, which a block and a row never come near.
+		panic("screen: cannot compress scrollback: " + err.Error())
+	}
+	return buf
+}
+
 func expand(buf, data []byte) []byte {
-	buf, err := s2.Decode(buf[:cap(buf)], data)
+	buf, err := minlz.Decode(buf[:cap(buf)], data)
 	if err != nil {
 		panic("screen: scrollback is corrupt in memory: " + err.Error())
 	}
