@@ -54,6 +54,8 @@ func (h *Host) restore(setAside string) error {
 			t.term.Follow(h.link, p, false)
 		case t.Run == 0:
 			h.drop(t) // the last host died before its first run, and told no one of it
+		case !t.ClosingAt.IsZero() && !t.ClosingAt.After(h.clock.Now()):
+			t.Status, t.PID = api.StatusStopped, 0 // its close was under way, and the first sweep ends it
 		case t.Status == api.StatusRunning || !t.SettlesAt.IsZero() || !t.RestartAt.IsZero():
 			t.Status, t.PID, t.ExitCode, t.Problem = api.StatusStopped, 0, 0, ""
 			t.SettlesAt, t.RestartAt = time.Time{}, time.Time{}

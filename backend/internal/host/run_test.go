@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -253,22 +254,43 @@ func TestAShellJoinsTheProjectOfARepositoryThatItEnters(t *testing.T) {
 
 func TestTheThousandAndFirstTerminalIsRefused(t *testing.T) {
 	r := &rig{Berth: bt.Prepare(t, ""), t: t}
-	s, _, err := store.Open(r.Home.DB, r.Clock.Now())
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = s.Update(func(tx *store.Tx) (err error) {
-		for i := 1; i < api.MaxTerminals && err == nil; i++ {
-			_, err = tx.SaveRow(store.Row{Run: 1, Status: api.StatusExited, Generation: 1, Cols: 2, Rows: 2, CreatedAt: r.Clock.Now()})
-		}
-		return err
-	})
-	if err = errors.Join(err, s.Close()); err != nil {
-		t.Fatal(err)
-	}
+	r.plant(slices.Repeat([]store.Row{{Run: 1, Status: api.StatusExited, Generation: 1}}, api.MaxTerminals-1)...)
 	r.StartHost()
 	r.terminal("the last")
 	if _, err := bt.Try(r.Client, api.OpNew, api.NewRequest{}); api.CodeOf(err) != api.CodeRefused || !strings.Contains(err.Error(), "1000") || r.size("terminals") != 1000 {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACreateOrCloseThatACrashCutShortIsFinishedQuietly(t *testing.T) {
+	r := &rig{Berth: bt.Prepare(t, ""), t: t}
+	r.plant(
+		store.Row{Status: api.StatusRunning, Generation: 1},
+		store.Row{Status: api.StatusRunning, Generation: 1, Run: 1, ClosingAt: r.Clock.Now()},
+	)
+	r.StartHost()
+	_, stopped := r.entries(api.KindStopped)
+	if _, closed := r.entries(api.KindClosed); r.size("terminals") != 0 || stopped != 0 || closed != 1 || r.notice(api.NoticeRestored).Text != "" {
+		t.Errorf("%d rows are left; %d stopped and %d closed", r.size("terminals"), stopped, closed)
+	}
+}
+
+// plant stores rows before there is a host.
+func (r *rig) plant(rows ...store.Row) {
+	s, _, err := store.Open(r.Home.DB, r.Clock.Now())
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	err = s.Update(func(tx *store.Tx) error {
+		for _, row := range rows {
+			row.Cols, row.Rows, row.CreatedAt = 2, 2, r.Clock.Now()
+			if _, err := tx.SaveRow(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err = errors.Join(err, s.Close()); err != nil {
+		r.t.Fatal(err)
 	}
 }
