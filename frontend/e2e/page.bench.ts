@@ -8,7 +8,21 @@ import { expectUncharged, fitted, openPage, shows, startBerth } from "./harness"
 const terminals = Number(process.env.TERMINALS ?? 50);
 const switches = Number(process.env.SWITCHES ?? 1000);
 
+interface Driver {
+  _connection: {
+    toImpl(page: Page): { delegate: { _mainFrameSession: { _client: { send(method: string): Promise<void> } } } };
+  };
+}
+
+/** Playwright has the browser copy every WebSocket frame to it, which no user's page pays for. */
+function stopWatchingNetwork(page: Page): Promise<void> {
+  return (page as unknown as Driver)._connection
+    .toImpl(page)
+    .delegate._mainFrameSession._client.send("Network.disable");
+}
+
 function report(name: string, samples: number[]): void {
+  if (samples.length === 0) return console.log(`${name}: no samples`);
   const sorted = samples.toSorted((a, b) => a - b);
   const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1]!.toFixed(0);
   console.log(`${name}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, worst ${at(1)} ms (${sorted.length} samples)`);
@@ -49,6 +63,7 @@ test(`switching among ${terminals} busy terminals`, async () => {
   const berth = await startBerth();
   const first = await berth.start("start", "cat");
   const page = await openPage(berth);
+  await stopWatchingNetwork(page);
   await fitted(berth, page, first);
   const { cols, rows } = await berth.show(first);
 
@@ -90,13 +105,14 @@ test(`switching among ${terminals} busy terminals`, async () => {
   // A view that was never made is in the same state as one that was released.
   for (let turn = 0; turn < terminals; turn++) await switchTo(turn);
 
+  report("switch to a released view", released);
   await memory(0);
   for (let turn = 0; turn < switches; turn++) {
     await switchTo(turn);
-    if ((turn + 1) % (switches / 4) === 0) await memory(turn + 1);
+    if ((turn + 1) % (switches / 4) !== 0) continue;
+    await memory(turn + 1);
+    report("switch to a kept view, so far", kept);
   }
-  report("switch to a released view", released);
-  report("switch to a kept view", kept);
   await expectUncharged(berth);
 });
 
@@ -105,6 +121,7 @@ test("Ctrl+C during a flood", async () => {
   berth.write(".bashrc", String.raw`PS1='prompt #$((++n))> '`);
   const id = await berth.start("shell");
   const page = await openPage(berth);
+  await stopWatchingNetwork(page);
   await fitted(berth, page, id);
   await shows(page, id, "#1>");
 

@@ -27,6 +27,8 @@ export interface ViewOwner {
 /** A full reset, which in xterm.js leaves a hidden cursor hidden. */
 const reset = new TextEncoder().encode("\x1bc\x1b[?25h");
 const maxSize = 1000;
+/** A small part of what the host sends without an ack, so that a trickle of output needs few. */
+const ackBytes = 8 << 10;
 
 interface Snapshot {
   cols: number;
@@ -176,7 +178,8 @@ export class View {
     xterm.onData((text) => channel.input(text));
     xterm.onBinary((text) => channel.input(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
     xterm.onWriteParsed(() => {
-      if (this.unacked > 0) channel.send({ type: "ack", bytes: this.unacked });
+      if (this.unacked < ackBytes) return;
+      channel.send({ type: "ack", bytes: this.unacked });
       this.unacked = 0;
     });
     xterm.attachCustomKeyEventHandler((event) => {
