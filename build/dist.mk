@@ -7,9 +7,8 @@ ACTIONLINT := v1.7.12
 MINGW      := x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32
 SYSTEM     := $(if $(filter Windows_NT,$(OS)),Windows,$(shell uname -s))
 # Left out: tsgen's test needs Go inside Wine, and screen has no code that differs by system.
-# The host's tests hang: Wine's console inherits the pipes between their keeper and host.
-# The keeper's leave goroutines reading such pipes, which fails their leak check.
-WINE_PACKAGES ?= $(shell GOOS=windows CGO_ENABLED=1 go list ./backend/... | grep -vE '/(tsgen|screen|host|keeper)$$')
+# The host's tests do not finish under Wine in minutes; the trial runs the real host there.
+WINE_PACKAGES ?= $(shell GOOS=windows CGO_ENABLED=1 go list ./backend/... | grep -vE '/(tsgen|screen|host)$$')
 
 .PHONY: dist dist-linux dist-windows dist-macos checksums notices stage install uninstall
 .PHONY: ci-platforms vet-darwin vet-windows lint-actions test-wine test-install

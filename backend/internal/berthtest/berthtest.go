@@ -6,6 +6,7 @@ package berthtest
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -115,14 +116,9 @@ func (b *Berth) StartHost() {
 
 // TryHost is StartHost for a host that may refuse to start.
 func (b *Berth) TryHost() error {
-	fromHost, toKeeper, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	fromKeeper, toHost, err := os.Pipe()
-	if err != nil {
-		return err
-	}
+	// Not the system's pipes: on Windows a terminal's console could inherit one, and keep it open.
+	fromHost, toKeeper := io.Pipe()
+	fromKeeper, toHost := io.Pipe()
 	var serving sync.WaitGroup
 	k := b.keeper
 	serving.Go(func() {

@@ -18,6 +18,9 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // connect plays a host, until hangUp plays its crash.
 func connect(t *testing.T, k *Keeper) (l *Link, hangUp func()) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a Unix shell")
+	}
 	fromHost, toKeeper, _ := os.Pipe()
 	fromKeeper, toHost, _ := os.Pipe()
 	served := make(chan struct{})
@@ -39,9 +42,6 @@ func connect(t *testing.T, k *Keeper) (l *Link, hangUp func()) {
 }
 
 func spawnScript(t *testing.T, l *Link, script string) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs a Unix shell")
-	}
 	sh, _ := exec.LookPath("sh")
 	if _, err := l.Spawn(1, Spawn{Run: 1, Path: sh, Args: []string{"sh", "-c", script}, Env: os.Environ(), Dir: "/", Cols: 80, Rows: 24}); err != nil {
 		t.Fatal(err)
