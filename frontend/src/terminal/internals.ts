@@ -8,6 +8,7 @@ interface Core {
   _viewport: { _sync: (...args: unknown[]) => void; scrollLines: (lines: number) => void };
   _renderService: {
     _renderRows: (...args: unknown[]) => void;
+    handleSelectionChanged: (start: unknown, end: unknown, columns: boolean) => void;
     _handleIntersectionChange: (entry: { isIntersecting: boolean }) => void;
     _renderer: { value: { _widthCache: { _measure: (text: string, variant: number) => number } } };
   };
@@ -61,6 +62,18 @@ export function moveScrollbarOncePerWrite(xterm: Terminal): void {
       parsing = false;
       catchUp();
     }
+  };
+}
+
+/** After each scroll xterm.js draws every row again for the selection's sake, even with none, and even off screen. */
+export function skipEmptySelections(xterm: Terminal): void {
+  const renders = coreOf(xterm)._renderService;
+  const draw = renders.handleSelectionChanged.bind(renders);
+  let drawn = false;
+  renders.handleSelectionChanged = (start, end, columns) => {
+    const selected = xterm.hasSelection();
+    if (selected || drawn) draw(start, end, columns);
+    drawn = selected;
   };
 }
 

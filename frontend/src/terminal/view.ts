@@ -6,7 +6,13 @@ import { reportError } from "../api/errors";
 import type { Decision, Reason, ViewMessage } from "../api/wire";
 import { usePage } from "../state/store";
 import { Channel } from "./channel";
-import { catchAsyncErrors, moveScrollbarOncePerWrite, resumeDrawing, shareGlyphWidths } from "./internals";
+import {
+  catchAsyncErrors,
+  moveScrollbarOncePerWrite,
+  resumeDrawing,
+  shareGlyphWidths,
+  skipEmptySelections,
+} from "./internals";
 import { shiftEnter } from "./keyboard";
 import { addLinks } from "./links";
 import { lookKey, viewOptions } from "./look";
@@ -172,6 +178,7 @@ export class View {
     });
     moveScrollbarOncePerWrite(xterm);
     shareGlyphWidths(xterm);
+    skipEmptySelections(xterm);
     addLinks(xterm, terminal);
     holdScrollDuringRedraws(xterm);
 
