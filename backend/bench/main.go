@@ -64,7 +64,7 @@ func run() (err error) {
 	var b bench
 	wanted := flag.String("rows", strings.Join(names, ","), "the rows to measure")
 	flag.IntVar(&b.repeat, "repeat", 3, "how many times to measure throughput and echo; the median is shown")
-	flag.IntVar(&b.megabytes, "mib", 64, "the size of each throughput load")
+	flag.IntVar(&b.megabytes, "mib", 32, "the size of each throughput load")
 	flag.DurationVar(&b.idle, "idle", 20*time.Second, "how long to watch idle terminals")
 	flag.StringVar(&b.berth, "berth", "", "the berth binary to measure (default: build one)")
 	flag.Parse()

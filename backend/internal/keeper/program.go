@@ -25,7 +25,7 @@ const (
 	// would otherwise keep two cores busy, and each step of the key's echo would wait its turn.
 	typingTime  = 500 * time.Millisecond
 	maxKeyBytes = 16
-	paceBytes   = 16 << 10
+	paceBytes   = 8 << 10
 	paceRest    = time.Millisecond
 	// endGrace is how long a process tree has before it is ended by force.
 	endGrace = 2 * time.Second
