@@ -118,7 +118,7 @@ func (h *history) paintedSize() int {
 	for _, b := range h.blocks {
 		text, runs = text+b.textSize, runs+b.runsSize
 	}
-	return 2*h.rows + text + 3*runs
+	return 2*h.rows + text + runs*7/2
 }
 
 func (b *block) emptied() block {
