@@ -20,6 +20,8 @@ type Event struct {
 //   - page: an id that the page makes up once per load. Attaching again within a minute of that
 //     page's last attach is a remount, unless one was just admitted for it.
 //   - safe=1: the safe view, which is always free, and gets ViewText instead of output.
+//   - preview=1: if the scrollback is long, the first snapshot is a Preview of the screen alone.
+//     The whole one follows the viewer's next ViewAck.
 //
 // Binary frames are output from the host and input from the viewer. Text frames are a
 // [ViewMessage]. The socket stays open across the program's exit and restart.
@@ -56,6 +58,7 @@ type ViewMessage struct {
 	Cols     int       `json:"cols,omitempty"`
 	Rows     int       `json:"rows,omitempty"`
 	Bytes    int       `json:"bytes,omitempty"`
+	Preview  bool      `json:"preview,omitempty"`
 	Text     string    `json:"text,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
 }

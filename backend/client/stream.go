@@ -64,8 +64,9 @@ func (e *Events) Close() { _ = e.conn.CloseNow() }
 
 // ViewOptions are the parameters of api.ViewPath.
 type ViewOptions struct {
-	Page string
-	Safe bool
+	Page    string
+	Safe    bool
+	Preview bool
 }
 
 // View is one viewer of a terminal. It ends with its host or its row; attach again to go on.
@@ -76,6 +77,9 @@ func (c *Client) Attach(ctx context.Context, terminal string, o ViewOptions) (*V
 	query := url.Values{"terminal": {terminal}, "page": {o.Page}}
 	if o.Safe {
 		query.Set("safe", "1")
+	}
+	if o.Preview {
+		query.Set("preview", "1")
 	}
 	conn, err := c.dial(ctx, api.ViewPath+"?"+query.Encode())
 	if err != nil {

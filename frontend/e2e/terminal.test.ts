@@ -323,3 +323,15 @@ test("zoom and settings apply live, without a remount", async () => {
   await shows(page, id, `\n${await cols()}\n`);
   await expectUncharged(berth);
 });
+
+test("a long scrollback follows the screen that was painted first, uncharged", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("long", "seq -f '%060.0f' 1 5000; echo end; cat");
+  await berth.cli("wait", id, "--text", "end");
+  const page = await openPage(berth);
+  await shows(page, id, "end");
+  const firstLine = () =>
+    page.evaluate((id) => window.berth.xterm(id)?.buffer.active.getLine(0)?.translateToString(true), id);
+  await expect.poll(firstLine).toBe("1".padStart(60, "0"));
+  await expectUncharged(berth);
+});

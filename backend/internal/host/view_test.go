@@ -228,3 +228,23 @@ func TestEventsCarryRowsAndTopics(t *testing.T) {
 		layout = layout || string(e.Topics["layout"]) == `{"tabs":["x"]}`
 	}
 }
+
+func TestAPreviewIsTheScreenAndThenAllOfIt(t *testing.T) {
+	r := newRig(t, "")
+	long, short := bt.Script(t, r.Client, "seq -f '%080.0f' 1 5000").ID, bt.Script(t, r.Client, "seq 100").ID
+	r.exit(long)
+	r.exit(short)
+	if _, first := r.attach(short, client.ViewOptions{Preview: true}); first.Preview {
+		t.Errorf("a short scrollback was held back: %+v", first)
+	}
+	v, first := r.attach(long, client.ViewOptions{Preview: true})
+	if !first.Preview || first.Bytes > 10_000 {
+		t.Fatalf("the first snapshot is %+v", first)
+	}
+	m := &mirror{t: t, view: v, screen: screen.New(first.Cols, first.Rows, 10000)}
+	m.untilText(fmt.Sprintf("%080d", 5000))
+	want := r.read(long)
+	if m.until(func(all string) bool { return all == want }); m.snapshots != 1 {
+		t.Errorf("%d further snapshots", m.snapshots)
+	}
+}

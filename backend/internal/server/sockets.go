@@ -60,6 +60,9 @@ func (s *Server) serveView(w http.ResponseWriter, r *http.Request) error {
 	}
 	if view != nil {
 		defer view.Close()
+		if query.Get("preview") == "1" {
+			view.Preview()
+		}
 	}
 	conn := accept(w, r)
 	if conn == nil {

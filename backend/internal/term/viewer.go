@@ -33,6 +33,9 @@ type Viewer struct {
 	term *Term
 	safe bool // it takes the screen as text
 
+	preview   bool // its first snapshot may be the screen alone
+	previewed bool // it was, and the whole one is due at its next Ack
+
 	frames   []Frame
 	backlog  int
 	undrawn  int
@@ -48,6 +51,14 @@ func (t *Term) View(safe bool) *Viewer {
 	defer t.mu.Unlock()
 	t.viewers[v] = struct{}{}
 	return v
+}
+
+// Preview lets the first snapshot leave out a long scrollback, which a page would have to parse
+// before it could paint anything.
+func (v *Viewer) Preview() {
+	v.term.mu.Lock()
+	defer v.term.mu.Unlock()
+	v.preview = true
 }
 
 // forwarding reports whether any viewer takes the live stream.
@@ -157,7 +168,10 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 	case v.stale:
 		v.stale, v.drawnAt = false, time.Now()
 		f.Output = t.screen.Snapshot([]byte{}, !flooded)
-		f.Message = &api.ViewMessage{Type: api.ViewSnapshot, Cols: cols, Rows: rows, Bytes: len(f.Output)}
+		if v.previewed, v.preview = v.preview && len(f.Output) > maxUndrawn, false; v.previewed {
+			f.Output = t.screen.Snapshot(f.Output[:0], false)
+		}
+		f.Message = &api.ViewMessage{Type: api.ViewSnapshot, Cols: cols, Rows: rows, Bytes: len(f.Output), Preview: v.previewed}
 	case len(v.frames) > 0:
 		f, v.frames[0] = v.frames[0], Frame{}
 		v.frames = v.frames[1:]
@@ -177,6 +191,10 @@ func (v *Viewer) Ack(n int) {
 	v.term.mu.Lock()
 	defer v.term.mu.Unlock()
 	v.undrawn = max(v.undrawn-max(n, 0), 0)
+	if v.previewed {
+		v.previewed = false
+		v.invalidate()
+	}
 	v.wakeUp()
 }
 

@@ -25,7 +25,7 @@ export class Channel {
   private held: Uint8Array<ArrayBuffer>[] = [];
 
   constructor(
-    private readonly query: { terminal: string; safe?: "1" },
+    private readonly query: { terminal: string; safe?: "1"; preview?: "1" },
     private readonly listener: Listener,
   ) {
     this.attach();
@@ -62,6 +62,8 @@ export class Channel {
       return;
     }
     const socket = (this.socket = openSocket("/v1/view", { ...this.query, page: pageId }));
+    // A view that attaches again has a scrollback, and perhaps a place in it, which a preview would lose.
+    delete this.query.preview;
     socket.onopen = () => {
       this.listener.opened?.();
       for (const bytes of this.held.splice(0)) socket.send(bytes);

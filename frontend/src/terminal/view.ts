@@ -41,6 +41,14 @@ interface Snapshot {
   rows: number;
   bytes: Uint8Array;
   filled: number;
+  /** It is the screen alone. The host sends the whole at the next ack. */
+  preview: boolean;
+}
+
+/** A hidden page paints nothing, and does not wait for it. */
+function afterPaint(then: () => void): void {
+  if (document.hidden) then();
+  else requestAnimationFrame(() => requestAnimationFrame(then));
 }
 
 /** One xterm.js and its socket. It knows nothing of React, and cannot replace itself. */
@@ -154,7 +162,7 @@ export class View {
   private open(): void {
     const { xterm, terminal } = this;
     const channel = (this.channel = new Channel(
-      { terminal },
+      { terminal, preview: "1" },
       {
         opened: () => this.use(),
         message: (message) => this.guard(() => this.receive(message)),
@@ -198,11 +206,11 @@ export class View {
     });
   }
 
-  private receive({ type, cols = 0, rows = 0, bytes = 0, decision }: ViewMessage): void {
+  private receive({ type, cols = 0, rows = 0, bytes = 0, preview = false, decision }: ViewMessage): void {
     if (type === "size") {
       this.write("", () => this.xterm.resize(cols, rows));
     } else if (type === "snapshot") {
-      this.snapshot = { cols, rows, bytes: new Uint8Array(reset.length + bytes), filled: reset.length };
+      this.snapshot = { cols, rows, preview, bytes: new Uint8Array(reset.length + bytes), filled: reset.length };
       this.snapshot.bytes.set(reset);
       if (bytes === 0) this.output(new Uint8Array());
     } else if (type === "refused" && decision) {
@@ -226,7 +234,7 @@ export class View {
   }
 
   // The reset and the whole snapshot are one write, which xterm.js parses between two frames: no flicker.
-  private draw({ cols, rows, bytes }: Snapshot, toAck: number): void {
+  private draw({ cols, rows, bytes, preview }: Snapshot, toAck: number): void {
     const { xterm } = this;
     let scrolledUp = 0;
     this.write("", () => {
@@ -234,6 +242,7 @@ export class View {
       xterm.resize(cols, rows);
     });
     this.write(bytes, () => {
+      if (preview) return afterPaint(() => this.channel?.send({ type: "ack", bytes: toAck }));
       this.unacked += toAck;
       if (scrolledUp > 0) scrollTo(xterm, xterm.buffer.active.baseY - scrolledUp);
       this.waiting?.();
