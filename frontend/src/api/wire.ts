@@ -602,6 +602,7 @@ export interface ViewMessage {
   cols?: number;
   rows?: number;
   bytes?: number;
+  preview?: boolean;
   text?: string;
   decision?: Decision;
 }
