@@ -56,6 +56,8 @@ test("no stray key approves, nor does a card that has just arrived or moved", as
   await settled(page, a);
   await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000);
   const allow = (approval: string) => card(page, approval).getByRole("button", { name: "Allow" });
+  // The page applies events from a timer, so the paused clock must creep: far less than a card takes to settle.
+  const creeping = <T>(look: () => Promise<T>) => expect.poll(() => page.clock.runFor(1).then(look));
 
   await page.keyboard.type("yes Y a ");
   await page.keyboard.press("Control+Enter");
@@ -65,7 +67,7 @@ test("no stray key approves, nor does a card that has just arrived or moved", as
   // A key that is held answers one card: the next is not ready, and later the key is only a repeat.
   await page.keyboard.down("Alt");
   await page.keyboard.down("y");
-  await expect.poll(() => focused(page)).toBe(b);
+  await creeping(() => focused(page)).toBe(b);
   await allow(b).click({ force: true });
   await page.clock.runFor(1000);
   await settled(page, b);
@@ -75,7 +77,7 @@ test("no stray key approves, nor does a card that has just arrived or moved", as
 
   // The card with the keys is answered elsewhere. Its successor gets neither the keys nor the click.
   await berth.call("approval.decide", { id: b, allow: false });
-  await card(page, b).waitFor({ state: "detached" });
+  await creeping(() => card(page, b).count()).toBe(0);
   expect(await focused(page)).toBeNull();
   await allow(c).click({ force: true });
   await page.keyboard.press("Alt+Y");
@@ -83,6 +85,7 @@ test("no stray key approves, nor does a card that has just arrived or moved", as
   await page.clock.runFor(1000);
   await settled(page, c);
   const d = await ask(berth, id, "d");
+  await creeping(() => card(page, d).count()).toBe(1);
   await allow(d).click({ force: true });
   await allow(c).click({ force: true });
   await expect.poll(() => statuses(berth)).toEqual(["approved", "denied", "approved", "pending"]);
