@@ -100,7 +100,7 @@ func TestSoakChurnLevelsOff(t *testing.T) {
 			})
 		}
 		all.Wait()
-		time.Sleep(time.Second)
+		time.Sleep(4 * time.Second) // until both have returned what the burst took: see daemon/memory.go
 		samples = append(samples, gauge(t, b))
 		line := fmt.Sprintf("%9d %9d", round*1000, round*100_000)
 		for i, n := range samples[round-1] {
