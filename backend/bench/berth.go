@@ -10,7 +10,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	"berth/backend/internal/loads"
+	"berth/backend/internal/testkit/loads"
 )
 
 // berth is a keeper and a host with default settings, in a data folder of their own.

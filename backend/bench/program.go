@@ -19,7 +19,7 @@ import (
 
 	"golang.org/x/term"
 
-	"berth/backend/internal/loads"
+	"berth/backend/internal/testkit/loads"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"berth/backend/api"
-	"berth/backend/internal/loads"
+	"berth/backend/internal/testkit/loads"
 )
 
 // settle is how long a subject is left alone before it counts as idle.

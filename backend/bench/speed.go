@@ -8,8 +8,8 @@ import (
 	"io"
 	"time"
 
-	"berth/backend/internal/loads"
 	"berth/backend/internal/screen"
+	"berth/backend/internal/testkit/loads"
 )
 
 // compare measures each subject in turn, repeatedly, and returns each one's

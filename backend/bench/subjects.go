@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"berth/backend/internal/loads"
 	"berth/backend/internal/pty"
+	"berth/backend/internal/testkit/loads"
 )
 
 // A subject holds terminals: Berth, tmux, or nothing but the kernel.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"berth/backend/api"
-	"berth/backend/internal/berthtest"
 	"berth/backend/internal/pty"
 	"berth/backend/internal/screen"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 // outerTerminal is a PTY and a screen, as a terminal emulator has, in which a shell runs `berth attach`.

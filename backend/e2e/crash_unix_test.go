@@ -20,7 +20,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func TestTwentyKillsLoseNothing(t *testing.T) { killHosts(t, 20) }

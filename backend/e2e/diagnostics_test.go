@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 // exportBundle returns the files of a new bundle, and what `diagnostics show` says of it.

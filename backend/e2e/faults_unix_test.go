@@ -19,7 +19,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func hostStatus(b *bt.Installed) api.HostStatus { return bt.JSON[api.HostStatus](b, "host", "status") }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 // The output file is rewritten twice while this is printed. What comes back from it must be whole.

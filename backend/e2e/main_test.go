@@ -4,7 +4,7 @@ package e2e
 import (
 	"testing"
 
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 func TestMain(m *testing.M) { berthtest.Main(m) }

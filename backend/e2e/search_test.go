@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 func TestSearchPrintsTerminalLineAndText(t *testing.T) {

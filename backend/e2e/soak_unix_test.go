@@ -17,7 +17,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func soak(t *testing.T) {

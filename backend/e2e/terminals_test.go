@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func TestTheCommandLineKeepsItsContract(t *testing.T) {

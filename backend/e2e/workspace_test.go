@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 // shop is a Berth whose commands run in a repository with one commit and an ignored .env.

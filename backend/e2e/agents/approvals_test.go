@@ -16,9 +16,9 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
-	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 // evictAfter is when an approval's record goes, at the default timeout.

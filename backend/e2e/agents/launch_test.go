@@ -10,7 +10,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/agent"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func TestConsentIsAskedOnce(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func TestMain(m *testing.M) { bt.Main(m) }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"berth/backend/api"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func thread(m api.Message) string {

@@ -16,8 +16,8 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/keeper"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 // rig is a Berth, and the few things that a page does with one.

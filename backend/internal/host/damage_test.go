@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"berth/backend/api"
-	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/keeper"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func spoil(t *testing.T, path string, change func([]byte) []byte) []byte {

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"berth/backend/api"
-	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 var writeFormat = flag.Bool("write-format", false, "write testdata/format-N for a format that has no folder yet")

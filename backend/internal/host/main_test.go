@@ -3,7 +3,7 @@ package host_test
 import (
 	"testing"
 
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 func TestMain(m *testing.M) { berthtest.Main(m) }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"berth/backend/api"
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 func TestPageErrorsAreCountedAndBounded(t *testing.T) {

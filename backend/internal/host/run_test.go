@@ -12,9 +12,9 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func (r *rig) failing(dir, script string) string {

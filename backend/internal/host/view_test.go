@@ -10,8 +10,8 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	bt "berth/backend/internal/berthtest"
 	"berth/backend/internal/screen"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 // mirror draws a view as a page would.

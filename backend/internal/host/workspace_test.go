@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
 )
 
 func saveFile(t *testing.T, path, text string, mode os.FileMode) {

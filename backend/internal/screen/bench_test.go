@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"berth/backend/internal/loads"
+	"berth/backend/internal/testkit/loads"
 )
 
 func BenchmarkWrite(b *testing.B) {

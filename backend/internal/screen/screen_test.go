@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"berth/backend/internal/loads"
+	"berth/backend/internal/testkit/loads"
 )
 
 func write(s *Screen, text string) Output {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	bt "berth/backend/internal/berthtest"
+	bt "berth/backend/internal/testkit/berthtest"
 )
 
 func TestMain(m *testing.M) { bt.Main(m) }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"berth/backend/api"
-	"berth/backend/internal/agent/mockmodel"
+	"berth/backend/internal/testkit/mockmodel"
 )
 
 // story is a day with one agent. Each step is a row of the table in docs/agents.md.

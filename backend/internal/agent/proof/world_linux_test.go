@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"berth/backend/api"
-	"berth/backend/internal/agent/mockmodel"
-	"berth/backend/internal/berthtest"
+	"berth/backend/internal/testkit/berthtest"
+	"berth/backend/internal/testkit/mockmodel"
 )
 
 const (

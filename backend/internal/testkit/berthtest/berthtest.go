@@ -19,11 +19,11 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	"berth/backend/internal/clock"
 	"berth/backend/internal/home"
 	"berth/backend/internal/host"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/server"
+	"berth/backend/internal/testkit/fakeclock"
 )
 
 // Patience is how long a test waits for what should happen at once, on a loaded machine.
@@ -38,7 +38,7 @@ type TB interface {
 // Berth is a keeper and a host in this process.
 type Berth struct {
 	Home   home.Home
-	Clock  *clock.Fake
+	Clock  *fakeclock.Clock
 	Client *client.Client
 	Host   *host.Host // the present one
 	// Env and Binary are what the next host makes terminals' environment from.
@@ -63,7 +63,7 @@ func Prepare(t testing.TB, config string) *Berth {
 	t.Helper()
 	dir := t.TempDir()
 	b := &Berth{
-		Home: home.At(filepath.Join(dir, "berth")), Clock: clock.NewFake(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)),
+		Home: home.At(filepath.Join(dir, "berth")), Clock: fakeclock.New(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)),
 		Env: environ(t, dir), Binary: filepath.Join(dir, "no-berth"), t: t, keeper: keeper.New(),
 	}
 	writeConfig(t, b.Home, config)

@@ -1,36 +1,39 @@
-package clock
+// Package fakeclock is a clock for tests, which moves only when told to.
+package fakeclock
 
 import (
 	"slices"
 	"sync"
 	"time"
+
+	"berth/backend/internal/clock"
 )
 
-// Fake is a Clock that moves only when told to.
-type Fake struct {
+// Clock is a clock.Clock.
+type Clock struct {
 	mu     sync.Mutex
 	now    time.Time
 	timers []*fakeTimer
 }
 
 type fakeTimer struct {
-	clock *Fake
+	clock *Clock
 	at    time.Time
 	f     func()
 }
 
-// NewFake returns a clock that stands at now.
-func NewFake(now time.Time) *Fake { return &Fake{now: now} }
+// New returns a clock that stands at now.
+func New(now time.Time) *Clock { return &Clock{now: now} }
 
-// Now implements Clock.
-func (c *Fake) Now() time.Time {
+// Now implements clock.Clock.
+func (c *Clock) Now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.now
 }
 
-// AfterFunc implements Clock. A call that is already due runs at once, on its own goroutine.
-func (c *Fake) AfterFunc(d time.Duration, f func()) Timer {
+// AfterFunc implements clock.Clock. A call that is already due runs at once, on its own goroutine.
+func (c *Clock) AfterFunc(d time.Duration, f func()) clock.Timer {
 	if d <= 0 {
 		return time.AfterFunc(0, f)
 	}
@@ -43,15 +46,14 @@ func (c *Fake) AfterFunc(d time.Duration, f func()) Timer {
 
 // Advance moves the clock by d, and runs each call that falls due, at its time, before it returns.
 // A negative d sets the clock back, and as on a real machine the timers keep their durations.
-func (c *Fake) Advance(d time.Duration) {
+func (c *Clock) Advance(d time.Duration) {
+	if d < 0 {
+		c.jump(d)
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	end := c.now.Add(d)
-	if d < 0 {
-		for _, t := range c.timers {
-			t.at = t.at.Add(d)
-		}
-	}
 	for {
 		slices.SortStableFunc(c.timers, func(a, b *fakeTimer) int { return a.at.Compare(b.at) })
 		if len(c.timers) == 0 || c.timers[0].at.After(end) {
@@ -64,6 +66,18 @@ func (c *Fake) Advance(d time.Duration) {
 		c.mu.Unlock()
 		t.f()
 		c.mu.Lock()
+	}
+}
+
+// Sleep is a machine's sleep: the time moves by d, and the timers stand still.
+func (c *Clock) Sleep(d time.Duration) { c.jump(d) }
+
+func (c *Clock) jump(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.now = c.now.Add(d)
+	for _, t := range c.timers {
+		t.at = t.at.Add(d)
 	}
 }
 
