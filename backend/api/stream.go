@@ -50,6 +50,14 @@ const (
 	ViewUse ViewType = "use"
 	// ViewHide (viewer): this viewer is off screen, and sets no size until its next ViewUse.
 	ViewHide ViewType = "hide"
+	// ViewInput (viewer): type Keys. The host answers each, in order, with ViewTaken or ViewDropped.
+	// After a reconnect, the viewer sends again all that had no answer.
+	ViewInput ViewType = "input"
+	// ViewTaken (host): the Keys numbered Seq have reached the program, once.
+	ViewTaken ViewType = "taken"
+	// ViewDropped (host): the Keys numbered Seq were not typed, or may not have been. Text says
+	// which, and why.
+	ViewDropped ViewType = "dropped"
 )
 
 // ViewMessage is a text frame on ViewPath.
@@ -61,4 +69,6 @@ type ViewMessage struct {
 	Preview  bool      `json:"preview,omitempty"`
 	Text     string    `json:"text,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
+	Keys     *Keys     `json:"keys,omitempty"`
+	Seq      int64     `json:"seq,omitempty"`
 }

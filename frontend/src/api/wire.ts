@@ -14,6 +14,7 @@ export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxSearchBytes = 4096;
 export const MaxSearchMatches = 100000;
+export const MaxSenderBytes = 64;
 export const MaxTerminals = 1000;
 export const MaxTextBytes = 65536;
 export const MinSize = 2;
@@ -287,6 +288,14 @@ export interface JournalRequest {
 export interface JournalSettings {
   max_events: number;
   max_age: Duration;
+}
+
+export interface Keys {
+  run: number;
+  sender: string;
+  seq: number;
+  again?: boolean;
+  data: string;
 }
 
 export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed";
@@ -605,9 +614,11 @@ export interface ViewMessage {
   preview?: boolean;
   text?: string;
   decision?: Decision;
+  keys?: Keys;
+  seq?: number;
 }
 
-export type ViewType = "ack" | "error" | "hide" | "refused" | "size" | "snapshot" | "text" | "use";
+export type ViewType = "ack" | "dropped" | "error" | "hide" | "input" | "refused" | "size" | "snapshot" | "taken" | "text" | "use";
 
 export interface WaitRequest {
   terminal: string;
