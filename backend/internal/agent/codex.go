@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/environ"
 )
 
 func init() {
@@ -49,7 +50,7 @@ func init() {
 					text += fmt.Sprintf("timeout = %d\n", hookSeconds(event))
 				}
 			}
-			dir := getenv(env, "CODEX_HOME")
+			dir := environ.Get(env, "CODEX_HOME")
 			if dir == "" {
 				dir = filepath.Join(userHome(env), ".codex")
 			}

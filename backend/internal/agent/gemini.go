@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/environ"
 )
 
 func init() {
@@ -34,7 +35,7 @@ func init() {
 			for event := range strings.FieldsSeq("SessionStart BeforeAgent Notification AfterAgent") {
 				hooks[event] = []object{{"hooks": []object{{"name": "berth", "type": "command", "command": command}}}}
 			}
-			dir := filepath.Join(cmp.Or(getenv(env, "GEMINI_CLI_HOME"), userHome(env)), ".gemini", "extensions", "berth")
+			dir := filepath.Join(cmp.Or(environ.Get(env, "GEMINI_CLI_HOME"), userHome(env)), ".gemini", "extensions", "berth")
 			return []ownFile{
 				{path: filepath.Join(dir, "hooks", "hooks.json"), text: document(object{"hooks": hooks})},
 				{path: filepath.Join(dir, "gemini-extension.json"), text: document(object{

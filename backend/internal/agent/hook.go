@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/clip"
 )
 
 // MaxPayload is the largest hook payload that is read.
@@ -72,15 +73,15 @@ func (e Event) Bounded() Event {
 	}
 	if len(e.Text) > api.MaxTextBytes {
 		const rest = "\n[cut short: the rest is in the terminal]"
-		e.Text = clip(e.Text, api.MaxTextBytes-len(rest)) + rest
+		e.Text = clip.To(e.Text, api.MaxTextBytes-len(rest)) + rest
 	}
 	const maxPath = 4096
 	c := &e.Card
 	if len(c.Text) > api.MaxTextBytes || len(c.Path) > maxPath {
-		c.Text, c.Path = clip(c.Text, api.MaxTextBytes), clip(c.Path, maxPath)
+		c.Text, c.Path = clip.To(c.Text, api.MaxTextBytes), clip.To(c.Path, maxPath)
 		c.Truncated, c.Answerable = true, false
 	}
-	c.Tool, c.Key, c.Match = clip(c.Tool, api.MaxKeyBytes), clip(c.Key, api.MaxKeyBytes), clip(c.Match, api.MaxKeyBytes)
+	c.Tool, c.Key, c.Match = clip.To(c.Tool, api.MaxKeyBytes), clip.To(c.Key, api.MaxKeyBytes), clip.To(c.Match, api.MaxKeyBytes)
 	return e
 }
 

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/atomicfile"
 )
 
 // Kit is the fixed set of files with which Berth wires agents up. They are in a folder of its own,
@@ -60,12 +60,7 @@ func refresh(path, text string) error {
 	if strings.HasPrefix(text, "#!") {
 		mode = 0o700
 	}
-	temp := path + "." + rand.Text()
-	defer os.Remove(temp)
-	if err := os.WriteFile(temp, []byte(text), mode); err != nil {
-		return err
-	}
-	return os.Rename(temp, path)
+	return atomicfile.Write(path, []byte(text), mode)
 }
 
 // Describe says whether a is on env's PATH, and how far it is set up.

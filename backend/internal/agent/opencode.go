@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"berth/backend/internal/environ"
 )
 
 // openCodePlugin turns OpenCode's events into the payloads that commonHook reads.
@@ -26,7 +28,7 @@ func init() {
 		wire: func(w *wiring) {
 			const variable = "OPENCODE_CONFIG_CONTENT"
 			var config object
-			if json.Unmarshal([]byte(cmp.Or(getenv(w.env, variable), "{}")), &config) != nil || config == nil {
+			if json.Unmarshal([]byte(cmp.Or(environ.Get(w.env, variable), "{}")), &config) != nil || config == nil {
 				return // the user's value, in a dialect that only OpenCode reads
 			}
 			path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(w.kit, "berth.js")), "/")
@@ -40,7 +42,7 @@ func init() {
 			}
 			servers["berth"] = object{"type": "local", "command": []string{w.berth, "mcp"}}
 			config["mcp"] = servers
-			w.env = setenv(w.env, variable, document(config))
+			w.env = environ.Set(w.env, variable+"="+document(config))
 		},
 		resume: func(session string) []string { return []string{"--session", session} },
 		prompt: func(text string) []string { return []string{"--prompt=" + text} },

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"berth/backend/internal/environ"
 )
 
 // shimDir ends the name of every folder of shims, by which Locate knows to pass over it.
@@ -20,13 +22,13 @@ var startupFiles embed.FS
 // Each agent that is on the PATH gets a shim ahead of it. A shell's start-up files may put the agent
 // first again, so bash, zsh and fish also get a function of its name, once those files have run.
 func (k Kit) Terminal(c Command) Command {
-	path := withoutShims(getenv(c.Env, "PATH"))
+	path := withoutShims(environ.Get(c.Env, "PATH"))
 	for _, a := range adapters {
 		if a.Path(c.Env) != "" && k.writeShim(a) == nil {
 			path = filepath.Join(k.Dir, a.Name, shimDir) + string(os.PathListSeparator) + path
 		}
 	}
-	c.Env = setenv(setenv(c.Env, "PATH", path), envBerth, k.Berth)
+	c.Env = environ.Set(c.Env, "PATH="+path, envBerth+"="+k.Berth)
 
 	login := slices.Equal(c.Argv[1:], []string{"-l"})
 	if runtime.GOOS == "windows" || len(c.Argv) > 1 && !login {
@@ -39,17 +41,17 @@ func (k Kit) Terminal(c Command) Command {
 		if k.writeStartup("bashrc", "bashrc") {
 			c.Argv = []string{c.Argv[0], "--rcfile", filepath.Join(dir, "bashrc")}
 			if login {
-				c.Env = setenv(c.Env, "BERTH_LOGIN", "1")
+				c.Env = environ.Set(c.Env, "BERTH_LOGIN=1")
 			}
 		}
 	case "zsh":
 		if k.writeStartup("zshenv", ".zshenv") {
-			c.Env = setenv(setenv(c.Env, "BERTH_ZDOTDIR", getenv(c.Env, "ZDOTDIR")), "ZDOTDIR", dir)
+			c.Env = environ.Set(c.Env, "BERTH_ZDOTDIR="+environ.Get(c.Env, "ZDOTDIR"), "ZDOTDIR="+dir)
 		}
 	case "fish":
 		if k.writeStartup("init.fish", "init.fish") {
 			c.Argv = append(slices.Clone(c.Argv), "-C", "source $BERTH_FISH")
-			c.Env = setenv(c.Env, "BERTH_FISH", filepath.Join(dir, "init.fish"))
+			c.Env = environ.Set(c.Env, "BERTH_FISH="+filepath.Join(dir, "init.fish"))
 		}
 	}
 	return c

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/clip"
 )
 
 const (
@@ -111,7 +112,7 @@ func (t *Tracker) notice(text string) { t.Call, t.text = byNotice, text }
 
 func fields(text string) map[string]string {
 	f := map[string]string{}
-	for pair := range strings.SplitSeq(clip(text, 4096), ":") {
+	for pair := range strings.SplitSeq(clip.To(text, 4096), ":") {
 		key, value, _ := strings.Cut(pair, "=")
 		f[key] = value
 	}

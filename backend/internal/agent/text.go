@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"berth/backend/internal/clip"
 )
 
 // Visible spells out the characters that would hide or reorder text, as <U+202E>. It keeps
@@ -33,22 +35,8 @@ func spell(text string, hidden func(rune) bool) string {
 // Summary is text as one short line.
 func Summary(text string) string {
 	const limit = 200
-	line := strings.Join(strings.Fields(Visible(clip(text, 4*limit))), " ")
-	if len(line) > limit {
-		return clip(line, limit) + "…"
-	}
-	return line
-}
-
-// clip cuts text between characters, to at most limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
+	line := strings.Join(strings.Fields(Visible(clip.To(text, 4*limit))), " ")
+	return clip.Marked(line, limit)
 }
 
 // TypedDelegation is a delegation as it is typed into an agent, whose hooks may take its reply.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"berth/backend/api"
+	"berth/backend/internal/environ"
 	"berth/backend/internal/launch"
 )
 
@@ -77,7 +78,7 @@ func (k Kit) wire(a *Adapter, c Command, prompt, session string) (Command, Start
 	if prompt != "" {
 		last = a.prompt(prompt)
 	}
-	if getenv(c.Env, EnvAgent) != "" || mentions(given, a.batch) {
+	if environ.Get(c.Env, EnvAgent) != "" || mentions(given, a.batch) {
 		return Command{slices.Concat(c.Argv, last), Unwired(c.Env), c.Dir}, Start{}
 	}
 	setup := k.Setup(a, c.Env)
@@ -99,16 +100,16 @@ func (k Kit) wire(a *Adapter, c Command, prompt, session string) (Command, Start
 		w.args = append(w.args, "--session-id", s.Session)
 	}
 	c.Argv = slices.Concat(c.Argv[:1], w.args, given, last)
-	c.Env = setenv(setenv(w.env, EnvAgent, a.Name), envBerth, k.Berth)
+	c.Env = environ.Set(w.env, EnvAgent+"="+a.Name, envBerth+"="+k.Berth)
 	return c, s
 }
 
 // Unwired returns env for an agent whose hooks must say nothing.
-func Unwired(env []string) []string { return setenv(env, EnvAgent, "off") }
+func Unwired(env []string) []string { return environ.Set(env, EnvAgent+"=off") }
 
 // Locate is launch.Resolve past the shims, of this Berth and of any that it runs in.
 func Locate(c Command) (path string, args []string, err error) {
-	return launch.Resolve(c.Argv, c.Dir, setenv(c.Env, "PATH", withoutShims(getenv(c.Env, "PATH"))))
+	return launch.Resolve(c.Argv, c.Dir, environ.Set(c.Env, "PATH="+withoutShims(environ.Get(c.Env, "PATH"))))
 }
 
 func withoutShims(path string) string {
@@ -118,7 +119,7 @@ func withoutShims(path string) string {
 
 // Path returns where a is on env's PATH, or "".
 func (a *Adapter) Path(env []string) string {
-	for _, dir := range filepath.SplitList(withoutShims(getenv(env, "PATH"))) {
+	for _, dir := range filepath.SplitList(withoutShims(environ.Get(env, "PATH"))) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -129,28 +130,9 @@ func (a *Adapter) Path(env []string) string {
 	return ""
 }
 
-func isVariable(pair, name string) bool {
-	key, _, _ := strings.Cut(pair, "=")
-	return key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)
-}
-
-func getenv(env []string, name string) string {
-	for _, pair := range slices.Backward(env) {
-		if isVariable(pair, name) {
-			_, value, _ := strings.Cut(pair, "=")
-			return value
-		}
-	}
-	return ""
-}
-
-func setenv(env []string, name, value string) []string {
-	return append(slices.DeleteFunc(slices.Clone(env), func(pair string) bool { return isVariable(pair, name) }), name+"="+value)
-}
-
 func userHome(env []string) string {
 	if runtime.GOOS == "windows" {
-		return getenv(env, "USERPROFILE")
+		return environ.Get(env, "USERPROFILE")
 	}
-	return getenv(env, "HOME")
+	return environ.Get(env, "HOME")
 }

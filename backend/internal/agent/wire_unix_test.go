@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
+	"berth/backend/internal/environ"
 )
 
 func put(t *testing.T, path, text string) {
@@ -49,7 +50,7 @@ func TestWhatHoldsNoConversationIsLeftAlone(t *testing.T) {
 		{Argv: []string{"gemini"}, Env: []string{EnvAgent + "=gemini"}},
 	} {
 		got, start := k.Wire(Find(c.Argv[0]), c, "")
-		if !slices.Equal(got.Argv, c.Argv) || start.Agent != "" || getenv(got.Env, EnvAgent) != "off" {
+		if !slices.Equal(got.Argv, c.Argv) || start.Agent != "" || environ.Get(got.Env, EnvAgent) != "off" {
 			t.Errorf("%q became %+v", c.Argv, got)
 		}
 	}
@@ -59,7 +60,7 @@ func TestTheUsersOwnLaunchSettingsSurvive(t *testing.T) {
 	k, env := Kit{t.TempDir(), "/bin/berth"}, []string{"HOME=" + t.TempDir(), `OPENCODE_CONFIG_CONTENT={"plugin":["mine"],"mcp":{"theirs":{}}}`}
 	c, _ := k.Wire(Find("opencode"), Command{Argv: []string{"opencode"}, Env: env}, "")
 	for _, want := range []string{`"mine"`, `"theirs"`, "berth.js", `"/bin/berth"`} {
-		if got := getenv(c.Env, "OPENCODE_CONFIG_CONTENT"); !strings.Contains(got, want) {
+		if got := environ.Get(c.Env, "OPENCODE_CONFIG_CONTENT"); !strings.Contains(got, want) {
 			t.Errorf("no %s in %s", want, got)
 		}
 	}

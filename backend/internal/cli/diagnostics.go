@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"berth/backend/internal/atomicfile"
 	"berth/backend/internal/report"
 )
 
@@ -64,19 +64,7 @@ func replaceFile(path string, data []byte) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o600) // a link or a device is written through, never replaced
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".berth-*.zip")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(temp.Name()) }()
-	_, err = temp.Write(data)
-	if closeErr := temp.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return atomicfile.Write(path, data, 0o600)
 }
 
 func readBundle(path string) (*report.Bundle, error) {

@@ -141,5 +141,5 @@ func (d *document) syntaxError(err error) error {
 	case isPair && !strings.ContainsAny(value, `"'[{`):
 		why = `a value is a whole number, true, false, or text in quotes such as "15s"`
 	}
-	return &Error{File: d.path, Line: number, Message: fmt.Sprintf("cannot read `%s`: %s", clip(line), why)}
+	return &Error{File: d.path, Line: number, Message: fmt.Sprintf("cannot read `%s`: %s", printable(line), why)}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"berth/backend/internal/clip"
 )
 
 // Format writes every setting of c as a config.toml.
@@ -79,7 +81,7 @@ func quote(s string) string {
 func describe(value any) string {
 	switch v := value.(type) {
 	case string:
-		return quote(shorten(v))
+		return quote(clip.Marked(v, mostQuoted))
 	case float64:
 		return fmt.Sprintf("the decimal %v", v)
 	case []any:
@@ -90,20 +92,15 @@ func describe(value any) string {
 	return fmt.Sprint(value)
 }
 
-func shorten(s string) string {
-	const most = 80
-	if runes := []rune(s); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return s
-}
+// mostQuoted is how many bytes of the file an error quotes.
+const mostQuoted = 80
 
-// clip makes a line of the file fit to be printed.
-func clip(line string) string {
+// printable makes a line of the file fit to be printed.
+func printable(line string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, shorten(line))
+	}, clip.Marked(line, mostQuoted))
 }

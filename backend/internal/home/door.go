@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"berth/backend/internal/atomicfile"
+
 	"github.com/gofrs/flock"
 )
 
@@ -81,7 +83,7 @@ func (d Door) Listen() (net.Listener, Address, error) {
 		}
 		a = Address{l.Addr().String(), rand.Text()}
 		data, _ := json.Marshal(a)
-		if err := writeWhole(d.base+".json", data); err != nil {
+		if err := atomicfile.Write(d.base+".json", data, 0o600); err != nil {
 			return nil, a, errors.Join(fmt.Errorf("cannot record the address: %w", err), l.Close())
 		}
 	}

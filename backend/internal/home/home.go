@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"berth/backend/internal/atomicfile"
+
 	"github.com/adrg/xdg"
 )
 
@@ -60,23 +62,10 @@ func At(dir string) Home {
 // Run is the folder of locks, addresses and tokens.
 func (h Home) Run() string { return filepath.Join(h.Dir, "run") }
 
-// writeWhole replaces a private file, so that a reader sees the old contents or the new.
-func writeWhole(path string, data []byte) error {
-	temp := path + ".new"
-	err := os.WriteFile(temp, data, 0o600)
-	if err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		_ = os.Remove(temp)
-	}
-	return err
-}
-
 // Redirect writes a private page that leads to url, and returns its path. A browser is given that,
 // because other users can read a command line, and so any token on it.
 func (h Home) Redirect(url string) (string, error) {
 	path := filepath.Join(h.Run(), "open.html")
 	page := `<!doctype html><title>Berth</title><meta http-equiv="refresh" content="0;url=` + html.EscapeString(url) + `">`
-	return path, writeWhole(path, []byte(page))
+	return path, atomicfile.Write(path, []byte(page), 0o600)
 }

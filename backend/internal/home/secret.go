@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"berth/backend/internal/atomicfile"
 )
 
 // Secret signs terminals' tokens. They are derived and not stored, so they outlive any database.
@@ -23,7 +25,7 @@ func (h Home) Secret() (Secret, error) {
 		return s, nil
 	}
 	s := []byte(rand.Text())
-	if err := writeWhole(h.secretPath(), s); err != nil {
+	if err := atomicfile.Write(h.secretPath(), s, 0o600); err != nil {
 		return nil, fmt.Errorf("cannot store the secret behind terminals' tokens: %w", err)
 	}
 	return s, nil

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"berth/backend/internal/environ"
 )
 
 // inherited lists what describes the terminal, multiplexer, agent or launcher
@@ -37,13 +39,13 @@ var inherited = strings.Fields(`
 // locale if base names none.
 func Environ(base []string) []string {
 	// VS Code's password helper cannot work without the variables dropped here.
-	askpass := getenv(base, "VSCODE_GIT_ASKPASS_MAIN") != ""
+	askpass := environ.Get(base, "VSCODE_GIT_ASKPASS_MAIN") != ""
 	env := slices.DeleteFunc(slices.Clone(base), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return isInherited(name) || askpass && name == "GIT_ASKPASS"
 	})
 	env = append(env, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=berth")
-	if getenv(env, "LC_ALL")+getenv(env, "LC_CTYPE")+getenv(env, "LANG") == "" {
+	if environ.Get(env, "LC_ALL")+environ.Get(env, "LC_CTYPE")+environ.Get(env, "LANG") == "" {
 		env = slices.DeleteFunc(env, func(pair string) bool { return pair == "LANG=" })
 		switch runtime.GOOS {
 		case "linux":
@@ -58,22 +60,8 @@ func Environ(base []string) []string {
 func isInherited(name string) bool {
 	return slices.ContainsFunc(inherited, func(pattern string) bool {
 		if prefix, ok := strings.CutSuffix(pattern, "*"); ok {
-			return len(name) >= len(prefix) && sameName(name[:len(prefix)], prefix)
+			return len(name) >= len(prefix) && environ.SameName(name[:len(prefix)], prefix)
 		}
-		return sameName(name, pattern)
+		return environ.SameName(name, pattern)
 	})
-}
-
-func sameName(a, b string) bool {
-	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
-}
-
-// getenv returns the last value, which is the one that a program gets.
-func getenv(env []string, name string) string {
-	for _, pair := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(pair, "="); sameName(key, name) {
-			return value
-		}
-	}
-	return ""
 }

@@ -12,14 +12,16 @@ import (
 	"testing"
 	"time"
 
+	"berth/backend/internal/environ"
+
 	"golang.org/x/sys/unix"
 )
 
 func TestALocaleIsAddedOnlyWhereThereIsNone(t *testing.T) {
-	if lang := getenv(Environ([]string{"LANG="}), "LANG"); !strings.HasSuffix(lang, "UTF-8") {
+	if lang := environ.Get(Environ([]string{"LANG="}), "LANG"); !strings.HasSuffix(lang, "UTF-8") {
 		t.Errorf("LANG = %q", lang)
 	}
-	if lang := getenv(Environ([]string{"LC_ALL=C"}), "LANG"); lang != "" {
+	if lang := environ.Get(Environ([]string{"LC_ALL=C"}), "LANG"); lang != "" {
 		t.Errorf("LANG = %q beside the user's LC_ALL", lang)
 	}
 }

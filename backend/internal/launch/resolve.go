@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"berth/backend/internal/environ"
+
 	"github.com/agnivade/levenshtein"
 )
 
@@ -41,7 +43,7 @@ func find(name, dir string, env []string) (string, error) {
 		}
 		return executable(name)
 	}
-	folders := slices.DeleteFunc(filepath.SplitList(getenv(env, "PATH")), func(f string) bool { return !filepath.IsAbs(f) })
+	folders := slices.DeleteFunc(filepath.SplitList(environ.Get(env, "PATH")), func(f string) bool { return !filepath.IsAbs(f) })
 	for _, folder := range folders {
 		if path, err := executable(filepath.Join(folder, name)); err == nil {
 			return path, nil

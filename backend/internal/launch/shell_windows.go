@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"berth/backend/internal/environ"
+
 	"golang.org/x/sys/windows"
 	"golang.org/x/sys/windows/registry"
 )
@@ -97,5 +99,5 @@ func LoginPath(context.Context, string) string {
 	}
 	defer func() { _ = token.Close() }()
 	env, _ := token.Environ(false)
-	return getenv(env, "PATH")
+	return environ.Get(env, "PATH")
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/environ"
 	"berth/backend/internal/launch"
 )
 
@@ -52,12 +52,10 @@ func saidNo(err error) bool {
 }
 
 func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
-	env := slices.DeleteFunc(slices.Clone(g.Env), func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains(misleading, name)
-	})
-	env = append(env, "GIT_TERMINAL_PROMPT=0")
-	argv := []string{"git", "-c", "core.fsmonitor="} // else a repository could name a program to run
+	env := environ.Set(environ.Unset(g.Env, misleading...), "GIT_TERMINAL_PROMPT=0")
+	// git enters the folder itself: one that hangs between fork and exec would stop this whole process.
+	argv := []string{"git", "-C", c.dir}
+	argv = append(argv, "-c", "core.fsmonitor=") // else a repository could name a program to run
 	if !c.write {
 		// An agent's own "git commit" would fail if it met our lock on the index.
 		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")
@@ -76,7 +74,7 @@ func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
 	}
 	stderr := &capped{limit: 4096}
 	cmd := exec.CommandContext(ctx, path, append(argv[1:], args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, env, stdout, stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, stdout, stderr
 	if c.stdin != "" {
 		cmd.Stdin = strings.NewReader(c.stdin)
 	}
