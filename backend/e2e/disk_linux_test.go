@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,26 +12,10 @@ import (
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
-// smallDisk mounts a filesystem of its own for one test.
-func smallDisk(t *testing.T) string {
-	dir := t.TempDir()
-	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=8m"); err != nil {
-		t.Skipf("cannot mount a small filesystem here: %v", err)
-	}
-	t.Cleanup(func() { _ = syscall.Unmount(dir, syscall.MNT_DETACH) })
-	return dir
-}
-
-func fillDisk(t *testing.T, dir string) (makeRoom func()) {
-	filler := filepath.Join(dir, "filler")
-	if err := os.WriteFile(filler, make([]byte, 16<<20), 0o600); err == nil {
-		t.Fatal("the disk did not fill")
-	}
-	return func() { _ = os.Remove(filler) }
-}
+func smallDisk(t *testing.T) string { return bt.SmallDisk(t, 8) }
 
 // freezeDisk makes every file and folder unwritable, for root and for open descriptors too.
-func freezeDisk(t *testing.T, dir string) (thaw func()) {
+func freezeDisk(t testing.TB, dir string) (thaw func()) {
 	chattr := func(flag string) ([]byte, error) {
 		return exec.Command("find", dir, "!", "-type", "l", "-exec", "chattr", flag, "{}", "+").CombinedOutput()
 	}
@@ -58,8 +41,8 @@ func ext4Disk(t *testing.T) string {
 func TestTerminalsGoOnWhenTheDiskTakesNoWrites(t *testing.T) {
 	for name, c := range map[string]struct {
 		disk  func(*testing.T) string
-		fault func(*testing.T, string) func()
-	}{"full": {smallDisk, fillDisk}, "read-only": {ext4Disk, freezeDisk}} {
+		fault func(testing.TB, string) func()
+	}{"full": {smallDisk, bt.FillDisk}, "read-only": {ext4Disk, freezeDisk}} {
 		t.Run(name, func(t *testing.T) {
 			disk := c.disk(t)
 			b := bt.InstallAt(t, filepath.Join(disk, "berth"), "")
@@ -126,7 +109,7 @@ func TestBerthStartsOnAFullDisk(t *testing.T) {
 	id := b.Must("new", "--", "sh", "-c", "echo run; cat")
 	b.Must("wait", id, "--text", "run")
 	b.Must("host", "stop")
-	makeRoom := fillDisk(t, disk)
+	makeRoom := bt.FillDisk(t, disk)
 	if r := b.Run("read", id, "--all"); r.Stdout != "run\n" || !strings.Contains(r.Stderr, "cannot write") {
 		t.Fatalf("read gave %+v", r)
 	}
