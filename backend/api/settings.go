@@ -25,6 +25,7 @@ type Settings struct {
 	Journal     JournalSettings    `json:"journal" toml:"journal"`
 
 	Appearance    AppearanceSettings   `json:"appearance" toml:"appearance"`
+	Colors        ColorSettings        `json:"colors" toml:"colors"`
 	Notifications NotificationSettings `json:"notifications" toml:"notifications"`
 	Worktrees     WorktreeSettings     `json:"worktrees" toml:"worktrees"`
 	Editor        EditorSettings       `json:"editor" toml:"editor"`
@@ -53,6 +54,8 @@ type TerminalSettings struct {
 	PersistOutput bool   `json:"persist_output" toml:"persist_output"`
 	Shell         string `json:"shell" toml:"shell"`
 	OptionAsMeta  bool   `json:"option_as_meta" toml:"option_as_meta"` // on macOS
+	// CopyFromPrograms lets the program in the focused terminal set the clipboard, by OSC 52.
+	CopyFromPrograms bool `json:"copy_from_programs" toml:"copy_from_programs"`
 }
 
 // RecoverySettings hold the policy of each budget.
@@ -97,6 +100,18 @@ const (
 	ThemeDark   Theme = "dark"
 )
 
+// Scheme is the terminals' set of colours. Each has a light and a dark form, which the theme picks.
+type Scheme string
+
+// The schemes.
+const (
+	SchemeBerth      Scheme = "berth"
+	SchemeCatppuccin Scheme = "catppuccin"
+	SchemeGruvbox    Scheme = "gruvbox"
+	SchemeSolarized  Scheme = "solarized"
+	SchemeContrast   Scheme = "contrast"
+)
+
 // Renderer is how a view draws.
 type Renderer string
 
@@ -108,10 +123,35 @@ const (
 
 // AppearanceSettings say how the window looks.
 type AppearanceSettings struct {
-	Theme      Theme    `json:"theme" toml:"theme"`
-	FontFamily string   `json:"font_family" toml:"font_family"` // "" for the bundled font
-	FontSize   int      `json:"font_size" toml:"font_size"`     // in pixels
-	Renderer   Renderer `json:"renderer" toml:"renderer"`
+	Theme        Theme    `json:"theme" toml:"theme"`
+	Scheme       Scheme   `json:"scheme" toml:"scheme"`
+	FontFamily   string   `json:"font_family" toml:"font_family"` // "" for the bundled font
+	FontSize     int      `json:"font_size" toml:"font_size"`     // in pixels
+	Renderer     Renderer `json:"renderer" toml:"renderer"`
+	ScreenReader bool     `json:"screen_reader" toml:"screen_reader"`
+}
+
+// ColorSettings are the user's own colours, each as "#rrggbb", or "" for the scheme's.
+type ColorSettings struct {
+	Foreground    string `json:"foreground" toml:"foreground"`
+	Background    string `json:"background" toml:"background"`
+	Cursor        string `json:"cursor" toml:"cursor"`
+	Black         string `json:"black" toml:"black"`
+	Red           string `json:"red" toml:"red"`
+	Green         string `json:"green" toml:"green"`
+	Yellow        string `json:"yellow" toml:"yellow"`
+	Blue          string `json:"blue" toml:"blue"`
+	Magenta       string `json:"magenta" toml:"magenta"`
+	Cyan          string `json:"cyan" toml:"cyan"`
+	White         string `json:"white" toml:"white"`
+	BrightBlack   string `json:"bright_black" toml:"bright_black"`
+	BrightRed     string `json:"bright_red" toml:"bright_red"`
+	BrightGreen   string `json:"bright_green" toml:"bright_green"`
+	BrightYellow  string `json:"bright_yellow" toml:"bright_yellow"`
+	BrightBlue    string `json:"bright_blue" toml:"bright_blue"`
+	BrightMagenta string `json:"bright_magenta" toml:"bright_magenta"`
+	BrightCyan    string `json:"bright_cyan" toml:"bright_cyan"`
+	BrightWhite   string `json:"bright_white" toml:"bright_white"`
 }
 
 // NotificationSettings say which changes of state send a native notification.

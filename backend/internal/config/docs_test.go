@@ -15,6 +15,12 @@ func TestTheManualGivesEveryDefault(t *testing.T) {
 		if strings.HasPrefix(name, "recovery.") {
 			name, _ = splitKey(name)
 		}
+		if color, ok := strings.CutPrefix(name, "colors."); ok {
+			if !strings.Contains(manual, "`"+color+"`") {
+				t.Errorf("docs/config.md lacks the colour %s", color)
+			}
+			continue
+		}
 		rows[name] += fmt.Sprintf(" `%s` |", literal(o.get()))
 	}
 	for name, defaults := range rows {

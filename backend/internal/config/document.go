@@ -122,7 +122,7 @@ func (d *document) syntaxError(err error) error {
 	line := strings.Trim(lines[min(number, len(lines))-1], " \t\r")
 	why := strings.TrimPrefix(at.Error(), "toml: ")
 	_, value, isPair := strings.Cut(line, "=")
-	value, _, _ = strings.Cut(value, "#")
+	value, comment, _ := strings.Cut(value, "#")
 	value = strings.TrimSpace(value)
 	switch {
 	case strings.Contains(why, "already"):
@@ -136,6 +136,8 @@ func (d *document) syntaxError(err error) error {
 		why = "it has a no-break space: type an ordinary one"
 	case strings.HasPrefix(value, `"`) && strings.Contains(value, `\`):
 		why = "write a path with backslashes in 'single quotes'"
+	case isPair && value == "" && hexColor.MatchString("#"+strings.ToLower(comment)):
+		why = "write a colour in quotes, or its # begins a comment"
 	case isPair && value == "":
 		why = "the value is missing"
 	case isPair && !strings.ContainsAny(value, `"'[{`):

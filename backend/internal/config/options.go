@@ -26,12 +26,18 @@ func options(c *Config) []option {
 			boolean("terminal.persist_output", &c.Terminal.PersistOutput, true),
 			text("terminal.shell", &c.Terminal.Shell, nil),
 			boolean("terminal.option_as_meta", &c.Terminal.OptionAsMeta, false),
+			boolean("terminal.copy_from_programs", &c.Terminal.CopyFromPrograms, true),
 
 			choice("appearance.theme", &c.Appearance.Theme, api.ThemeSystem, api.ThemeLight, api.ThemeDark),
+			choice("appearance.scheme", &c.Appearance.Scheme,
+				api.SchemeBerth, api.SchemeCatppuccin, api.SchemeGruvbox, api.SchemeSolarized, api.SchemeContrast),
 			text("appearance.font_family", &c.Appearance.FontFamily, checkFont),
 			integer("appearance.font_size", &c.Appearance.FontSize, 13, 6, 72),
 			choice("appearance.renderer", &c.Appearance.Renderer, api.RendererDOM, api.RendererWebGL),
-
+			boolean("appearance.screen_reader", &c.Appearance.ScreenReader, false),
+		},
+		colors(&c.Colors),
+		[]option{
 			boolean("notifications.waiting", &c.Notifications.Waiting, true),
 			boolean("notifications.done", &c.Notifications.Done, true),
 

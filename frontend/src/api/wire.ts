@@ -50,9 +50,11 @@ export interface Alert {
 
 export interface AppearanceSettings {
   theme: Theme;
+  scheme: Scheme;
   font_family: string;
   font_size: number;
   renderer: Renderer;
+  screen_reader: boolean;
 }
 
 export interface Approval {
@@ -141,6 +143,28 @@ export type Code = "failed" | "forbidden" | "invalid" | "not_found" | "protocol"
 export interface Collection {
   size: number;
   bound: number;
+}
+
+export interface ColorSettings {
+  foreground: string;
+  background: string;
+  cursor: string;
+  black: string;
+  red: string;
+  green: string;
+  yellow: string;
+  blue: string;
+  magenta: string;
+  cyan: string;
+  white: string;
+  bright_black: string;
+  bright_red: string;
+  bright_green: string;
+  bright_yellow: string;
+  bright_blue: string;
+  bright_magenta: string;
+  bright_cyan: string;
+  bright_white: string;
 }
 
 export interface Colors {
@@ -490,6 +514,8 @@ export interface SavedPaste {
   path: string;
 }
 
+export type Scheme = "berth" | "catppuccin" | "contrast" | "gruvbox" | "solarized";
+
 export interface SearchRequest {
   text: string;
   regex?: boolean;
@@ -521,6 +547,7 @@ export interface Settings {
   delegations: DelegationSettings;
   journal: JournalSettings;
   appearance: AppearanceSettings;
+  colors: ColorSettings;
   notifications: NotificationSettings;
   worktrees: WorktreeSettings;
   editor: EditorSettings;
@@ -583,6 +610,7 @@ export interface TerminalSettings {
   persist_output: boolean;
   shell: string;
   option_as_meta: boolean;
+  copy_from_programs: boolean;
 }
 
 export interface Text {

@@ -75,6 +75,12 @@ export function SettingsScreen() {
             value={appearance.renderer}
             choices={{ dom: "DOM", webgl: "WebGL" }}
           />
+          <Switch
+            name="appearance.screen_reader"
+            label="Screen-reader mode"
+            hint="Output is read out as it arrives."
+            value={appearance.screen_reader}
+          />
         </Section>
 
         <Section title="Terminal">
@@ -92,6 +98,12 @@ export function SettingsScreen() {
             label="Keep output on disk"
             hint="So that scrollback comes back after a crash or a reboot."
             value={terminal.persist_output}
+          />
+          <Switch
+            name="terminal.copy_from_programs"
+            label="Let programs copy"
+            hint="The one you are typing in may set the clipboard. None can read it."
+            value={terminal.copy_from_programs}
           />
           {platform === "mac" && (
             <Switch name="terminal.option_as_meta" label="Use Option as Meta" value={terminal.option_as_meta} />
