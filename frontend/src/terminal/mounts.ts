@@ -24,7 +24,12 @@ export function showTerminal(id: string, holder: HTMLElement): () => void {
   const mount = mounts.get(id) ?? new Mount(id, { changed, idle: () => mounts.get(id) === mount && release(id) });
   mounts.set(id, mount);
   mount.show(holder);
+  changed();
   return () => mount.hide(holder);
+}
+
+export function onViewsChanged(listener: () => void): () => void {
+  return useChanges.subscribe(listener);
 }
 
 export function mountOf(id: string): Mount | undefined {

@@ -4,6 +4,7 @@ import { useEffect, useState, type KeyboardEvent } from "react";
 import { focusTerminal } from "../../state/actions";
 import { usePage } from "../../state/store";
 import { token } from "../../terminal/look";
+import { useMount } from "../../terminal/mounts";
 import type { View } from "../../terminal/view";
 import { IconButton } from "../kit";
 
@@ -48,7 +49,12 @@ function close(): void {
 }
 
 /** Finds text in one terminal, from the newest output upwards. */
-export function FindBar({ view }: { view: View }) {
+export function FindBar({ id }: { id: string }) {
+  const view = useMount(id, (mount) => mount?.view);
+  return view && <Finder view={view} />;
+}
+
+function Finder({ view }: { view: View }) {
   const [query, setQuery] = useState<Query>({ text: "", caseSensitive: false, regex: false });
   const [results, setResults] = useState({ resultIndex: -1, resultCount: 0 });
   useEffect(() => {

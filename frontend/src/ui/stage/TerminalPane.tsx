@@ -4,7 +4,7 @@ import { desktop } from "../../api/desktop";
 import { selectTerminal } from "../../state/actions";
 import { nameOf } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
-import { showTerminal, useMount } from "../../terminal/mounts";
+import { showTerminal, useTrouble, viewOf } from "../../terminal";
 import { features } from "../features";
 import { toastError } from "../kit";
 import { Boundary } from "../shell/Boundary";
@@ -27,8 +27,7 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
   const terminal = useTerminal(id);
   const selected = usePage((state) => state.selected === id);
   const finding = usePage((state) => state.finding === id);
-  const view = useMount(id, (mount) => mount?.view);
-  const trouble = useMount(id, (mount) => mount?.trouble);
+  const trouble = useTrouble(id);
   const holder = useRef<HTMLDivElement>(null);
   const { setNodeRef } = useDroppable({ id: `pane ${id}`, data: { kind: "pane", id } satisfies Target });
   const dropSide = useDropSide(`pane ${id}`);
@@ -69,14 +68,14 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
             }}
             onContextMenu={(event) => {
               // A program that asked for the mouse gets the click, unless Shift is held.
-              if (view && view.xterm.modes.mouseTrackingMode !== "none" && !event.shiftKey) event.preventDefault();
+              if (viewOf(id)?.wantsMouse && !event.shiftKey) event.preventDefault();
             }}
           >
             <div className="pane-holder" ref={holder} />
             {trouble && <SafeView terminal={terminal} trouble={trouble} />}
           </div>
         </CommandMenu>
-        {finding && view && <FindBar view={view} />}
+        {finding && <FindBar id={id} />}
       </div>
     </section>
   );
