@@ -57,6 +57,23 @@ const (
 	ReasonRendererHung   Reason = "renderer-hung"
 )
 
+// The reasons for which the keeper asks the host budget: how the last host ended.
+const (
+	ReasonKilled      Reason = "killed"
+	ReasonTerminated  Reason = "terminated"
+	ReasonHung        Reason = "hung"
+	ReasonCrashed     Reason = "crashed"
+	ReasonFailedStart Reason = "failed-start"
+)
+
+// What a person asks of the host, and why a host leaves in good order.
+const (
+	ReasonStart    Reason = "start"
+	ReasonRestart  Reason = "restart"
+	ReasonStop     Reason = "stop"
+	ReasonShutdown Reason = "shutdown" // the system told it to end
+)
+
 // RemountRequest asks to replace the view of one generation.
 type RemountRequest struct {
 	Terminal   string `json:"terminal"`
@@ -132,6 +149,10 @@ const (
 	KindClosed          Kind = "terminal.closed"
 	KindHostStarted     Kind = "host.started"
 	KindHostStopped     Kind = "host.stopped"
+	KindHostRequested   Kind = "host.requested" // by a person; Reason says what
+	KindHostAdmitted    Kind = "host.admitted"
+	KindHostRefused     Kind = "host.refused" // at the cap, Berth gives up until a person starts one
+	KindHostFailed      Kind = "host.failed"  // it could not start
 	KindCrash           Kind = "crash"
 	KindStorageFailed   Kind = "storage.failed"
 	KindStorageResumed  Kind = "storage.resumed"

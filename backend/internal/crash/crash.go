@@ -1,4 +1,5 @@
-// Package crash keeps what a dying process leaves behind until the host can put it in the journal.
+// Package crash keeps what a dying process leaves behind, and what the keeper decides about the
+// host, until a host can put it in the journal.
 //
 // While a part runs, the folder holds PART.out, where the Go runtime writes its last words, and the
 // part holds a lock on PART.lock. A clean exit removes PART.out, so one that is there while nobody
@@ -6,14 +7,13 @@
 package crash
 
 import (
+	"berth/backend/api"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,32 +21,12 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// MaxPending is how many crashes wait on disk. Beyond it the oldest are dropped.
-const MaxPending = 50
-
 const (
 	outputSuffix = ".out"
-	recordSuffix = ".json"
 	maxFileBytes = 1 << 20
 	// lockPatience outlasts a predecessor that is just leaving, and a look by Leftovers.
 	lockPatience = 300 * time.Millisecond
 )
-
-// Record is one crash. It holds none of the user's text.
-type Record struct {
-	Part  string    `json:"part"`
-	At    time.Time `json:"at"`
-	Cause string    `json:"cause"`
-	Stack string    `json:"stack"`
-	path  string
-}
-
-// Done forgets a Record that is in the journal.
-func (r Record) Done() {
-	if r.path != "" {
-		_ = os.Remove(r.path)
-	}
-}
 
 // Watch sends this process's panics and fatal errors to dir, after collecting what an earlier
 // process of the same part left there. Any end that skips cleanExit counts as a crash. While
@@ -97,33 +77,9 @@ func redirect(path string) error {
 // Collect records that a part has died. cause is how it ended as its parent saw it, such as
 // "signal: killed"; the process's own last words come first where there are any.
 func Collect(dir, part, cause string) {
-	data, err := json.Marshal(remains(dir, part, cause))
-	if err != nil || os.MkdirAll(dir, 0o700) != nil {
-		return
+	if Leave(dir, remains(dir, part, cause)) == nil {
+		_ = os.Remove(outputOf(dir, part))
 	}
-	path := filepath.Join(dir, fmt.Sprintf("%020d-%s", time.Now().UnixNano(), part))
-	if os.WriteFile(path+".tmp", data, 0o600) != nil || os.Rename(path+".tmp", path+recordSuffix) != nil {
-		_ = os.Remove(path + ".tmp")
-		return
-	}
-	_ = os.Remove(outputOf(dir, part))
-	names := withSuffix(dir, recordSuffix)
-	for _, name := range names[:max(len(names)-MaxPending, 0)] {
-		_ = os.Remove(filepath.Join(dir, name))
-	}
-}
-
-// Pending returns the crashes that are collected but not yet Done, oldest first.
-func Pending(dir string) []Record {
-	var records []Record
-	for _, name := range withSuffix(dir, recordSuffix) {
-		r := Record{path: filepath.Join(dir, name)}
-		if json.Unmarshal(head(r.path), &r) == nil && r.Part != "" {
-			records = append(records, r)
-		}
-	}
-	slices.SortStableFunc(records, func(a, b Record) int { return a.At.Compare(b.At) })
-	return records
 }
 
 // Leftovers returns the crashes that nobody has collected, and leaves them in place.
@@ -145,7 +101,7 @@ func Leftovers(dir string) []Record {
 
 // remains reads what a dead part wrote.
 func remains(dir, part, cause string) Record {
-	r := Record{Part: part, At: time.Now().UTC(), Cause: Cause(cause)}
+	r := Record{Kind: api.KindCrash, At: time.Now().UTC(), Detail: api.Detail{Part: part, Cause: Cause(cause)}}
 	path := outputOf(dir, part)
 	if words := string(head(path)); words != "" {
 		r.Stack = Scrub(words)

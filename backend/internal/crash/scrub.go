@@ -6,8 +6,18 @@ import (
 	"strings"
 )
 
-// Unknown is the cause of a crash that left no word, as after a power cut or a kill.
-const Unknown = "unknown"
+// Causes that Berth names itself.
+const (
+	// Unknown is the cause of a crash that left no word, as after a power cut or a kill.
+	Unknown    = "unknown"
+	Killed     = "signal: killed"
+	Terminated = "signal: terminated"
+	// Hung is a host that the keeper killed because it had stopped answering.
+	Hung = "hung"
+	// DatabaseLocked and CannotRun are why a host did not start.
+	DatabaseLocked = "database-locked"
+	CannotRun      = "cannot-run"
+)
 
 const (
 	maxFrames = 64
@@ -89,7 +99,7 @@ var (
 		fatal, "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGQUIT", "SIGSEGV", "SIGTRAP",
 		"Error", "AggregateError", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError",
 		"URIError", "AbortError", "InvalidStateError", "NetworkError", "NotAllowedError", "NotFoundError",
-		"QuotaExceededError", "SecurityError", "renderer-killed", "renderer-hung",
+		"QuotaExceededError", "SecurityError", "renderer-killed", "renderer-hung", Hung, DatabaseLocked, CannotRun,
 	}
 )
 

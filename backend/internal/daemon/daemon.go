@@ -121,7 +121,7 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 	}
 	release, err := h.Host().Claim(10 * time.Second) // a dead keeper's host may still be saving
 	if err != nil {
-		link.Fail(fmt.Errorf("cannot start the host: %w", err))
+		failStart(h, link, fmt.Errorf("cannot start the host: %w", err))
 		return err
 	}
 	defer release()
@@ -131,10 +131,20 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 	return err
 }
 
+// failStart tells the keeper, and the journal of the next host, why this one cannot start.
+func failStart(at home.Home, link *keeper.Link, err error) {
+	r := crash.Record{Kind: api.KindHostFailed, At: time.Now().UTC(), Detail: api.Detail{Message: err.Error()}}
+	if errors.Is(err, store.ErrLocked) {
+		r.Cause = crash.DatabaseLocked
+	}
+	_ = crash.Leave(at.Crashes, r) // on a full disk, the keeper's record still says that a start failed
+	link.Fail(err)
+}
+
 func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger, page fs.FS) (clean bool, err error) {
 	failed := func(err error) (bool, error) {
 		log.Error("cannot start", zap.Error(err))
-		link.Fail(err)
+		failStart(at, link, err)
 		return true, err
 	}
 	binary, err := os.Executable()

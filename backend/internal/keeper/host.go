@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"berth/backend/api"
+	"berth/backend/internal/crash"
 	"berth/backend/internal/launch"
 )
 
@@ -29,6 +30,8 @@ type hostProcess struct {
 	ready     bool
 	quit      bool   // it left because it was idle
 	failure   string // why it said it can't start
+	unrun     bool   // its binary could not be run
+	hung      bool   // it was killed because it had stopped answering
 	asked     bool   // to leave
 	dismissed chan Leave
 	stderr    head
@@ -54,11 +57,20 @@ func (s *Supervisor) runHost(h *hostProcess) string {
 		err = cmd.Start()
 	}
 	if err != nil {
+		s.records.Add(api.KindHostFailed, api.Detail{Cause: crash.CannotRun, Message: err.Error()})
+		s.mu.Lock()
+		h.unrun = true
+		s.mu.Unlock()
 		return err.Error()
 	}
 	s.Log.Info("host started", zap.Int("pid", cmd.Process.Pid))
 	kill := func() { _ = cmd.Process.Kill() }
-	starting := time.AfterFunc(startPatience, kill)
+	starting := time.AfterFunc(startPatience, func() {
+		s.mu.Lock()
+		h.hung = true
+		s.mu.Unlock()
+		kill()
+	})
 	defer starting.Stop()
 
 	w := newWire(out, in)

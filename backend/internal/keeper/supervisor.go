@@ -27,10 +27,13 @@ type Supervisor struct {
 	Clock   clock.Clock
 	Log     *zap.Logger
 
+	records *crash.Spool // for the journal
+
 	mu       sync.Mutex
 	host     *hostProcess
 	attempts []time.Time
 	problem  string       // how the last host ended
+	reason   api.Reason   // the same, as a code
 	capped   bool         // only a person starts the next host
 	waiters  []chan error // clients that wait for a host
 	timer    clock.Timer  // the cooldown, or the idle exit
@@ -42,6 +45,8 @@ type Supervisor struct {
 // Run starts a host and answers clients on l until it is told to stop, falls idle, or ctx ends.
 // Then it ends every program.
 func (s *Supervisor) Run(ctx context.Context, l net.Listener, token string) {
+	s.records = crash.NewSpool(s.Crashes)
+	defer s.records.Close()
 	s.mu.Lock()
 	s.leaving = make(chan struct{})
 	s.start()
@@ -93,6 +98,9 @@ func (s *Supervisor) leave(why Leave) {
 		return
 	}
 	s.Log.Info("keeper leaving", zap.String("why", string(why)))
+	if why == LeaveStop {
+		s.records.Add(api.KindHostRequested, api.Detail{Reason: api.ReasonStop})
+	}
 	close(s.leaving)
 	s.setTimer(nil)
 	s.wake(errLeaving)
@@ -155,16 +163,20 @@ func (s *Supervisor) ended(h *hostProcess, cause string) {
 		// It said why it can't start, so its clients hear that at once. Trying again unasked is
 		// worth a charge only if programs are waiting for it.
 		s.Log.Warn("host cannot start", zap.String("error", h.failure))
-		s.problem = h.failure
+		s.problem, s.reason = h.failure, api.ReasonFailedStart
 		s.wake(&api.Error{Code: api.CodeFailed, Message: h.failure})
 		if s.Keeper.needed() {
 			s.recover()
 		} else {
 			s.linger()
 		}
+	case h.unrun:
+		s.problem, s.reason = cause, api.ReasonFailedStart
+		s.recover()
 	default:
+		cause, s.reason = blame(h, cause)
 		s.Log.Error("host crashed", zap.String("cause", cause))
-		crash.Collect(s.Crashes, "host", cause)
+		s.records.Collect("host", cause)
 		s.problem = cause
 		if said := h.stderr.firstLine(); said != "" {
 			s.problem += ": " + said
@@ -173,11 +185,30 @@ func (s *Supervisor) ended(h *hostProcess, cause string) {
 	}
 }
 
+// blame names the end of a host that nobody asked to leave, given its exit status.
+func blame(h *hostProcess, status string) (cause string, reason api.Reason) {
+	switch {
+	case h.hung:
+		return crash.Hung, api.ReasonHung
+	case status == crash.Killed:
+		return status, api.ReasonKilled
+	case status == crash.Terminated, status == "exit status 0": // it catches the signal once it has started
+		return crash.Terminated, api.ReasonTerminated
+	}
+	return status, api.ReasonCrashed
+}
+
 // recover starts a host if the budget allows.
 func (s *Supervisor) recover() {
 	now := s.Clock.Now()
 	s.attempts = budget.Tidy(s.Policy, s.attempts, now)
-	switch v := budget.Decide(s.Policy, s.attempts, now); v.Refusal {
+	v := budget.Decide(s.Policy, s.attempts, now)
+	kind := api.KindHostRefused
+	if v.Admitted() {
+		kind = api.KindHostAdmitted
+	}
+	s.records.Add(kind, api.Detail{Reason: s.reason, Refusal: v.Refusal})
+	switch v.Refusal {
 	case "":
 		s.attempts = append(s.attempts, now)
 		s.start()
@@ -227,8 +258,10 @@ func (s *Supervisor) await(r Request) <-chan error {
 		s.waiters = append(s.waiters, answer)
 		switch {
 		case s.host != nil && r.Op == OpRestart:
+			s.records.Add(api.KindHostRequested, api.Detail{Reason: api.ReasonRestart})
 			s.host.dismiss(LeaveRestart)
 		case s.host == nil && byPerson:
+			s.records.Add(api.KindHostRequested, api.Detail{Reason: api.Reason(r.Op)})
 			s.start()
 		case s.host == nil && !s.cooling:
 			s.recover()

@@ -22,11 +22,14 @@ var (
 		api.KindRestartFailed, api.KindReloadAdmitted, api.KindReloadRefused, api.KindCreated, api.KindExited,
 		api.KindStopped, api.KindRestarted, api.KindAdopted, api.KindClosed, api.KindHostStarted,
 		api.KindHostStopped, api.KindCrash, api.KindStorageFailed, api.KindStorageResumed,
-		api.KindDatabaseDamaged, api.KindOutputDamaged,
+		api.KindDatabaseDamaged, api.KindOutputDamaged, api.KindHostRequested, api.KindHostAdmitted,
+		api.KindHostRefused, api.KindHostFailed,
 	}
 	reasons = []api.Reason{
 		api.ReasonWriteStalled, api.ReasonRendererLost, api.ReasonException, api.ReasonReattach,
 		api.ReasonRetry, api.ReasonRendererKilled, api.ReasonRendererHung,
+		api.ReasonKilled, api.ReasonTerminated, api.ReasonHung, api.ReasonCrashed, api.ReasonFailedStart,
+		api.ReasonStart, api.ReasonRestart, api.ReasonStop, api.ReasonShutdown,
 	}
 	refusals = []api.Refusal{api.RefusalGone, api.RefusalStale, api.RefusalCap, api.RefusalCooldown, api.RefusalStorage}
 	parts    = []string{"host", "keeper", "window", "page"}

@@ -20,8 +20,8 @@ import (
 func Gather(h home.Home, status api.HostStatus, now time.Time) *Bundle {
 	s := sources{now: now, status: status, logDir: h.Logs}
 	s.settings, s.settingsErr = config.Load(h.Config)
-	// In this order, a crash that the host takes in meanwhile is listed twice rather than lost.
-	s.crashes = append(crash.Leftovers(h.Crashes), crash.Pending(h.Crashes)...)
+	// In this order, a record that the host takes in meanwhile is read twice rather than lost.
+	s.records = append(crash.Leftovers(h.Crashes), crash.Waiting(h.Crashes)...)
 	if s.journal, s.journalErr = store.ReadJournal(h.DB); errors.Is(s.journalErr, fs.ErrNotExist) {
 		s.journalErr = nil
 	}
@@ -36,8 +36,17 @@ type sources struct {
 	journalErr  error
 	settings    api.Settings
 	settingsErr error
-	crashes     []crash.Record // those that are not in the journal
+	records     []crash.Record // those that wait for a host
 	logDir      string
+}
+
+// unjournaled returns the records that the journal lacks.
+func (s sources) unjournaled() []crash.Record {
+	journaled := map[string]bool{}
+	for _, e := range s.journal {
+		journaled[crash.Record{Kind: e.Kind, At: e.At, Detail: e.Detail}.Key()] = true
+	}
+	return slices.DeleteFunc(slices.Clone(s.records), func(r crash.Record) bool { return journaled[r.Key()] })
 }
 
 func build(s sources) *Bundle {
@@ -56,8 +65,16 @@ func build(s sources) *Bundle {
 		m.Gaps = append(m.Gaps, gap{gapSettings, s.settingsErr.Error()})
 	}
 
+	journal := slices.Clone(s.journal)
+	for _, r := range s.unjournaled() {
+		if r.Kind == api.KindCrash {
+			b.crashes = append(b.crashes, allowCrash(crashed{r.Part, r.At, 1, r.Cause, r.Stack, false}))
+		} else {
+			journal = append(journal, api.Entry{At: r.At, LastAt: r.At, Kind: r.Kind, Count: 1, Detail: r.Detail})
+		}
+	}
 	room := maxJournalBytes
-	for _, e := range slices.Backward(s.journal) {
+	for _, e := range slices.Backward(journal) {
 		e = allowEntry(e)
 		line, _ := json.Marshal(e)
 		if room -= len(line) + 1; room < 0 || len(b.journal) == maxEntries {
@@ -71,9 +88,6 @@ func build(s sources) *Bundle {
 	}
 	slices.Reverse(b.journal)
 
-	for _, r := range s.crashes {
-		b.crashes = append(b.crashes, allowCrash(crashed{r.Part, r.At, 1, r.Cause, r.Stack, false}))
-	}
 	slices.SortStableFunc(b.crashes, func(x, y crashed) int { return x.At.Compare(y.At) })
 	if extra := len(b.crashes) - maxCrashes; extra > 0 {
 		b.crashes = b.crashes[extra:]

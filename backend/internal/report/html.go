@@ -44,6 +44,7 @@ type lane struct {
 	Y                int
 	Refused          []mark
 	Admitted, Faults []mark
+	Requested        []mark
 }
 
 // mark stands for the events that fall on one stretch of a lane.
@@ -64,7 +65,7 @@ func (b *Bundle) writeHTML(w io.Writer) error {
 	crashes := slices.Clone(b.crashes)
 	slices.Reverse(crashes)
 	return page.Execute(w, map[string]any{
-		"Heading": b.heading(), "Manifest": b.manifest, "Totals": b.totals(), "AllWell": allWell,
+		"Heading": b.heading(), "Manifest": b.manifest, "Totals": b.totals(), "Summary": b.summary(),
 		"Sections": sections, "Older": older, "Crashes": crashes, "Settings": b.settings,
 		"Entries": len(b.journal), "Logs": slices.Sorted(maps.Keys(b.logs)),
 	})
@@ -108,6 +109,8 @@ func (in incident) plot(verdicts []*verdict) plot {
 		case refused:
 			m.Width = max(x(e.LastAt)-m.X, 3)
 			l.Refused = merge(l.Refused, m)
+		case requested:
+			l.Requested = merge(l.Requested, m)
 		case fault:
 			l.Faults = merge(l.Faults, m)
 		}

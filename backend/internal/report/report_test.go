@@ -47,9 +47,9 @@ func storm() sources {
 			entry(api.KindRemountAdmitted, id, 30, 30, 1, ok), entry(api.KindRemountRefused, id, 30.1, 122.4, 837, capped))
 	}
 	s.journal = append(s.journal, entry(api.KindCrash, "", 3600, 3600, 1, api.Detail{Part: "host", Cause: "signal: killed"}))
-	s.crashes = []crash.Record{
-		{Part: "host", At: start.Add(3604 * time.Second), Cause: "panic: index out of range", Stack: "main.main @ main.go:3"},
-		{Part: "window", At: start.Add(3610 * time.Second), Cause: crash.Unknown},
+	s.records = []crash.Record{
+		{Kind: api.KindCrash, At: start.Add(3604 * time.Second), Detail: api.Detail{Part: "host", Cause: "panic: index out of range", Stack: "main.main @ main.go:3"}},
+		{Kind: api.KindCrash, At: start.Add(3610 * time.Second), Detail: api.Detail{Part: "window", Cause: crash.Unknown}},
 	}
 	return s
 }
@@ -94,7 +94,7 @@ func TestVerdictsArePlainInTextAndHTML(t *testing.T) {
 		"2026-03-01 08:30:00 UTC",
 		"terminal 4 asked for 1,110 remounts in 122 s, reason write-stalled; 3 were admitted",
 		"refused: 837 cap, 270 cooldown",
-		"the host crashed 2 times in 4 s (panic: index out of range, signal: killed)",
+		"the host crashed 2 times in 4 s (panic: index out of range ×1, signal: killed ×1)",
 		"the window crashed without a word",
 		"main.main @ main.go:3",
 	} {
@@ -117,8 +117,25 @@ func TestVerdictsArePlainInTextAndHTML(t *testing.T) {
 
 func TestQuietInstallationSaysSo(t *testing.T) {
 	b, err := read(zipped(t, build(sources{now: start})))
-	if err != nil || !strings.Contains(b.Explain(), allWell) {
+	if err != nil || !strings.Contains(b.Explain(), "No recovery was asked for") {
 		t.Fatal(b, err)
+	}
+}
+
+func TestARecordThatIsReadTwiceCountsOnce(t *testing.T) {
+	killed := api.Detail{Part: "host", Cause: crash.Killed}
+	b := build(sources{
+		journal: []api.Entry{entry(api.KindCrash, "", 0, 0, 1, killed), entry(api.KindHostAdmitted, "", 0, 0, 1, api.Detail{})},
+		records: []crash.Record{{Kind: api.KindCrash, At: start, Detail: killed}, {Kind: api.KindHostAdmitted, At: start}},
+	})
+	if got := b.totals(); got != (totals{Admitted: 1, Crashes: 1}) {
+		t.Errorf("totals: %+v", got)
+	}
+}
+
+func TestAJournalThatCannotBeReadIsNotCalledQuiet(t *testing.T) {
+	if text := build(sources{journalErr: errors.New("database is locked")}).Explain(); strings.Contains(text, "No recovery was asked for") {
+		t.Error(text)
 	}
 }
 
@@ -147,7 +164,7 @@ func plant(v reflect.Value) {
 
 func TestNoFieldCarriesText(t *testing.T) {
 	s := sources{now: start, logDir: t.TempDir(), journalErr: errors.New(secret + ": database is locked"), settingsErr: errors.New(secret)}
-	for _, v := range []any{&s.status, &s.journal, &s.settings, &s.crashes} {
+	for _, v := range []any{&s.status, &s.journal, &s.settings, &s.records} {
 		plant(reflect.ValueOf(v).Elem())
 	}
 	for _, kind := range kinds {

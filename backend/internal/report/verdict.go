@@ -27,6 +27,8 @@ const (
 	admitted outcome = "admitted"
 	refused  outcome = "refused"
 	fault    outcome = "fault"
+	// requested is what a person chose to do, which is neither a fault nor a recovery.
+	requested outcome = "requested"
 )
 
 // trouble says what a kind of entry is about and how it ended. Other kinds are routine.
@@ -40,6 +42,10 @@ var trouble = map[api.Kind]struct {
 	api.KindRestartRefused:  {"restart", refused},
 	api.KindReloadAdmitted:  {"reload", admitted},
 	api.KindReloadRefused:   {"reload", refused},
+	api.KindHostAdmitted:    {"restart", admitted},
+	api.KindHostRefused:     {"restart", refused},
+	api.KindHostRequested:   {"by a person", requested},
+	api.KindHostFailed:      {"failed to start", fault},
 	api.KindRestartFailed:   {"could not be restarted", fault},
 	api.KindCrash:           {"crashed", fault},
 	api.KindStorageFailed:   {"could not be written to", fault},
@@ -57,7 +63,7 @@ type incident struct {
 // incidents returns the newest incidents, newest first, and how many older ones there are.
 func (b *Bundle) incidents() (newest []incident, older int) {
 	var entries []api.Entry
-	for _, e := range b.journal {
+	for _, e := range withoutChosenStops(b.journal) {
 		if _, ok := trouble[e.Kind]; ok {
 			entries = append(entries, e)
 		}
@@ -84,11 +90,31 @@ func (b *Bundle) incidents() (newest []incident, older int) {
 	return all[:n], len(all) - n
 }
 
+// withoutChosenStops leaves out the programs that ended because a person stopped Berth. The next
+// host journals those as it starts.
+func withoutChosenStops(journal []api.Entry) (kept []api.Entry) {
+	var stopping, afterStop bool
+	for _, e := range journal {
+		switch {
+		case e.Kind == api.KindHostRequested, e.Kind == api.KindHostStopped:
+			stopping = stopping || e.Detail.Reason == api.ReasonStop
+		case e.Kind == api.KindHostStarted:
+			afterStop, stopping = stopping, false
+		case e.Kind == api.KindStopped && afterStop:
+			continue
+		}
+		kept = append(kept, e)
+	}
+	return kept
+}
+
 // subject is who an entry is about.
 func subject(e api.Entry) string {
 	switch {
 	case e.Kind == api.KindCrash:
 		return "the " + cmp.Or(strings.TrimPrefix(e.Detail.Part, other), "app")
+	case strings.HasPrefix(string(e.Kind), "host."):
+		return "the host"
 	case e.Kind == api.KindStorageFailed:
 		return "the data folder"
 	case e.Kind == api.KindDatabaseDamaged:
@@ -112,6 +138,8 @@ type verdict struct {
 	reasons, refusals map[string]int
 }
 
+var participles = map[api.Reason]string{api.ReasonStart: "started", api.ReasonRestart: "restarted", api.ReasonStop: "stopped"}
+
 // verdicts returns the gravest first, and how many more there are.
 func (in incident) verdicts() (gravest []*verdict, more int) {
 	var all []*verdict
@@ -119,9 +147,13 @@ func (in incident) verdicts() (gravest []*verdict, more int) {
 	for _, e := range in.entries {
 		t := trouble[e.Kind]
 		key := [2]string{subject(e), t.noun}
+		if t.outcome == requested {
+			key[1] = "was " + cmp.Or(participles[e.Detail.Reason], "called for") + " " + t.noun
+			e.Detail = api.Detail{}
+		}
 		v := byKey[key]
 		if v == nil {
-			v = &verdict{subject: key[0], noun: t.noun, Outcome: t.outcome, from: e.At, reasons: map[string]int{}, refusals: map[string]int{}}
+			v = &verdict{subject: key[0], noun: key[1], Outcome: t.outcome, from: e.At, reasons: map[string]int{}, refusals: map[string]int{}}
 			byKey[key], all = v, append(all, v)
 		}
 		v.count += e.Count
@@ -139,7 +171,7 @@ func (in incident) verdicts() (gravest []*verdict, more int) {
 			v.refusals[cmp.Or(string(e.Detail.Refusal), other)] += e.Count
 		}
 	}
-	gravity := map[outcome]int{fault: 2, refused: 1}
+	gravity := map[outcome]int{fault: 2, refused: 1, requested: -1}
 	slices.SortStableFunc(all, func(x, y *verdict) int {
 		return cmp.Or(cmp.Compare(gravity[y.Outcome], gravity[x.Outcome]), cmp.Compare(y.count, x.count))
 	})
@@ -154,7 +186,15 @@ func (v *verdict) Sentence() string {
 		during = " in " + span(v.to.Sub(v.from))
 	}
 	why := commonest(v.reasons)
-	if v.Outcome == fault {
+	for i, reason := range why {
+		if reason == crash.DatabaseLocked {
+			why[i] = "another program had locked the database"
+		}
+		if len(why) > 1 {
+			why[i] += " ×" + number(v.reasons[reason])
+		}
+	}
+	if v.Outcome == fault || v.Outcome == requested {
 		s := v.subject + " " + v.noun
 		if v.count > 1 {
 			s += " " + number(v.count) + " times" + during
@@ -166,7 +206,11 @@ func (v *verdict) Sentence() string {
 		}
 		return s
 	}
-	s := v.subject + " asked for " + counted(v.count, v.noun) + during
+	asked := " asked for "
+	if v.subject == "the host" {
+		asked = " needed " // the keeper does the asking
+	}
+	s := v.subject + asked + counted(v.count, v.noun) + during
 	if len(why) == 1 {
 		s += ", reason " + why[0]
 	} else if len(why) > 1 {
@@ -174,11 +218,16 @@ func (v *verdict) Sentence() string {
 	}
 	switch v.admitted {
 	case 0:
-		return s + "; none was admitted"
+		s += "; none was admitted"
 	case 1:
-		return s + "; 1 was admitted"
+		s += "; 1 was admitted"
+	default:
+		s += "; " + number(v.admitted) + " were admitted"
 	}
-	return s + "; " + number(v.admitted) + " were admitted"
+	if v.subject == "the host" && v.refusals[string(api.RefusalCap)] > 0 {
+		s += ", and then Berth gave up"
+	}
+	return s
 }
 
 // Refusals breaks down what was not admitted, as in "refused: 837 cap, 270 cooldown".
@@ -201,17 +250,19 @@ func commonest(counts map[string]int) []string {
 }
 
 // totals adds up the whole bundle.
-type totals struct{ Admitted, Refused, Crashes int }
+type totals struct{ Admitted, Refused, Crashes, OtherFaults int }
 
 func (b *Bundle) totals() (t totals) {
-	for _, e := range b.journal {
-		switch {
-		case trouble[e.Kind].outcome == admitted:
+	for _, e := range withoutChosenStops(b.journal) {
+		switch outcome := trouble[e.Kind].outcome; {
+		case outcome == admitted:
 			t.Admitted += e.Count
-		case trouble[e.Kind].outcome == refused:
+		case outcome == refused:
 			t.Refused += e.Count
 		case e.Kind == api.KindCrash:
 			t.Crashes += e.Count
+		case outcome == fault:
+			t.OtherFaults += e.Count
 		}
 	}
 	for _, c := range b.crashes {
@@ -222,7 +273,18 @@ func (b *Bundle) totals() (t totals) {
 	return t
 }
 
-const allWell = "No recovery was asked for, and no crash is recorded."
+// summary is the whole bundle in a line.
+func (b *Bundle) summary() string {
+	t := b.totals()
+	switch {
+	case t != totals{}:
+		return fmt.Sprintf("Recoveries: %s admitted, %s refused. Crashes: %s. Other faults: %s.",
+			number(t.Admitted), number(t.Refused), number(t.Crashes), number(t.OtherFaults))
+	case slices.ContainsFunc(b.manifest.Gaps, func(g gap) bool { return g.What == gapJournal }):
+		return "What could be read shows no recovery and no crash."
+	}
+	return "No recovery was asked for, and no crash is recorded."
+}
 
 // Explain says in plain text what the bundle shows.
 func (b *Bundle) Explain() string {
@@ -233,9 +295,7 @@ func (b *Bundle) Explain() string {
 		line(0, "Note: "+g.Sentence())
 	}
 	incidents, older := b.incidents()
-	if len(incidents) == 0 {
-		line(0, "\n"+allWell)
-	}
+	line(0, "\n"+b.summary())
 	for _, in := range incidents {
 		line(0, "\n"+stamp(in.from))
 		verdicts, more := in.verdicts()

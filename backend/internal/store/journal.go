@@ -18,9 +18,12 @@ type Event struct {
 	Kind     api.Kind
 	Terminal int64 // 0 for none
 	Detail   api.Detail
+	Repeats  int // how many more like it there were
 	// Fold, if set, lets events of this kind and terminal with the same Fold share an entry, which
 	// keeps the Detail of the first.
 	Fold string
+	// Once makes an event a no-op if one with its Fold is there, for a source that may repeat itself.
+	Once bool
 }
 
 // An entry takes repeats for as long as they had been going on before it, within these limits. A
@@ -45,16 +48,18 @@ func (tx *Tx) Record(e Event, maxEntries int) error {
 		case errors.Is(err, sql.ErrNoRows):
 		case err != nil:
 			return err
+		case e.Once:
+			return nil
 		case e.At.Before(first): // the clock was set back
 		case e.At.Sub(first) < span:
-			return tx.exec("UPDATE journal SET count = count + 1, last_at = max(last_at, ?) WHERE seq = ?", micros(e.At), seq)
+			return tx.exec("UPDATE journal SET count = count + ?, last_at = max(last_at, ?) WHERE seq = ?", 1+e.Repeats, micros(e.At), seq)
 		case e.At.Sub(last) < max(span, 10*time.Minute):
 			since = began
 		}
 	}
 	detail, _ := json.Marshal(e.Detail)
-	err := tx.exec("INSERT INTO journal (at, last_at, kind, terminal, count, detail, fold, since) VALUES (?1, ?1, ?2, ?3, 1, ?4, ?5, ?6)",
-		micros(e.At), e.Kind, optional(e.Terminal), string(detail), fold, micros(since))
+	err := tx.exec("INSERT INTO journal (at, last_at, kind, terminal, count, detail, fold, since) VALUES (?1, ?1, ?2, ?3, ?7, ?4, ?5, ?6)",
+		micros(e.At), e.Kind, optional(e.Terminal), string(detail), fold, micros(since), 1+e.Repeats)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,9 @@ const (
 	lockPatience = 5 * time.Second
 )
 
+// ErrLocked is why Open fails while another program holds the database.
+var ErrLocked = errors.New("another program has kept it locked")
+
 var sidecars = []string{"-wal", "-shm", "-journal"}
 
 // header reads the format without SQLite, which would create files beside the database. It must not
@@ -103,8 +106,7 @@ func explain(path string, err error) error {
 	case err == nil:
 		return nil
 	case faultOf(err) == faultLocked:
-		return fmt.Errorf("cannot open %s: another program has kept it locked for %s; close that program and try again",
-			path, lockPatience)
+		return fmt.Errorf("cannot open %s: %w for %s; close that program and try again", path, ErrLocked, lockPatience)
 	}
 	return fmt.Errorf("cannot open %s: %w", path, err)
 }

@@ -322,7 +322,7 @@ export interface Keys {
   data: string;
 }
 
-export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed";
+export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed";
 
 export interface Match {
   terminal: string;
@@ -435,7 +435,7 @@ export interface ReadRequest {
   ansi?: boolean;
 }
 
-export type Reason = "exception" | "reattach" | "renderer-hung" | "renderer-killed" | "renderer-lost" | "retry" | "write-stalled";
+export type Reason = "crashed" | "exception" | "failed-start" | "hung" | "killed" | "reattach" | "renderer-hung" | "renderer-killed" | "renderer-lost" | "restart" | "retry" | "shutdown" | "start" | "stop" | "terminated" | "write-stalled";
 
 export interface RecoverySettings {
   view: Policy;
