@@ -1,5 +1,8 @@
 // Generated from backend/api by `go generate ./backend/api`. Do not edit.
 
+export const Color16 = 1;
+export const Color256 = 2;
+export const ColorRGB = 3;
 export const EventsPath = "/v1/events";
 export const MaxCards = 100;
 export const MaxCols = 1000;
@@ -21,6 +24,13 @@ export const MinSize = 2;
 export const NoticeHeader = "Berth-Notice";
 export const Protocol = 1;
 export const ProtocolHeader = "Berth-Protocol";
+export const StyleBold = 1;
+export const StyleDim = 2;
+export const StyleInverse = 8;
+export const StyleInvisible = 16;
+export const StyleItalic = 4;
+export const StyleOverline = 64;
+export const StyleStrike = 32;
 export const ViewPath = "/v1/view";
 
 export interface Activity {
@@ -258,6 +268,11 @@ export interface Event {
   topics?: Record<string, unknown>;
 }
 
+export interface Extent {
+  first: Place;
+  top: Place;
+}
+
 export interface FileChange {
   path: string;
   old_path?: string;
@@ -415,6 +430,11 @@ export interface Paste {
   data: string;
 }
 
+export interface Place {
+  line: number;
+  cell: number;
+}
+
 export interface Policy {
   max: number;
   window: Duration;
@@ -516,6 +536,12 @@ export interface SavedPaste {
 
 export type Scheme = "berth" | "catppuccin" | "contrast" | "gruvbox" | "solarized";
 
+export interface ScreenRow {
+  line: number;
+  cell: number;
+  runs?: TextRun[];
+}
+
 export interface SearchRequest {
   text: string;
   regex?: boolean;
@@ -567,6 +593,11 @@ export interface SetupRequest {
   install: boolean;
 }
 
+export interface Span {
+  from: Place;
+  to: Place;
+}
+
 export type State = "done" | "idle" | "waiting" | "working";
 
 export interface StateRequest {
@@ -615,6 +646,18 @@ export interface TerminalSettings {
 
 export interface Text {
   text: string;
+}
+
+export interface TextRun {
+  text: string;
+  cells: number;
+  cluster?: boolean;
+  fg?: number;
+  bg?: number;
+  underline_color?: number;
+  style?: number;
+  underline?: number;
+  link?: string;
 }
 
 export type Theme = "dark" | "light" | "system";
