@@ -119,6 +119,7 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 	if err != nil {
 		return err
 	}
+	defer func() { _ = link.Flush() }()
 	release, err := h.Host().Claim(10 * time.Second) // a dead keeper's host may still be saving
 	if err != nil {
 		failStart(h, link, fmt.Errorf("cannot start the host: %w", err))

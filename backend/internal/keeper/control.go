@@ -36,23 +36,39 @@ type Request struct {
 // ErrAbsent means that no keeper answered.
 var ErrAbsent = errors.New("no keeper is running")
 
-// Ask sends one request to a Home's keeper.
+// hostPatience is more than a keeper takes to end one host and start the next, or to give up.
+const hostPatience = leavePatience + startPatience + callPatience
+
+// Ask sends one request to a Home's keeper. If that is frozen, the error's code is api.CodeTimeout.
 func Ask(ctx context.Context, h home.Home, op Op, binary string) (Status, error) {
 	a, ok := h.Keeper().Lookup()
 	if !ok {
 		return Status{}, ErrAbsent
 	}
+	// This shows a frozen keeper soon, and leaves it no order to carry out whenever it thaws.
+	frozen := errFrozen(0, "; `kill -CONT` continues a process that was stopped")
+	status, err := exchange(ctx, a, Request{Protocol, a.Token, OpStatus, ""}, callPatience, frozen)
+	if err != nil || op == OpStatus {
+		return status, err
+	}
+	late := api.Errorf(api.CodeTimeout, "the keeper (pid %d) has not done it in %s: see %s", status.PID, hostPatience, h.Logs)
+	return exchange(ctx, a, Request{Protocol, a.Token, op, binary}, hostPatience, late)
+}
+
+func exchange(ctx context.Context, a home.Address, request Request, patience time.Duration, late error) (Status, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
+	defer cancel()
 	var r result
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", a.Addr)
 	if err == nil {
 		defer func() { _ = conn.Close() }()
 		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-		_ = json.NewEncoder(conn).Encode(Request{Protocol, a.Token, op, binary})
+		_ = json.NewEncoder(conn).Encode(request)
 		err = json.NewDecoder(conn).Decode(&r)
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return Status{}, ctx.Err()
+		return Status{}, context.Cause(ctx)
 	case r.Error != nil:
 		return Status{}, r.Error
 	case err != nil || r.Status == nil:

@@ -86,15 +86,19 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 			tasks.Go(func() { answer(k.spawn(f.id, s)) })
 		case kindInput:
 			k.mu.Lock()
-			err := k.enqueue(k.programs[f.id], f.payload)
-			if len(f.payload) <= maxKeyBytes {
-				k.typedInto, k.typedAt = f.id, time.Now()
-			}
+			err := k.typeLocked(k.programs[f.id], f.payload)
 			k.mu.Unlock()
 			answer(result{Error: err})
+		case kindKeys:
+			var keys api.Keys
+			if err := json.Unmarshal(f.payload, &keys); err != nil {
+				answer(result{Error: &api.Error{Code: api.CodeInvalid, Message: err.Error()}})
+				continue
+			}
+			answer(result{Error: k.typeKeys(f.id, keys)})
 		case kindStatus:
 			answer(result{Status: new(status())})
-		case kindReady, kindFail, kindPolicy, kindQuit:
+		case kindReady, kindFail, kindPolicy, kindQuit, kindPong:
 			other(f)
 		default:
 			k.obey(f)
@@ -114,9 +118,14 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 	}
 }
 
-func hello() Hello { return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid()} }
+func hello() Hello {
+	return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid(), Abilities: []Ability{CanNumberKeys}}
+}
 
 func (k *Keeper) spawn(id int64, s Spawn) result {
+	if !s.By.IsZero() && time.Now().After(s.By) {
+		return result{Error: &api.Error{Code: api.CodeTimeout, Message: "the keeper was held up, and did not start it"}}
+	}
 	process, err := pty.Start(pty.Spec{Path: s.Path, Args: s.Args, Env: s.Env, Dir: s.Dir, Cols: s.Cols, Rows: s.Rows})
 	if err != nil {
 		return result{Error: &api.Error{Code: api.CodeFailed, Message: err.Error()}}
@@ -152,7 +161,7 @@ func (k *Keeper) obey(f frame) {
 		// The next host reads unacknowledged output again, and must not answer twice.
 		if f.n > p.replied {
 			p.replied = f.n
-			_ = k.enqueue(p, f.payload)
+			_ = k.enqueueLocked(p, f.payload)
 		}
 	case kindResize:
 		p.Cols, p.Rows = int(uint16(f.n>>16)), int(uint16(f.n))

@@ -34,6 +34,7 @@ func connect(t *testing.T, k *Keeper) (l *Link, hangUp func()) {
 		t.Fatal(err)
 	}
 	return l, func() {
+		_ = l.Flush()
 		_ = toKeeper.Close()
 		<-served
 		<-l.Done()
@@ -168,7 +169,7 @@ func FuzzFrames(f *testing.F) {
 			}
 			again = append(again, wireBytes(got)...)
 			switch got.kind {
-			case kindSpawn, kindInput, kindReply, kindResize, kindEnd, kindForget:
+			case kindSpawn, kindInput, kindKeys, kindReply, kindResize, kindEnd, kindForget:
 			default:
 				harmless = append(harmless, wireBytes(got)...)
 			}

@@ -1,10 +1,12 @@
 package keeper
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"berth/backend/api"
 )
@@ -12,28 +14,53 @@ import (
 // ErrGone means that the pipe to the keeper has closed.
 var ErrGone = &api.Error{Code: api.CodeUnavailable, Message: "the keeper has ended"}
 
-// Link is the host's end of the pipe to its keeper. Calls without a result drop their errors: a
-// broken pipe is reported once, by Done.
+const (
+	// callPatience is how long the keeper has to answer. It does nothing slow but start programs.
+	callPatience  = 5 * time.Second
+	spawnPatience = 10 * time.Second
+)
+
+// errFrozen is the error of a keeper that lives and does not answer.
+func errFrozen(pid int, consequence string) error {
+	who := "the keeper"
+	if pid != 0 {
+		who = fmt.Sprintf("the keeper (pid %d)", pid)
+	}
+	return api.Errorf(api.CodeTimeout, "%s does not answer and seems to be frozen%s", who, consequence)
+}
+
+// Link is the host's end of the pipe to its keeper. Frames go in the order of the calls. A method
+// without a result never waits, and drops its error: a broken pipe is reported once, by Done. Every
+// other has a deadline, after which its error's code is api.CodeTimeout.
 type Link struct {
 	Hello    Hello
 	Programs []Program // those that the keeper held when the host came
 
 	wire  *wire
+	out   outbox
 	done  chan struct{}
 	leave chan Leave
 
-	mu      sync.Mutex
-	streams map[int64]*Stream
-	calls   map[int64]chan result
-	lastID  int64
+	callPatience, spawnPatience time.Duration
+
+	mu       sync.Mutex
+	streams  map[int64]*Stream
+	calls    map[int64]chan result
+	lastCall int64
+	runs     map[int64]int   // each program's run, until it is forgotten
+	overdue  map[int64]int64 // the call of each terminal's spawn that timed out, until it is answered
+	probe    func()
+	probing  bool
 }
 
 // Dial reads the keeper's introduction, and then reads r until it ends.
 func Dial(r io.Reader, w io.Writer) (*Link, error) {
 	l := &Link{
 		wire: newWire(r, w), done: make(chan struct{}), leave: make(chan Leave, 1),
-		streams: map[int64]*Stream{}, calls: map[int64]chan result{},
+		callPatience: callPatience, spawnPatience: spawnPatience, probe: func() {},
+		streams: map[int64]*Stream{}, calls: map[int64]chan result{}, runs: map[int64]int{}, overdue: map[int64]int64{},
 	}
+	l.out.wire = l.wire
 	for greeted := false; !greeted; {
 		f, err := l.wire.receive()
 		if err == nil {
@@ -48,6 +75,7 @@ func Dial(r io.Reader, w io.Writer) (*Link, error) {
 			"the programs go on: run `berth host start` from Berth %[1]s, or end them with `berth host stop`",
 			l.Hello.Version, l.Hello.Protocol, api.Version, Protocol)
 		l.Fail(err)
+		_ = l.Flush()
 		return nil, err
 	}
 	go l.receive()
@@ -60,6 +88,7 @@ func (l *Link) introduce(f frame) (greeted bool, err error) {
 		var p Program
 		err = json.Unmarshal(f.payload, &p)
 		l.Programs = append(l.Programs, p)
+		l.runs[p.ID] = p.Run
 	case kindHello:
 		return true, json.Unmarshal(f.payload, &l.Hello)
 	default:
@@ -97,13 +126,11 @@ func (l *Link) dispatch(f frame) {
 		_ = json.Unmarshal(f.payload, exit)
 		s.finish(exit)
 		delete(l.streams, f.id)
-	case f.kind == kindResult && l.calls[f.n] != nil:
-		var r result
-		if err := json.Unmarshal(f.payload, &r); err != nil {
-			r.Error = &api.Error{Code: api.CodeProtocol, Message: err.Error()}
-		}
-		l.calls[f.n] <- r
-		delete(l.calls, f.n)
+	case f.kind == kindResult:
+		l.answeredLocked(f)
+	case f.kind == kindPing && !l.probing:
+		l.probing = true
+		go l.answerPing(l.probe)
 	case f.kind == kindLeave:
 		select {
 		case l.leave <- Leave(f.payload):
@@ -112,39 +139,112 @@ func (l *Link) dispatch(f frame) {
 	}
 }
 
+func (l *Link) answeredLocked(f frame) {
+	var r result
+	if err := json.Unmarshal(f.payload, &r); err != nil {
+		r.Error = &api.Error{Code: api.CodeProtocol, Message: err.Error()}
+	}
+	if answer := l.calls[f.n]; answer != nil {
+		answer <- r
+		delete(l.calls, f.n)
+		return
+	}
+	for id, call := range l.overdue {
+		if call == f.n {
+			delete(l.overdue, id)
+			if r.Error == nil { // its caller was told that it failed
+				l.tell(kindForget, id, 0, nil)
+			}
+		}
+	}
+}
+
+// OnPing has the host answer each of the keeper's pings only once probe has returned. A host that
+// stops answering is replaced.
+func (l *Link) OnPing(probe func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.probe = probe
+}
+
+func (l *Link) answerPing(probe func()) {
+	probe()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.probing = false
+	l.tell(kindPong, 0, 0, nil)
+}
+
 // Done is closed once the keeper is gone.
 func (l *Link) Done() <-chan struct{} { return l.done }
 
 // Leave delivers the keeper's request that the host exit.
 func (l *Link) Leave() <-chan Leave { return l.leave }
 
-func (l *Link) tell(k kind, id, n int64, payload []byte) { _ = l.wire.send(frame{k, id, n, payload}) }
+func (l *Link) tell(k kind, id, n int64, payload []byte) {
+	l.out.put(&letter{frame: frame{k, id, n, payload}})
+}
 
-func (l *Link) call(k kind, id int64, payload []byte) (result, error) {
-	answer := make(chan result, 1)
-	l.mu.Lock()
-	l.lastID++
-	n := l.lastID
-	l.calls[n] = answer
-	l.mu.Unlock()
-	if l.wire.send(frame{k, id, n, payload}) == nil {
-		select {
-		case r := <-answer:
-			if r.Error != nil {
-				return r, r.Error
-			}
-			return r, nil
-		case <-l.done:
+// Flush returns once every earlier frame is in the pipe, where the host's death can't lose it.
+func (l *Link) Flush() error {
+	place := &letter{reached: make(chan error, 1)}
+	l.out.put(place)
+	select {
+	case err := <-place.reached:
+		if err != nil {
+			return ErrGone
 		}
+		return nil
+	case <-time.After(l.callPatience):
+		l.out.withdraw(place)
+		return errFrozen(l.Hello.PID, "")
+	}
+}
+
+// call is a request that has been sent.
+type call struct {
+	*letter
+	answer chan result
+}
+
+func (l *Link) callLocked(k kind, id int64, payload []byte) call {
+	l.lastCall++
+	c := call{&letter{frame: frame{k, id, l.lastCall, payload}}, make(chan result, 1)}
+	if len(payload) > maxPayload {
+		c.answer <- result{Error: &api.Error{Code: api.CodeInvalid, Message: errTooLong(len(payload)).Error()}}
+		return c
+	}
+	l.calls[c.n] = c.answer
+	l.out.put(c.letter)
+	return c
+}
+
+// await returns the answer to c. If none comes in time, the error ends with consequence.
+func (l *Link) await(c call, patience time.Duration, consequence string) (result, error) {
+	select {
+	case r := <-c.answer:
+		return r, r.err()
+	case <-l.done:
+	case <-time.After(patience):
 	}
 	l.mu.Lock()
-	delete(l.calls, n)
-	l.mu.Unlock()
-	return result{}, ErrGone
+	defer l.mu.Unlock()
+	delete(l.calls, c.n)
+	withdrawn := l.out.withdraw(c.letter)
+	switch {
+	case len(c.answer) > 0:
+		r := <-c.answer
+		return r, r.err()
+	case l.streams == nil:
+		return result{}, ErrGone
+	case c.kind == kindSpawn && !withdrawn:
+		l.overdue[c.id] = c.n
+	}
+	return result{}, errFrozen(l.Hello.PID, consequence)
 }
 
 // Ready says that the host serves clients.
-func (l *Link) Ready() { l.tell(kindReady, 0, Protocol, nil) }
+func (l *Link) Ready() { l.tell(kindReady, 0, Protocol, encode([]Ability{CanPing})) }
 
 // Fail says why the host can't start.
 func (l *Link) Fail(err error) { l.tell(kindFail, 0, 0, []byte(err.Error())) }
@@ -157,23 +257,79 @@ func (l *Link) SetPolicy(p api.Policy) { l.tell(kindPolicy, 0, 0, encode(p)) }
 
 // Status asks the keeper about itself.
 func (l *Link) Status() (Status, error) {
-	r, err := l.call(kindStatus, 0, nil)
+	l.mu.Lock()
+	c := l.callLocked(kindStatus, 0, nil)
+	l.mu.Unlock()
+	r, err := l.await(c, l.callPatience, "")
 	if r.Status == nil {
 		return Status{}, err
 	}
 	return *r.Status, err
 }
 
-// Spawn starts a run. Its output waits until it is followed.
+// Spawn starts a run, in place of one that has ended. Its output waits until it is followed. After
+// an error no new program is left, even if the keeper comes to start it later.
 func (l *Link) Spawn(id int64, s Spawn) (Program, error) {
-	r, err := l.call(kindSpawn, id, encode(s))
-	return Program{ID: id, Run: s.Run, PID: r.PID, Cols: s.Cols, Rows: s.Rows}, err
+	const consequence = ", so the program was not started"
+	s.By = time.Now().Add(l.spawnPatience)
+	payload := encode(s)
+	l.mu.Lock()
+	if _, overdue := l.overdue[id]; overdue { // the keeper could carry out the two in either order
+		l.mu.Unlock()
+		return Program{}, errFrozen(l.Hello.PID, consequence)
+	}
+	delete(l.runs, id)
+	c := l.callLocked(kindSpawn, id, payload)
+	l.mu.Unlock()
+	r, err := l.await(c, l.spawnPatience, consequence)
+	if err != nil {
+		return Program{}, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.runs[id] = s.Run
+	return Program{ID: id, Run: s.Run, PID: r.PID, Cols: s.Cols, Rows: s.Rows}, nil
 }
 
-// Input returns once the keeper has data.
-func (l *Link) Input(id int64, data []byte) error {
-	_, err := l.call(kindInput, id, data)
+const maybeNotTyped = ", so the keys may not have been typed"
+
+// Type returns once the keeper has the keys. Those for another run are dropped with an error, and
+// those that it has had before without one. Keys without a Sender are not numbered.
+func (l *Link) Type(id int64, keys api.Keys) error {
+	if len(keys.Sender) > api.MaxSenderBytes {
+		return api.Errorf(api.CodeInvalid, "a sender's name is at most %d bytes", api.MaxSenderBytes)
+	}
+	if keys.Sender != "" && keys.Seq < 1 {
+		return api.Errorf(api.CodeInvalid, "keys are numbered from 1")
+	}
+	k, payload := kindKeys, encode(keys)
+	if !l.Hello.Can(CanNumberKeys) {
+		k, payload = kindInput, bytes.Clone(keys.Data)
+	}
+	l.mu.Lock()
+	switch run, held := l.runs[id]; {
+	case !held:
+		l.mu.Unlock()
+		return errEnded
+	case run != keys.Run:
+		l.mu.Unlock()
+		return errOtherRun
+	case keys.Again && k == kindInput:
+		l.mu.Unlock()
+		return errUnsure
+	}
+	c := l.callLocked(k, id, payload)
+	l.mu.Unlock()
+	_, err := l.await(c, l.callPatience, maybeNotTyped)
 	return err
+}
+
+// Input is Type for whichever run there is.
+func (l *Link) Input(id int64, data []byte) error {
+	l.mu.Lock()
+	run := l.runs[id]
+	l.mu.Unlock()
+	return l.Type(id, api.Keys{Run: run, Data: data})
 }
 
 // Resize sets the size of a PTY.
@@ -181,7 +337,7 @@ func (l *Link) Resize(id int64, cols, rows int) {
 	l.tell(kindResize, id, int64(cols)<<16|int64(rows), nil)
 }
 
-// SetMeta replaces a Program's Meta.
+// SetMeta replaces a Program's Meta. meta must not change afterwards.
 func (l *Link) SetMeta(id int64, meta []byte) { l.tell(kindMeta, id, 0, meta) }
 
 // End ends a process tree. Its Stream reports the exit.
@@ -191,4 +347,9 @@ func (l *Link) End(id int64) { l.tell(kindEnd, id, 0, nil) }
 func (l *Link) Recorded(id int64) { l.tell(kindRecorded, id, 0, nil) }
 
 // Forget ends a process tree and drops all that the keeper has of it.
-func (l *Link) Forget(id int64) { l.tell(kindForget, id, 0, nil) }
+func (l *Link) Forget(id int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.runs, id)
+	l.tell(kindForget, id, 0, nil)
+}

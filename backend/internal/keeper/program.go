@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"berth/backend/api"
 	"berth/backend/internal/pty"
 )
 
@@ -50,6 +49,9 @@ type program struct {
 	input   queue
 	typing  bool  // a goroutine is writing input
 	replied int64 // where the last answered query ended
+
+	senders     []*sender // the latest to send is last
+	lostSenders bool      // some had to make room
 
 	exit      *Exit // set after the last output
 	recorded  bool
@@ -101,40 +103,6 @@ func (k *Keeper) read(p *program) {
 	defer k.mu.Unlock()
 	p.exit = &Exit{exit.Code, exit.Signal}
 	k.offer(p)
-}
-
-// enqueue takes all of data or none.
-func (k *Keeper) enqueue(p *program, data []byte) *api.Error {
-	if p == nil || p.exit != nil {
-		return &api.Error{Code: api.CodeFailed, Message: "its program has ended"}
-	}
-	if p.input.size+len(data) > api.MaxInputBytes {
-		return &api.Error{Code: api.CodeRefused, Message: "its program is not reading, and 4 MiB of input is the most that can wait"}
-	}
-	p.input.push(data)
-	p.calm = p.end()
-	if !p.typing {
-		p.typing = true
-		k.work.Go(func() { k.write(p) })
-	}
-	return nil
-}
-
-// write has its own goroutine, so that a program that doesn't read blocks no one else.
-func (k *Keeper) write(p *program) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for p.input.size > 0 {
-		data := p.input.peek(0)
-		k.mu.Unlock()
-		n, err := p.process.Write(data)
-		k.mu.Lock()
-		if err != nil {
-			n = p.input.size
-		}
-		p.input.drop(n)
-	}
-	p.typing = false
 }
 
 // acknowledge lets go of the output before offset.

@@ -76,8 +76,12 @@ func (s *Stream) Ack(n int) {
 	s.link.tell(kindAck, s.id, offset, nil)
 }
 
-// Reply answers the query that ends at offset, unless an earlier host did.
+// Reply answers the query that ends at offset, unless an earlier host did. data must not
+// change afterwards.
 func (s *Stream) Reply(offset int64, data []byte) { s.link.tell(kindReply, s.id, offset, data) }
+
+// Flush is its Link's.
+func (s *Stream) Flush() error { return s.link.Flush() }
 
 // Close cuts the stream short, after what has arrived.
 func (s *Stream) Close() {

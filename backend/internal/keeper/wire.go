@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,11 +27,12 @@ const (
 	kindExit    kind = 4 // Exit, after the last output
 	kindResult  kind = 5 // result of request n
 	kindLeave   kind = 6 // a Leave: the host should save and exit
+	kindPing    kind = 7 // the host should show that it is not hung
 )
 
 // From the host to the keeper.
 const (
-	kindReady    kind = 32 // the host serves clients; n is its Protocol
+	kindReady    kind = 32 // the host serves clients; n is its Protocol, and the payload lists its abilities
 	kindFail     kind = 33 // why the host can't start, as text
 	kindPolicy   kind = 34 // api.Policy of the host budget
 	kindSpawn    kind = 35 // request n: Spawn
@@ -45,14 +47,29 @@ const (
 	kindRecorded kind = 44 // the exit is stored
 	kindStatus   kind = 45 // request n: the keeper's Status
 	kindQuit     kind = 46 // the host is idle and leaving: exit with it
+	kindPong     kind = 47 // the answer to kindPing
+	kindKeys     kind = 48 // request n: api.Keys
+)
+
+// Ability is something that not every keeper of this Protocol can do.
+type Ability string
+
+// The abilities. A host does without those that its keeper lacks.
+const (
+	CanNumberKeys Ability = "keys" // it takes each api.Keys once
+	CanPing       Ability = "ping" // it replaces a hung host; of a host, that it answers pings
 )
 
 // Hello is how the keeper introduces itself.
 type Hello struct {
-	Protocol int    `json:"protocol"`
-	Version  string `json:"version"`
-	PID      int    `json:"pid"`
+	Protocol  int       `json:"protocol"`
+	Version   string    `json:"version"`
+	PID       int       `json:"pid"`
+	Abilities []Ability `json:"abilities,omitempty"`
 }
+
+// Can reports whether the keeper has an ability.
+func (h Hello) Can(a Ability) bool { return slices.Contains(h.Abilities, a) }
 
 // Program is the latest run of one terminal, alive or not.
 type Program struct {
@@ -75,6 +92,8 @@ type Spawn struct {
 	Cols int      `json:"cols"`
 	Rows int      `json:"rows"`
 	Meta []byte   `json:"meta"`
+	// By is when the host stops waiting, after which nothing is started. Link.Spawn sets it.
+	By time.Time `json:"by,omitzero"`
 }
 
 // Exit is how a program ended.
@@ -109,6 +128,13 @@ type result struct {
 	Status *Status    `json:"status,omitempty"`
 }
 
+func (r result) err() error {
+	if r.Error == nil {
+		return nil
+	}
+	return r.Error
+}
+
 // A frame is a header of length(4) kind(1) id(8) n(8), big-endian, and then its payload.
 type frame struct {
 	kind    kind
@@ -120,6 +146,10 @@ const (
 	headerSize = 21
 	maxPayload = 32 << 20
 )
+
+func errTooLong(size int) error {
+	return fmt.Errorf("a frame of %d bytes is over the limit of %d", size, maxPayload)
+}
 
 // wire carries frames. Any goroutine may send; one may receive.
 type wire struct {
@@ -136,7 +166,7 @@ func newWire(r io.Reader, w io.Writer) *wire {
 // send returns once the frame is in the pipe, where the sender's death can't lose it.
 func (w *wire) send(f frame) error {
 	if len(f.payload) > maxPayload {
-		return fmt.Errorf("a frame of %d bytes is over the limit of %d", len(f.payload), maxPayload)
+		return errTooLong(len(f.payload))
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -160,7 +190,7 @@ func (w *wire) receive() (frame, error) {
 	_, _ = w.r.Discard(headerSize)
 	switch {
 	case size > maxPayload:
-		err = fmt.Errorf("a frame of %d bytes is over the limit of %d", size, maxPayload)
+		err = errTooLong(int(size))
 	case size <= chunkSize:
 		f.payload, err = w.r.Peek(int(size))
 		_, _ = w.r.Discard(len(f.payload))

@@ -169,6 +169,9 @@ func (t *Term) consume(s *keeper.Stream, data []byte, offset int64, out *screen.
 	for _, r := range out.Replies {
 		s.Reply(offset+int64(r.End), r.Data)
 	}
+	if len(out.Replies) > 0 {
+		_ = s.Flush()
+	}
 	for v := range t.viewers {
 		v.push(out.View)
 	}

@@ -130,6 +130,7 @@ func (b *Berth) TryHost() error {
 		return err
 	}
 	hangUp := func() {
+		_ = link.Flush()
 		_ = toKeeper.Close()
 		serving.Wait()
 		<-link.Done()
