@@ -37,6 +37,7 @@ func Main(m *testing.M) {
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
 		_ = os.RemoveAll(user)
 		_ = os.RemoveAll(built.dir)
+		_ = os.RemoveAll(release.dir)
 		os.Exit(code)
 	}))
 }
@@ -167,4 +168,18 @@ func JSON[T any](b *Installed, args ...string) (v T) {
 		b.t.Fatalf("berth %s: %v", strings.Join(args, " "), err)
 	}
 	return v
+}
+
+// Repository makes a git repository with one commit, and an ignored .env.
+func Repository(t testing.TB) string {
+	t.Helper()
+	NeedUnix(t)
+	const script = `git init -q -b main && echo one >file && echo .env >.gitignore && echo KEY=value >.env &&
+		git add . && git -c user.name=Test -c user.email=test@example.com commit -qm first`
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Dir = t.TempDir()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("make a repository: %v: %s", err, out)
+	}
+	return cmd.Dir
 }
