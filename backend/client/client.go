@@ -31,6 +31,9 @@ type Options struct {
 	Binary string
 	// NoStart never starts a keeper. A host that a keeper is about to start is still waited for.
 	NoStart bool
+	// StayStopped is for a client that keeps reconnecting by itself. Once it has reached a host, it
+	// starts a keeper only at Start or after the last one crashed, and otherwise gives ErrNotRunning.
+	StayStopped bool
 	// Token replaces BERTH_TOKEN, or the user's own token outside a terminal.
 	Token string
 	// OnNotice hears of trouble, such as a full disk, that no command has reported yet.
@@ -43,6 +46,7 @@ type Client struct {
 	home     home.Home
 	terminal string
 	http     *http.Client
+	reached  atomic.Bool // it has found a host
 }
 
 // New returns a Client. It starts nothing.
@@ -103,7 +107,7 @@ func (c *Client) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, err
 		}
 		return r
 	}, true)
-	if api.CodeOf(err) == api.CodeTimeout {
+	if api.CodeOf(err) == api.CodeTimeout && timeout != 0 && time.Since(began) >= time.Duration(timeout) {
 		err = api.Errorf(api.CodeTimeout, "timed out after %s waiting for terminal %s", timeout, r.Terminal)
 	}
 	return t, err
@@ -149,6 +153,8 @@ func (c *Client) post(ctx context.Context, e api.Endpoint, op string, request, r
 			return false, err
 		}
 	}
+	ctx, done := c.whileAnswering(ctx, e)
+	defer done()
 	var asked atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got100Continue: func() { asked.Store(true) }})
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+"/v1/"+op, bytes.NewReader(body))
@@ -168,7 +174,7 @@ func (c *Client) post(ctx context.Context, e api.Endpoint, op string, request, r
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return asked.Load(), ctx.Err()
+		return asked.Load(), context.Cause(ctx)
 	case err != nil:
 		return asked.Load(), api.Errorf(api.CodeUnavailable, "the host went away during %s, which may or may not have been done", op)
 	}

@@ -9,14 +9,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/crash"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/launch"
 )
 
-// ErrNotRunning is what a Client with NoStart gives when there is no keeper.
+// ErrNotRunning is what a Client gives when there is no keeper, and it may not start one.
 var ErrNotRunning error = &api.Error{Code: api.CodeUnavailable, Message: "Berth is not running"}
 
 const (
@@ -46,6 +48,9 @@ func (p *pacer) wait(ctx context.Context) bool {
 
 func (c *Client) endpoint() (api.Endpoint, bool) {
 	a, ok := c.home.Host().Lookup()
+	if ok {
+		c.reached.Store(true)
+	}
 	return api.Endpoint{URL: "http://" + a.Addr, Token: cmp.Or(c.options.Token, a.Token)}, ok
 }
 
@@ -123,7 +128,7 @@ func (c *Client) ask(ctx context.Context, op keeper.Op) error {
 	for pace := newPacer(); ; {
 		_, err := keeper.Ask(ctx, c.home, op, binary)
 		switch absent := errors.Is(err, keeper.ErrAbsent); {
-		case absent && c.options.NoStart:
+		case absent && !c.mayStartKeeper(op):
 			return ErrNotRunning
 		case absent && missing != nil:
 			return fmt.Errorf("cannot start Berth's host: %w", missing)
@@ -141,6 +146,16 @@ func (c *Client) ask(ctx context.Context, op keeper.Op) error {
 			return cmp.Or(ctx.Err(), api.Errorf(api.CodeUnavailable, "the keeper does not answer: see %s", c.home.Logs))
 		}
 	}
+}
+
+func (c *Client) mayStartKeeper(op keeper.Op) bool {
+	switch {
+	case c.options.NoStart:
+		return false
+	case c.options.StayStopped && op == keeper.OpEnsure && c.reached.Load():
+		return slices.ContainsFunc(crash.Leftovers(c.home.Crashes), func(r crash.Record) bool { return r.Part == "keeper" })
+	}
+	return true
 }
 
 // startKeeper returns when the new keeper listens, or has found that another holds the lock.

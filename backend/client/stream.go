@@ -15,6 +15,8 @@ import (
 
 func (c *Client) dial(ctx context.Context, path string) (conn *websocket.Conn, err error) {
 	err = c.retry(ctx, func(e api.Endpoint) (bool, error) {
+		ctx, done := c.whileAnswering(ctx, e)
+		defer done()
 		var answer *http.Response
 		conn, answer, err = websocket.Dial(ctx, e.URL+path, &websocket.DialOptions{HTTPClient: c.http, HTTPHeader: header(e)})
 		switch {
@@ -36,7 +38,7 @@ func lost(ctx context.Context, err error) error {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 	return api.Errorf(api.CodeUnavailable, "the connection to the host ended: %v", err)
 }

@@ -1,0 +1,78 @@
+//go:build unix
+
+package client_test
+
+import (
+	"errors"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	bt "berth/backend/internal/testkit/berthtest"
+)
+
+func TestMain(m *testing.M) { bt.Main(m) }
+
+func signal(t *testing.T, pid int, s syscall.Signal) {
+	t.Helper()
+	if pid <= 1 {
+		t.Fatalf("no process to signal: pid %d", pid)
+	}
+	if err := syscall.Kill(pid, s); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
+	b := bt.Install(t, "")
+	id := b.Must("new", "--", "cat")
+	s := bt.JSON[api.HostStatus](b, "host", "status")
+	client.Hurry(t)
+	_, err := b.Client.Wait(t.Context(), api.WaitRequest{Terminal: id, Exit: true, Timeout: api.Duration(2 * time.Second)})
+	if err == nil || !strings.Contains(err.Error(), "timed out after 2s") {
+		t.Errorf("a long call to a healthy host gave %v", err)
+	}
+
+	for _, pid := range []int{s.KeeperPID, s.PID} {
+		signal(t, pid, syscall.SIGSTOP)
+		defer signal(t, pid, syscall.SIGCONT)
+	}
+	_, listing := bt.Try(b.Client, api.OpList, api.None{})
+	_, waiting := b.Client.Wait(t.Context(), api.WaitRequest{Terminal: id, Exit: true})
+	_, attaching := b.Client.Attach(t.Context(), id, client.ViewOptions{})
+	for _, err := range []error{listing, waiting, attaching} {
+		if api.CodeOf(err) != api.CodeTimeout || !strings.Contains(err.Error(), "the host does not answer") {
+			t.Errorf("a call gave %v", err)
+		}
+	}
+	if err := b.Client.Restart(t.Context()); api.CodeOf(err) != api.CodeTimeout || !strings.Contains(err.Error(), "keeper") {
+		t.Errorf("a restart gave %v", err)
+	}
+}
+
+func TestAClientThatHonoursAStopStartsOnlyAfterACrash(t *testing.T) {
+	b := bt.Install(t, "")
+	c, err := client.New(client.Options{Dir: b.Home.Dir, Binary: b.Binary, StayStopped: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	first := bt.Do(t, c, api.OpStatus, api.None{})
+	signal(t, first.KeeperPID, syscall.SIGKILL)
+	bt.Eventually(t, "a killed keeper is replaced", func() bool {
+		s, err := bt.Try(c, api.OpStatus, api.None{})
+		return err == nil && s.KeeperPID != first.KeeperPID
+	})
+
+	b.Must("host", "stop")
+	if _, err := c.Connect(t.Context()); !errors.Is(err, client.ErrNotRunning) {
+		t.Fatalf("after a stop, Connect gave %v", err)
+	}
+	if err := c.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	bt.Do(t, c, api.OpList, api.None{})
+}
