@@ -2,21 +2,22 @@ import "./ui/base.css";
 import "./ui/kit";
 import { createRoot } from "react-dom/client";
 import { reportUncaughtErrors } from "./api/errors";
-import { listenForShortcuts } from "./commands/shortcuts";
+import { acceptDroppedFiles } from "./commands/paste";
+import { bindCommands, runShortcut } from "./commands/shortcuts";
 import { splitCommands } from "./commands/splits";
 import { addCommands } from "./commands/table";
 import { tabCommands } from "./commands/tabs";
 import { terminalCommands } from "./commands/terminal";
 import { windowCommands } from "./commands/window";
 import { trackAttention } from "./state/attention";
+import { ownFocus } from "./state/focus";
 import { connect } from "./state/link";
 import { rememberSelection } from "./state/selection";
 import { followTheme } from "./state/theme";
+import { onViewsChanged, startViews, viewOf } from "./terminal";
 import { loadFont } from "./terminal/look";
-import { tendViews } from "./terminal/mounts";
 import { addFeature, type Feature } from "./ui/features";
 import { App } from "./ui/shell/App";
-import { acceptDroppedFiles } from "./ui/stage/paste";
 
 reportUncaughtErrors();
 addCommands([...tabCommands, ...splitCommands, ...terminalCommands, ...windowCommands]);
@@ -24,9 +25,10 @@ Object.values(import.meta.glob<Feature>("./ui/*/feature.tsx", { eager: true, imp
 
 followTheme();
 rememberSelection();
-tendViews();
+startViews();
 trackAttention();
-listenForShortcuts();
+bindCommands();
+ownFocus({ viewOf, onViewsChanged }, runShortcut);
 acceptDroppedFiles();
 connect();
 

@@ -1,20 +1,10 @@
+import { host } from "./link";
 import type { Endpoint } from "./wire";
-
-let current: Endpoint = { url: "", token: "" };
 
 /** Names this page load to the host, which counts its attaches against the view budget. */
 export const pageId = Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) =>
   byte.toString(16).padStart(2, "0"),
 ).join("");
-
-/** Where the host was last found. */
-export function endpoint(): Endpoint {
-  return current;
-}
-
-export function setEndpoint(found: Endpoint): void {
-  current = found;
-}
 
 /** In a browser: the host that served the page. The token leaves the address bar, and so the history. */
 export function endpointFromAddress(): Endpoint {
@@ -31,9 +21,4 @@ export function endpointFromAddress(): Endpoint {
   }
 }
 
-export function openSocket(path: string, query: Record<string, string> = {}): WebSocket {
-  const search = new URLSearchParams({ ...query, token: current.token });
-  const socket = new WebSocket(`${current.url.replace(/^http/, "ws")}${path}?${search}`);
-  socket.binaryType = "arraybuffer";
-  return socket;
-}
+export const openSocket = host.openSocket.bind(host);

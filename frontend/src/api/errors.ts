@@ -1,4 +1,4 @@
-import { call } from "./call";
+import { host } from "./link";
 
 /** An error that repeats on every frame must not become a storm of calls. */
 const maxPerMinute = 10;
@@ -11,7 +11,7 @@ export function reportError(error: unknown): void {
   if (sent.length >= maxPerMinute) return;
   sent.push(now);
   const { name, message, stack } = error instanceof Error ? error : { name: "", message: String(error), stack: "" };
-  call("page.error", { name, message: message.slice(0, 2000), stack: stack?.slice(0, 16_000) }).catch(() => {
+  host.call("page.error", { name, message: message.slice(0, 2000), stack: stack?.slice(0, 16_000) }).catch(() => {
     // With the host away, the console is all that is left, and it has the error already.
   });
 }

@@ -1,10 +1,10 @@
 // Connects the table of commands to the keyboard and to the native menu.
 import { desktop } from "../api/desktop";
 import { platform } from "../api/system";
+import { isDialogOpen } from "../state/dialogs";
 import { usePage, useTopic, watch } from "../state/store";
-import { isDialogOpen } from "../ui/kit/Dialog";
 import { bindings, displayKey, shortcutOf } from "./keys";
-import { allCommands, menus, runCommand } from "./table";
+import { allCommands, findCommand, isEnabled, menus, runCommand } from "./table";
 
 let bound = new Map<string, string>();
 
@@ -14,7 +14,7 @@ export function useShortcuts(): (id: string | undefined) => string {
   return (id) => displayKey(bound.get(id ?? "") ?? "");
 }
 
-export function listenForShortcuts(): void {
+export function bindCommands(): void {
   watch(
     (state) => state.topics.settings,
     (settings) => {
@@ -22,22 +22,8 @@ export function listenForShortcuts(): void {
       showMenu();
     },
   );
-  addEventListener("keydown", onKey, { capture: true });
-  keepKeysWhereTheyWentDown();
+  ignoreRepeatedPresses();
   desktop?.onCommand((id) => isDialogOpen() || runCommand(id));
-}
-
-// A key's keypress goes to whatever took the focus during its keydown. So the Esc that closes a
-// panel would reach the terminal too, and interrupt an agent.
-function keepKeysWhereTheyWentDown(): void {
-  let downIn: EventTarget | null = null;
-  addEventListener("keydown", (event) => (downIn = event.target), { capture: true });
-  const stopStray = (event: Event) => {
-    if (event.target === downIn) return;
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  addEventListener("keypress", stopStray, { capture: true });
 }
 
 function showMenu(): void {
@@ -51,19 +37,33 @@ function showMenu(): void {
   desktop?.setMenu(items);
 }
 
-function onKey(event: KeyboardEvent): void {
-  const target = event.target instanceof Element ? event.target : document.body;
-  if (event.isComposing || event.getModifierState("AltGraph") || target.closest("[data-records-keys]")) return;
+/** Runs the command that a key is bound to, and reports whether the key is used up. */
+export function runShortcut(event: KeyboardEvent): boolean {
+  const target = document.activeElement ?? document.body;
+  if (event.getModifierState("AltGraph") || target.closest("[data-records-keys]")) return false;
   const shortcut = shortcutOf(event);
-  const id = [...bound].find(([, key]) => key === shortcut)?.[0];
-  if (id === undefined) return;
+  const command = findCommand([...bound].find(([, key]) => key === shortcut)?.[0] ?? "");
+  if (!command || (command.lendsKey && !isEnabled(command))) return false;
   // Outside a terminal the system edits text. On macOS it also fires copy and paste events inside one.
-  if (id.startsWith("edit.") && !target.closest("[data-keys]")) return;
-  if (platform === "mac" && (shortcut === "Cmd+C" || shortcut === "Cmd+V")) return;
+  if (/^(edit|prompt|scroll)\./.test(command.id) && !target.closest("[data-keys]")) return false;
+  if (platform === "mac" && event.eventPhase !== Event.NONE && (shortcut === "Cmd+C" || shortcut === "Cmd+V"))
+    return false;
 
-  event.preventDefault();
-  event.stopPropagation();
-  // A held key may walk through tabs, but must not open or close a dozen.
-  if (event.repeat && !/^(tab\.(next|previous|move)|font\.)/.test(id)) return;
-  if (!isDialogOpen() && usePage.getState().link.state !== "down") runCommand(id);
+  // A key that is kept down may walk through tabs, but must not open or close a dozen.
+  if (event.repeat && !/^(tab\.(next|previous|move)|font\.|prompt\.)/.test(command.id)) return true;
+  if (!isDialogOpen() && usePage.getState().link.state !== "down") runCommand(command.id);
+  return true;
+}
+
+/** A button does its work once for a double click, or for an Enter that is kept down. */
+function ignoreRepeatedPresses(): void {
+  const stop = (event: Event) => {
+    const button = event.target instanceof Element && event.target.closest("button, [role=option], [role=menuitem]");
+    // The arrows of Find are there to be clicked again and again.
+    if (!button || button.closest("[role=search]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => event.detail > 1 && stop(event), { capture: true });
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && stop(event), { capture: true });
 }

@@ -1,12 +1,11 @@
 import type { Terminal } from "../api/wire";
 import { detach, grow, moveBeside, type Side } from "../layout/edit";
 import { tabOf, terminalsOf } from "../layout/layout";
-import { selectTerminal, whenListed } from "../state/actions";
+import { selectTerminal } from "../state/focus";
 import { arrange } from "../state/arrange";
-import { listTerminals, usePage } from "../state/store";
-import { pickTerminal } from "../ui/palette/Palette";
+import { usePage } from "../state/store";
 import { onTerminal, type Command } from "./table";
-import { startShell } from "./tabs";
+import { openShell } from "./tabs";
 
 /** The terminals in the same tab, this one among them. */
 function splitOf({ id }: Terminal): string[] {
@@ -23,17 +22,14 @@ export function placeBeside(id: string, target: string, side: Side): void {
   selectTerminal(id);
 }
 
-async function split(target: Terminal, side: Side): Promise<void> {
-  const { id } = await startShell([target.cwd, target.project]);
-  whenListed(id, () => placeBeside(id, target.id, side));
+function split(target: Terminal, side: Side): Promise<void> {
+  return openShell([target.cwd, target.project], (id) => placeBeside(id, target.id, side));
 }
 
 function step(from: Terminal, by: number): void {
   const ids = splitOf(from);
   selectTerminal(ids.at((ids.indexOf(from.id) + by) % ids.length)!);
 }
-
-const others = (terminal: Terminal) => listTerminals().filter(({ id }) => id !== terminal.id);
 
 const inMenu = { menu: "Terminal", group: "split" } as const;
 
@@ -85,16 +81,6 @@ export const splitCommands: Command[] = [
     ...inMenu,
     key: { mac: "Cmd+Shift+,", other: "Ctrl+Shift+," },
     ...onTerminal(({ id }) => arrange((layout) => grow(layout, id, 0.8)), isSplit),
-  },
-  {
-    id: "split.move",
-    title: "Move beside…",
-    ...inMenu,
-    onTab: true,
-    ...onTerminal(
-      (moved) => pickTerminal("Move beside which terminal?", others(moved), (to) => placeBeside(moved.id, to, "right")),
-      (moved) => others(moved).length > 0,
-    ),
   },
   {
     id: "split.detach",

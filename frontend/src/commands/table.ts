@@ -1,6 +1,6 @@
 // The one table of commands, which feeds the palette, the native menu, the tabs' menu and the keys.
 import type { Terminal } from "../api/wire";
-import { selectedTerminal } from "../state/store";
+import { selectedTerminal, usePage } from "../state/store";
 import { toastError } from "../state/toasts";
 
 export const menus = ["File", "Edit", "View", "Terminal", "Agents", "Help"] as const;
@@ -16,6 +16,10 @@ export interface Command {
   key?: string | { mac?: string; other?: string };
   /** Also lists it in the menu of each tab. */
   onTab?: boolean;
+  /** It acts on what is on screen, so a terminal that a screen covers is not given to it. */
+  onScreen?: boolean;
+  /** While it is not enabled, its key goes to the terminal. */
+  lendsKey?: boolean;
   /** `terminal` is the one whose menu was opened, or else the selected one. */
   enabled?: (terminal: Terminal | undefined) => boolean;
   /** A failure is shown to the person. */
@@ -36,14 +40,18 @@ export function findCommand(id: string): Command | undefined {
   return table.get(id);
 }
 
-export function isEnabled(command: Command, terminal = selectedTerminal()): boolean {
+function subjectOf(command: Command): Terminal | undefined {
+  return command.onScreen && usePage.getState().screen !== null ? undefined : selectedTerminal();
+}
+
+export function isEnabled(command: Command, terminal = subjectOf(command)): boolean {
   return command.enabled?.(terminal) ?? true;
 }
 
-export function runCommand(id: string, terminal = selectedTerminal()): void {
+export function runCommand(id: string, terminal?: Terminal): void {
   const command = table.get(id);
   if (!command || !isEnabled(command, terminal)) return;
-  new Promise((resolve) => resolve(command.run(terminal))).catch(toastError);
+  new Promise((resolve) => resolve(command.run(terminal ?? subjectOf(command)))).catch(toastError);
 }
 
 /** The `enabled` and `run` of a command that needs a terminal. */

@@ -1,32 +1,43 @@
-import { call } from "../api/call";
+import { host } from "../api/link";
 import type { Terminal } from "../api/wire";
 import { changeTab, reorder, setCollapsed } from "../layout/edit";
 import { inOrder } from "../layout/groups";
 import { firstTerminal, tabColors, tabOf, type TabColor } from "../layout/layout";
-import { selectTerminal } from "../state/actions";
+import { closeScreen, handOver, listing, selectTerminal, startRenaming } from "../state/focus";
 import { arrange } from "../state/arrange";
+import { confirm } from "../state/dialogs";
 import { nameOf } from "../state/names";
-import { usePage } from "../state/store";
+import { until, usePage } from "../state/store";
 import { dismissToast, toast, toastError } from "../state/toasts";
-import { confirm } from "../ui/kit";
 import { onTerminal, type Command } from "./table";
 
 const undoMs = 10_000;
 
+type Size = Pick<Terminal, "cols" | "rows">;
+
 /** Starts a shell in the first of the folders that still exists, or else at home. */
-export async function startShell(folders: (string | undefined)[], size?: { cols: number; rows: number }) {
+async function startShell(folders: (string | undefined)[], size?: Size) {
   for (const cwd of new Set(folders.filter(Boolean))) {
-    const found = await call("project.show", { folder: cwd! }).catch(() => undefined);
-    if (found) return call("terminal.new", { cwd, ...size });
+    const found = await host.call("project.show", { folder: cwd! }).catch(() => undefined);
+    if (found) return host.call("terminal.new", { cwd, ...size });
   }
-  return call("terminal.new", { ...size });
+  return host.call("terminal.new", { ...size });
 }
 
-async function newTab(beside: Terminal | undefined): Promise<void> {
+/** Starts a shell, and has `show` give it a place. What is typed meanwhile goes to it. */
+export function openShell(folders: (string | undefined)[], show = selectTerminal, size?: Size): Promise<void> {
+  return handOver(async () => {
+    const { id } = await startShell(folders, size);
+    await listing(id);
+    show(id);
+  });
+}
+
+function newTab(beside: Terminal | undefined): Promise<void> {
   const tab = tabOf(usePage.getState().layout, beside?.id ?? null);
   // Starting at the size that it will have spares the shell a redraw of its first prompt.
   const size = beside && tab && "terminal" in tab.root ? { cols: beside.cols, rows: beside.rows } : undefined;
-  selectTerminal((await startShell([beside?.cwd, beside?.project], size)).id);
+  return openShell([beside?.cwd, beside?.project], selectTerminal, size);
 }
 
 async function close(terminal: Terminal): Promise<void> {
@@ -36,15 +47,21 @@ async function close(terminal: Terminal): Promise<void> {
     const description = `${terminal.agent || "Its program"} ${doing}. Closing the terminal ends it.`;
     if (!(await confirm({ title: `Close “${name}”?`, description, action: "Close terminal", danger: true }))) return;
   }
-  await call("terminal.close", { terminal: terminal.id, undoable: true });
+  await handOver(async () => {
+    await host.call("terminal.close", { terminal: terminal.id, undoable: true });
+    await until(({ layout }) => !tabOf(layout, terminal.id));
+  });
   const action = { label: "Undo", run: () => void reopen(terminal).catch(toastError) };
   toast(`Closed “${name}”`, { action, ms: undoMs, key: `closed ${terminal.id}` });
 }
 
-async function reopen({ id }: Terminal): Promise<void> {
-  await call("terminal.reopen", { terminal: id });
-  dismissToast(`closed ${id}`);
-  selectTerminal(id);
+function reopen({ id }: Terminal): Promise<void> {
+  return handOver(async () => {
+    await host.call("terminal.reopen", { terminal: id });
+    dismissToast(`closed ${id}`);
+    await listing(id);
+    selectTerminal(id);
+  });
 }
 
 function lastClosed(): Terminal | undefined {
@@ -97,11 +114,20 @@ export const tabCommands: Command[] = [
     group: "tab",
     key: "Mod+R",
     onTab: true,
-    ...onTerminal(({ id }) => usePage.setState({ renaming: id, sidebar: true })),
+    ...onTerminal(({ id }) => startRenaming(id)),
   },
   { id: "tab.pin", title: "Pin", onTab: true, ...pin(true) },
   { id: "tab.unpin", title: "Unpin", onTab: true, ...pin(false) },
-  { id: "tab.close", title: "Close terminal", menu: "File", group: "close", key: "Mod+W", ...onTerminal(close) },
+  {
+    id: "tab.close",
+    title: "Close terminal",
+    menu: "File",
+    group: "close",
+    key: "Mod+W",
+    onScreen: true,
+    enabled: (terminal) => terminal !== undefined || usePage.getState().screen !== null,
+    run: (terminal) => (terminal ? close(terminal) : closeScreen()),
+  },
   {
     id: "tab.reopen",
     title: "Undo close",
@@ -145,6 +171,7 @@ export const tabCommands: Command[] = [
     id: `tab.select_${n}`,
     title: n === 9 ? "Go to last terminal" : `Go to terminal ${n}`,
     key: { mac: `Cmd+${n}`, other: `Ctrl+${n}` },
+    lendsKey: true,
     enabled: () => listed().length >= (n === 9 ? 1 : n),
     run: () => selectTerminal(listed().at(n === 9 ? -1 : n - 1)!),
   })),

@@ -1,19 +1,42 @@
-import { call } from "../api/call";
+import { host } from "../api/link";
 import { copyText, platform } from "../api/system";
 import type { Terminal } from "../api/wire";
-import { selectTerminal } from "../state/actions";
+import { handOver, openFind, selectTerminal } from "../state/focus";
 import { longestIn, mayAskToNotify } from "../state/attention";
-import { listTerminals, usePage } from "../state/store";
+import { confirm } from "../state/dialogs";
+import { listTerminals, until } from "../state/store";
 import { toast } from "../state/toasts";
-import { mountOf, viewOf } from "../terminal/mounts";
-import { confirm, formatSpan } from "../ui/kit";
-import { pasteClipboard } from "../ui/stage/paste";
+import { formatSpan } from "../state/units";
+import { retryView, viewOf } from "../terminal";
+import { pasteClipboard } from "./paste";
 import { onTerminal, type Command } from "./table";
 
 async function copy({ id }: Terminal): Promise<void> {
-  // The safe view's selection is the page's own.
-  const text = viewOf(id)?.xterm.getSelection() || getSelection()?.toString();
+  const text = await viewOf(id)?.selectedText();
   if (text) await copyText(text);
+}
+
+const noPrompts = "Berth sees no prompt here: the shell does not mark them.";
+
+async function copyOutput({ id }: Terminal): Promise<void> {
+  const text = await viewOf(id)?.commandOutput();
+  if (text) await copyText(text);
+  toast(text ? "Copied the command's output." : text === "" ? "That command printed nothing." : noPrompts);
+}
+
+async function jumpToPrompt({ id }: Terminal, way: -1 | 1): Promise<void> {
+  if (await viewOf(id)?.jumpToPrompt(way)) return;
+  if (way > 0) viewOf(id)?.scroll("bottom");
+  else toast("There is no earlier prompt.");
+}
+
+/** Starts a terminal's next run, to which the keys that are typed meanwhile go. */
+function startRun(op: "terminal.restart" | "agent.resume", { id }: Terminal): Promise<void> {
+  return handOver(async () => {
+    const { run } = await host.call(op, { terminal: id });
+    await until(({ terminals }) => (terminals.get(id)?.run ?? run) >= run);
+    selectTerminal(id);
+  });
 }
 
 async function restart(terminal: Terminal): Promise<void> {
@@ -21,12 +44,12 @@ async function restart(terminal: Terminal): Promise<void> {
     const description = "The running program is ended first. Its output stays.";
     if (!(await confirm({ title: "Restart the program?", description, action: "Restart", danger: true }))) return;
   }
-  await call("terminal.restart", { terminal: terminal.id });
-  selectTerminal(terminal.id);
+  await startRun("terminal.restart", terminal);
 }
 
 async function remount({ id }: Terminal): Promise<void> {
-  const decision = await mountOf(id)?.retry();
+  selectTerminal(id);
+  const decision = await retryView(id);
   if (!decision || decision.admitted) return;
   const wait = decision.retry_in_ms ? ` Try again in ${formatSpan(decision.retry_in_ms + 999)}.` : "";
   const why = decision.refusal === "cap" ? "its budget is spent" : `the host refused (${decision.refusal})`;
@@ -43,12 +66,14 @@ function jump(from: Terminal | undefined): void {
 }
 
 async function resumeAll(): Promise<void> {
-  const failed = (await call("agent.resume_all", {})).filter(({ error }) => error);
+  const failed = (await host.call("agent.resume_all", {})).filter(({ error }) => error);
   if (failed[0]) throw new Error(`${failed.length} could not be resumed: ${failed[0].error}`);
 }
 
 // macOS has its own Edit menu.
-const inEditMenu = platform === "mac" ? {} : ({ menu: "Edit", group: "clipboard" } as const);
+const inEditMenu = { onScreen: true, ...(platform !== "mac" && ({ menu: "Edit", group: "clipboard" } as const)) };
+
+const scrolling = (key: string) => ({ menu: "View", group: "scroll", key: `Mod+${key}`, onScreen: true }) as const;
 
 export const terminalCommands: Command[] = [
   { id: "edit.copy", title: "Copy", ...inEditMenu, key: "Mod+C", ...onTerminal(copy) },
@@ -58,18 +83,37 @@ export const terminalCommands: Command[] = [
     title: "Select all",
     ...inEditMenu,
     key: "Mod+A",
-    ...onTerminal(({ id }) => viewOf(id)?.xterm.selectAll()),
+    ...onTerminal(({ id }) => viewOf(id)?.selectAll()),
   },
   {
     id: "terminal.find",
     title: "Find in terminal",
     menu: "Edit",
     key: "Mod+F",
-    ...onTerminal(({ id }) => {
-      selectTerminal(id, { focus: false });
-      usePage.setState({ finding: id });
-      document.querySelector<HTMLInputElement>(".find input")?.focus();
-    }),
+    ...onTerminal(({ id }) => openFind(id)),
+  },
+  { id: "prompt.previous", title: "Previous prompt", ...scrolling("Up"), ...onTerminal((at) => jumpToPrompt(at, -1)) },
+  { id: "prompt.next", title: "Next prompt", ...scrolling("Down"), ...onTerminal((at) => jumpToPrompt(at, 1)) },
+  {
+    id: "scroll.top",
+    title: "Scroll to the top",
+    ...scrolling("Home"),
+    ...onTerminal(({ id }) => viewOf(id)?.scroll("top")),
+  },
+  {
+    id: "scroll.bottom",
+    title: "Scroll to the bottom",
+    ...scrolling("End"),
+    ...onTerminal(({ id }) => viewOf(id)?.scroll("bottom")),
+  },
+  {
+    id: "edit.copy_output",
+    title: "Copy the command's output",
+    menu: "Edit",
+    group: "clipboard",
+    key: "Mod+Y",
+    onScreen: true,
+    ...onTerminal(copyOutput),
   },
   {
     id: "terminal.restart",
@@ -77,6 +121,7 @@ export const terminalCommands: Command[] = [
     menu: "Terminal",
     group: "mend",
     onTab: true,
+    onScreen: true,
     ...onTerminal(restart),
   },
   {
@@ -84,7 +129,7 @@ export const terminalCommands: Command[] = [
     title: "Redraw view",
     menu: "Terminal",
     group: "mend",
-    ...onTerminal(remount, ({ id }) => mountOf(id) !== undefined),
+    ...onTerminal(remount, ({ id }) => viewOf(id) !== undefined),
   },
   { id: "agent.next_waiting", title: "Go to the longest waiting", menu: "Agents", key: "Mod+J", run: jump },
   {
@@ -94,7 +139,7 @@ export const terminalCommands: Command[] = [
     group: "resume",
     onTab: true,
     ...onTerminal(
-      ({ id }) => call("agent.resume", { terminal: id }).then(() => selectTerminal(id)),
+      (terminal) => startRun("agent.resume", terminal),
       (terminal) => !!terminal.resumable,
     ),
   },

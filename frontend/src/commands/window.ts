@@ -1,8 +1,7 @@
 import { desktop } from "../api/desktop";
-import { focusTerminal } from "../state/actions";
+import { focusFilter, focusTerminal } from "../state/focus";
 import { usePage } from "../state/store";
 import { fontSize } from "../terminal/look";
-import { openPalette } from "../ui/palette/Palette";
 import type { Command } from "./table";
 
 function stepFont(by: number): void {
@@ -15,17 +14,13 @@ const font = (key: string) =>
   ({ menu: "View", group: "font", key: { mac: `Cmd+${key}`, other: `Ctrl+${key}` } }) as const;
 
 export const windowCommands: Command[] = [
-  { id: "palette.open", title: "Commands and terminals…", menu: "View", group: "go", key: "Mod+P", run: openPalette },
   {
     id: "sidebar.filter",
     title: "Filter terminals",
     menu: "View",
     group: "go",
     key: "Mod+L",
-    run: () => {
-      usePage.setState({ sidebar: true });
-      requestAnimationFrame(() => document.querySelector<HTMLInputElement>(".sidebar-filter input")?.focus());
-    },
+    run: focusFilter,
   },
   {
     id: "sidebar.toggle",

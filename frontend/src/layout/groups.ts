@@ -24,3 +24,15 @@ export function groupTabs(layout: Layout, rows: ReadonlyMap<string, Row>): Group
 export function inOrder(groups: Group[]): string[] {
   return groups.flatMap((group) => group.tabs.flatMap((tab) => terminalsOf(tab.root)));
 }
+
+/** Sorts groups or tabs by the one of their terminals that comes first in `order`. Those with none go last. */
+export function ranked<T>(items: T[], order: string[], idsOf: (item: T) => string[]): T[] {
+  const rank = (item: T) =>
+    Math.min(
+      order.length,
+      ...idsOf(item)
+        .map((id) => order.indexOf(id))
+        .filter((at) => at >= 0),
+    );
+  return items.toSorted((a, b) => rank(a) - rank(b));
+}

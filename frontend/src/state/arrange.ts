@@ -1,5 +1,5 @@
 // A person's changes to the layout: shown at once, then stored.
-import { call, messageOf } from "../api/call";
+import { host, messageOf } from "../api/link";
 import { pageId } from "../api/endpoint";
 import { reconcile, type Layout } from "../layout/layout";
 import { applyEvent } from "./model";
@@ -29,7 +29,7 @@ async function send(): Promise<void> {
   while (unsent) {
     const layout = unsent;
     unsent = undefined;
-    await call("layout.set", layout).catch((error) => {
+    await host.call("layout.set", layout).catch((error) => {
       toast(`The arrangement of tabs was not saved: ${messageOf(error)}`, { tone: "error" });
     });
   }

@@ -1,8 +1,8 @@
 // Who needs the person: the count in the title, notifications, and what counts as seen.
-import { call } from "../api/call";
+import { host } from "../api/link";
 import { desktop } from "../api/desktop";
 import type { Alert, Terminal } from "../api/wire";
-import { selectTerminal } from "./actions";
+import { selectTerminal } from "./focus";
 import type { Model } from "./model";
 import { inView, listTerminals, usePage, watch } from "./store";
 
@@ -47,7 +47,7 @@ function markSeen(): void {
       const card = topics.approvals?.findLast((approval) => approval.terminal === id);
       const event = `${id} ${terminal.state} ${terminal.state_since} ${card?.id}`;
       due.add(event);
-      if (!told.has(event)) call("agent.seen", { terminal: id }).catch(ignore);
+      if (!told.has(event)) host.call("agent.seen", { terminal: id }).catch(ignore);
     }
     told = due;
   };
@@ -76,7 +76,7 @@ function followAlerts(): void {
 async function claimAlerts(): Promise<void> {
   // An alert is handed out once, so a page that cannot show it leaves it for one that can.
   if (!desktop && !("Notification" in window && Notification.permission === "granted")) return;
-  const alerts = await call("alert.claim", { in_view: watched() });
+  const alerts = await host.call("alert.claim", { in_view: watched() });
   const wanted = usePage.getState().topics.settings?.notifications;
   alerts.filter((alert) => (alert.state === "done" ? wanted?.done : wanted?.waiting)).forEach(notify);
 }

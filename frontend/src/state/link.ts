@@ -1,7 +1,7 @@
 // Keeps the events socket open, and the store in step with it.
-import { ApiError, call, messageOf } from "../api/call";
+import { ApiError, host, messageOf } from "../api/link";
 import { desktop, type Connection } from "../api/desktop";
-import { endpointFromAddress, openSocket, setEndpoint } from "../api/endpoint";
+import { endpointFromAddress } from "../api/endpoint";
 import type { Event } from "../api/wire";
 import { isSuperseded } from "./arrange";
 import { applyEvent, type Model } from "./model";
@@ -30,10 +30,10 @@ export async function tryAgain(): Promise<void> {
 
 async function findInBrowser(): Promise<Connection> {
   const endpoint = endpointFromAddress();
-  setEndpoint(endpoint);
+  host.pointAt(endpoint);
   try {
     // A socket that fails says nothing of why, and a call does.
-    await call("layout.get", {});
+    await host.call("layout.get", {});
     return { ok: true, endpoint };
   } catch (error) {
     if (error instanceof ApiError && error.code === "unauthorized") {
@@ -50,8 +50,8 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
   const found = await find().catch((error): Connection => ({ ok: false, refused: false, reason: messageOf(error) }));
   if (!found.ok) return retry(found.reason, found.refused);
 
-  setEndpoint(found.endpoint);
-  const socket = openSocket("/v1/events");
+  host.pointAt(found.endpoint);
+  const socket = host.openSocket("/v1/events");
   socket.onmessage = ({ data }) => receive(JSON.parse(data as string) as Event);
   socket.onclose = () => retry("The host is not answering.", false);
 }
@@ -75,7 +75,7 @@ function applyArrived(): void {
   if (!first) return;
   failures = 0;
   // Without it, paths are only longer.
-  call("project.show", { folder: "~" }).then(
+  host.call("project.show", { folder: "~" }).then(
     ({ folder }) => usePage.setState({ home: folder }),
     () => undefined,
   );

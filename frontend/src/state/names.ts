@@ -1,4 +1,5 @@
 import type { Terminal } from "../api/wire";
+import type { Findable } from "./match";
 
 /** The last part of a path of any system. */
 export function baseName(path: string): string {
@@ -9,6 +10,19 @@ export function baseName(path: string): string {
 export function nameOf(terminal: Terminal): string {
   // The id tells five shells apart, and is what the command line knows them by.
   return terminal.name || `${terminal.agent || baseName(terminal.command[0] ?? "terminal")} ${terminal.id}`;
+}
+
+/** What the filter and the palette find a terminal by. */
+export function findable(terminal: Terminal, branch = ""): Findable {
+  const { id, project, agent, title } = terminal;
+  const words = [baseName(project), agent, stateOf(terminal), branch, title.slice(0, 200), `#${id}`];
+  return { label: nameOf(terminal), words: words.join(" ") };
+}
+
+/** One word for a terminal: its state while it runs, and else how it ended. */
+export function stateOf({ status, state, exit_code }: Terminal) {
+  if (status === "running") return state || "idle";
+  return status === "exited" && exit_code ? "failed" : status;
 }
 
 /** A path from inside `folder`, or undefined for one that is not in it. */

@@ -1,4 +1,4 @@
-import { selectTerminal } from "./actions";
+import { selectTerminal } from "./focus";
 import { usePage, watch } from "./store";
 
 const key = "selected";

@@ -3,6 +3,7 @@ import { useShallow } from "zustand/react/shallow";
 import type { Terminal, Topics } from "../api/wire";
 import { inOrder } from "../layout/groups";
 import { tabOf, terminalsOf } from "../layout/layout";
+import type { OpenDialog } from "./dialogs";
 import { emptyModel, type Model } from "./model";
 
 /** How the page stands with the host. While it is `lost`, the last picture stays on screen. */
@@ -26,8 +27,8 @@ export interface PageState extends Model {
   theme: "light" | "dark";
   /** The user's home folder, or "" until it is known. */
   home: string;
-  /** Counts the requests that the selected terminal take the keys. */
-  focusRequests: number;
+  /** The last is on top. */
+  dialogs: OpenDialog[];
 }
 
 /** A hook with a selector; outside React, `usePage.getState()` and `usePage.subscribe()`. */
@@ -43,7 +44,7 @@ export const usePage = create<PageState>(() => ({
   fontStep: 0,
   theme: "dark",
   home: "",
-  focusRequests: 0,
+  dialogs: [],
 }));
 
 /** Undefined until the host has sent it. */
@@ -77,6 +78,25 @@ export function inView(state: PageState = usePage.getState()): string[] {
   const tab = tabOf(state.layout, state.selected);
   if (!tab || state.screen !== null || state.selected === null) return [];
   return state.zoomed ? [state.selected] : terminalsOf(tab.root);
+}
+
+/** How long a change may take to arrive on the events socket after the call that made it. */
+const arrivalMs = 10_000;
+
+/** Resolves once the page shows what a call has done, which is at once if it does now. */
+export function until(arrived: (state: PageState) => boolean): Promise<void> {
+  return new Promise((resolve, reject) => {
+    if (arrived(usePage.getState())) return resolve();
+    const stop = usePage.subscribe((state) => {
+      if (!arrived(state)) return;
+      stop();
+      resolve();
+    });
+    setTimeout(() => {
+      stop();
+      reject(new Error("The host is not answering."));
+    }, arrivalMs);
+  });
 }
 
 /** Calls `changed` now, and whenever the selected value changes. */

@@ -1,4 +1,4 @@
-import { call } from "../api/call";
+import { host } from "../api/link";
 import { desktop } from "../api/desktop";
 import { themeColors } from "../terminal/look";
 import { usePage, watch } from "./store";
@@ -20,7 +20,7 @@ export function followTheme(): void {
     (theme) => {
       if (!theme) return;
       desktop?.setTheme(theme);
-      call("colors.set", themeColors()).catch(() => {
+      host.call("colors.set", themeColors()).catch(() => {
         // The host went away, and the next one is told when the link is live again.
       });
     },

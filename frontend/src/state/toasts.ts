@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { messageOf } from "../api/call";
+import { messageOf } from "../api/link";
 
 export interface ToastOptions {
   tone?: "info" | "error";
@@ -33,7 +33,7 @@ export function dismissToast(key: string): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((old) => old.key !== key) }));
 }
 
-/** Tells the person that something failed: `call(…).catch(toastError)`. */
+/** Tells the person that something failed: `host.call(…).catch(toastError)`. */
 export function toastError(error: unknown): void {
   toast(messageOf(error), { tone: "error" });
 }

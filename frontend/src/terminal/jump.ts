@@ -11,7 +11,7 @@ const settleMs = 1000;
  * so the nearest line that holds `text` wins over the row itself.
  */
 export function jumpToLine(id: string, row: number, text = "", { focus = true } = {}): void {
-  selectTerminal(id, { focus });
+  if (focus) selectTerminal(id);
   // A negative row is scrollback that a full-screen program hides.
   if (row < 0) return;
   // The view exists once React has drawn its pane.

@@ -1,7 +1,7 @@
 import { Check, CircleAlert, Copy, GitBranch, RefreshCw, Send } from "lucide-react";
 import { useState } from "react";
 import { copyText } from "../../api/system";
-import { useAnswer } from "../../api/useAnswer";
+import { useAnswer } from "../../state/useAnswer";
 import type { Changes, ChangesRequest, Terminal } from "../../api/wire";
 import { usePage, useSelectedTerminal } from "../../state/store";
 import { Button, EmptyState, IconButton, Panel, Spinner, toast, toastError } from "../kit";

@@ -1,9 +1,9 @@
 import { ChevronDown, ChevronRight, MessageSquare, SquareArrowOutUpRight } from "lucide-react";
 import { useState } from "react";
-import { call } from "../../api/call";
-import { useAnswer } from "../../api/useAnswer";
+import { host } from "../../api/link";
+import { useAnswer } from "../../state/useAnswer";
 import type { ChangesRequest, FileChange, Omission } from "../../api/wire";
-import { selectTerminal } from "../../state/actions";
+import { selectTerminal } from "../../state/focus";
 import { formatBytes, IconButton, Spinner, toastError } from "../kit";
 import { CommentBox } from "./CommentBox";
 import type { Comment } from "./comments";
@@ -25,7 +25,7 @@ export function FileSection({ request, root, file, comments, openAtFirst }: File
   const path = reveal(file.path);
   const nameAt = path.lastIndexOf("/") + 1;
   const edit = async () => {
-    const { terminal } = await call("file.open", { path: `${root}/${file.path}` });
+    const { terminal } = await host.call("file.open", { path: `${root}/${file.path}` });
     if (terminal) selectTerminal(terminal);
   };
   return (

@@ -1,8 +1,8 @@
 import { FileDiff, FolderGit2, GitBranch } from "lucide-react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { useShallow } from "zustand/react/shallow";
-import { togglePanel } from "../../state/actions";
+import { togglePanel } from "../../state/focus";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import "./changes.css";
@@ -25,7 +25,7 @@ function Branch({ terminal }: { terminal: Terminal }) {
 
 // The host looks again when a terminal prints. What another program changed shows on coming back from it.
 window.addEventListener("focus", () => {
-  if (usePage.getState().link.state === "live") call("git.refresh", {}).catch(() => {});
+  if (usePage.getState().link.state === "live") host.call("git.refresh", {}).catch(() => {});
 });
 
 export default {

@@ -1,7 +1,7 @@
 import { Bot, CircleCheck, CircleDashed, Copy, SquareTerminal } from "lucide-react";
 import { useEffect, useState } from "react";
 import { copyText } from "../../api/system";
-import { useAnswer } from "../../api/useAnswer";
+import { useAnswer } from "../../state/useAnswer";
 import type { Agent } from "../../api/wire";
 import { bindings, displayKey } from "../../commands/keys";
 import { allCommands, findCommand, runCommand } from "../../commands/table";

@@ -1,9 +1,9 @@
 import { SquareTerminal } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import type { Approval } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
-import { selectTerminal } from "../../state/actions";
+import { selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { useTerminal } from "../../state/store";
 import { Button, formatSpan, toastError, useNow } from "../kit";
@@ -45,7 +45,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
     if (!ready || !approval.answerable) return;
     setSending(true);
     onDecide();
-    call("approval.decide", { id: approval.id, allow }).catch((error) => {
+    host.call("approval.decide", { id: approval.id, allow }).catch((error) => {
       setSending(false);
       toastError(error);
     });

@@ -1,5 +1,5 @@
 import { Inbox as InboxIcon } from "lucide-react";
-import { togglePanel } from "../../state/actions";
+import { togglePanel } from "../../state/focus";
 import { useTopic } from "../../state/store";
 import type { Feature } from "../features";
 import { Inbox } from "./Inbox";

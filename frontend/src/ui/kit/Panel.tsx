@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
-import { closePanel } from "../../state/actions";
+import { closePanel } from "../../state/focus";
 import { IconButton } from "./Button";
 
 interface PanelProps {

@@ -1,5 +1,6 @@
 import { Circle, CircleCheck, CircleDotDashed, CirclePause, CircleX, Hand, Square } from "lucide-react";
 import type { Terminal } from "../../api/wire";
+import { stateOf } from "../../state/names";
 
 // Each state has a shape and a word of its own, so that none is told by colour alone.
 const icons = {
@@ -11,12 +12,6 @@ const icons = {
   failed: CircleX,
   stopped: CirclePause,
 };
-
-/** One word for a terminal: its state while it runs, and else how it ended. */
-export function stateOf({ status, state, exit_code }: Terminal): keyof typeof icons {
-  if (status === "running") return state || "idle";
-  return status === "exited" && exit_code ? "failed" : status;
-}
 
 /** Always goes with the state's word. */
 export function StateIcon({ terminal }: { terminal: Terminal }) {

@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "react";
 import { create } from "zustand";
-import { call, messageOf } from "../../api/call";
+import { host, messageOf } from "../../api/link";
 import { platform } from "../../api/system";
 import { displayKey, shortcutOf } from "../../commands/keys";
-import { openPanel } from "../../state/actions";
+import { openPanel } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useSelectedTerminal, useTerminals } from "../../state/store";
 import { Button } from "../kit";
@@ -40,7 +40,7 @@ export function Composer() {
     setSending(true);
     setError("");
     try {
-      await call("message.delegate", { to: target.id, text, key });
+      await host.call("message.delegate", { to: target.id, text, key });
       if (useDraft.getState().key === key) edit({ to: "", text: "" });
       field.current?.focus();
     } catch (failure) {

@@ -2,10 +2,10 @@ import "./messages.css";
 
 import { ArrowRight, MessagesSquare } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
-import { useAnswer } from "../../api/useAnswer";
-import { usePaced } from "../../api/usePaced";
+import { useAnswer } from "../../state/useAnswer";
+import { usePaced } from "../../state/usePaced";
 import type { Message } from "../../api/wire";
-import { selectTerminal } from "../../state/actions";
+import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useTerminal, useTopic } from "../../state/store";
 import { Exact } from "../inbox/Exact";

@@ -1,5 +1,5 @@
 import { MessagesSquare } from "lucide-react";
-import { togglePanel } from "../../state/actions";
+import { togglePanel } from "../../state/focus";
 import type { Feature } from "../features";
 import { delegateTo } from "./Composer";
 import { Messages } from "./Messages";

@@ -2,7 +2,7 @@ import { Folder, FolderOpen } from "lucide-react";
 import { useId } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { desktop } from "../../api/desktop";
-import { useAnswer } from "../../api/useAnswer";
+import { useAnswer } from "../../state/useAnswer";
 import type { Terminal } from "../../api/wire";
 import { baseName } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";

@@ -1,8 +1,7 @@
 import { useEffect, useRef, type KeyboardEvent } from "react";
 import { platform } from "../../api/system";
-import { useAnswer } from "../../api/useAnswer";
+import { useAnswer } from "../../state/useAnswer";
 import type { Agent } from "../../api/wire";
-import { focusTerminal } from "../../state/actions";
 import { useTopic } from "../../state/store";
 import { Button, closeDialog, Dialog, Spinner, toast } from "../kit";
 import { FolderField } from "./FolderField";
@@ -34,7 +33,6 @@ export function NewAgentDialog() {
       if (!open.current) toast(useForm.getState().error, { tone: "error" });
     } else if (open.current) {
       closeDialog();
-      setTimeout(focusTerminal);
     }
   };
   const onKeyDown = (event: KeyboardEvent) => {

@@ -1,8 +1,8 @@
 // The dialog's state lives here, so that closing it loses neither a prompt nor work in progress.
 import { create } from "zustand";
-import { call, messageOf } from "../../api/call";
+import { host, messageOf } from "../../api/link";
 import type { Agent } from "../../api/wire";
-import { selectTerminal } from "../../state/actions";
+import { listing, selectTerminal } from "../../state/focus";
 import { requestsOf, type Draft } from "./plan";
 
 interface Form extends Draft {
@@ -34,14 +34,17 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
   let first: string | undefined;
   try {
     // Asked afresh: what the dialog shows may be for the folder of a keystroke ago.
-    const project = await call("project.show", { folder: draft.folder });
+    const project = await host.call("project.show", { folder: draft.folder });
     for (const request of requestsOf(draft, project)) {
       const agent = known.find(({ name }) => name === request.agent);
       try {
         if (agent?.setup === "unasked") {
-          await call("agent.setup", { agent: agent.name, install: !useForm.getState().declined.includes(agent.name) });
+          await host.call("agent.setup", {
+            agent: agent.name,
+            install: !useForm.getState().declined.includes(agent.name),
+          });
         }
-        const { id } = await call("terminal.new", request);
+        const { id } = await host.call("terminal.new", request);
         first ??= id;
         left.delete(request.agent ?? "");
       } catch (error) {
@@ -51,7 +54,7 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
   } catch (error) {
     failures.push(messageOf(error));
   }
-  if (first) selectTerminal(first, { focus: false });
+  if (first) await listing(first).then(() => selectTerminal(first));
   // A shell takes no prompt, so one that was written stays for the next time.
   if (failures.length === 0) useForm.setState({ prompt: draft.agents.length > 0 ? "" : draft.prompt, branch: "" });
   // Trying again must not start a second copy of those that did start.

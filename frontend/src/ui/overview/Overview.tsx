@@ -3,7 +3,7 @@ import "./overview.css";
 import { LayoutGrid, X } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent } from "react";
 import type { Terminal, Tile } from "../../api/wire";
-import { closeScreen, selectTerminal } from "../../state/actions";
+import { closeScreen, selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { useTerminals } from "../../state/store";
 import { EmptyState, formatSpan, IconButton, StateBadge, stateOf, useNow } from "../kit";
@@ -59,7 +59,7 @@ export function Overview() {
         <p className="muted truncate">{census(terminals)}</p>
         <IconButton icon={X} label="Close Overview" onClick={closeScreen} />
       </div>
-      <div className={terminals.length ? "overview-grid" : "overview-none"} ref={grid} tabIndex={-1}>
+      <div className={terminals.length ? "overview-grid" : "overview-none"} ref={grid} data-screen tabIndex={-1}>
         {terminals.map((terminal) => (
           <TileView
             key={terminal.id}

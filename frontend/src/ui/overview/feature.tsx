@@ -1,5 +1,5 @@
 import { LayoutGrid } from "lucide-react";
-import { toggleScreen } from "../../state/actions";
+import { toggleScreen } from "../../state/focus";
 import type { Feature } from "../features";
 import { Overview } from "./Overview";
 

@@ -1,5 +1,5 @@
 import { useEffect, useState, type RefObject } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import type { Tile } from "../../api/wire";
 
 const restMs = 400;
@@ -16,7 +16,7 @@ export function useTiles(grid: RefObject<HTMLElement | null>): ReadonlyMap<strin
       if (ids.length > 0) {
         const terminals = Object.fromEntries(ids.map((id) => [id, held.get(id)?.stamp ?? ""]));
         // The shell says when the host is away; the tiles keep their last picture.
-        const changed = await call("terminal.tiles", { terminals }, abort.signal).catch(() => []);
+        const changed = await host.call("terminal.tiles", { terminals }, abort.signal).catch(() => []);
         if (changed.length > 0) {
           const kept = [...held].filter(([id]) => id in terminals);
           setTiles((held = new Map([...kept, ...changed.map((tile) => [tile.terminal, tile] as const)])));

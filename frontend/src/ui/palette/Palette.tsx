@@ -1,19 +1,17 @@
 import "./palette.css";
-import { Command as Menu, defaultFilter } from "cmdk";
+import { Command as Menu } from "cmdk";
 import { useState, type ReactNode } from "react";
 import type { Terminal } from "../../api/wire";
 import { useShortcuts } from "../../commands/shortcuts";
 import { allCommands, isEnabled, runCommand } from "../../commands/table";
-import { selectTerminal } from "../../state/actions";
-import { baseName, nameOf } from "../../state/names";
-import { listTerminals } from "../../state/store";
+import { selectTerminal } from "../../state/focus";
+import { bestFirst, type Findable } from "../../state/match";
+import { baseName, findable } from "../../state/names";
+import { listTerminals, usePage } from "../../state/store";
 import { closeDialog, Dialog, openDialog, StateIcon, stateOf } from "../kit";
 
-interface Choice {
+interface Choice extends Findable {
   id: string;
-  label: string;
-  /** Other words that find it. */
-  words?: string;
   icon?: ReactNode;
   detail?: string;
   command?: string;
@@ -40,8 +38,7 @@ function terminalChoices(terminals: Terminal[], picked: (id: string) => void): C
     const detail = [baseName(terminal.project), terminal.agent, stateOf(terminal)].filter(Boolean).join(" · ");
     return {
       id: `terminal ${terminal.id}`,
-      label: nameOf(terminal),
-      words: `${detail} ${terminal.title.slice(0, 80)}`,
+      ...findable(terminal, usePage.getState().topics.git?.[terminal.id]?.branch),
       icon: <StateIcon terminal={terminal} />,
       detail,
       choose: () => picked(terminal.id),
@@ -49,26 +46,15 @@ function terminalChoices(terminals: Terminal[], picked: (id: string) => void): C
   });
 }
 
-// Terminals and commands are ranked as one list, so that Enter always takes the best match.
-function rank(choices: Choice[], query: string): Choice[] {
-  if (!query) return choices;
-  const score = ({ label, words }: Choice) =>
-    Math.max(defaultFilter(label, query), words ? defaultFilter(`${label} ${words}`, query) / 2 : 0);
-  return choices
-    .map((choice) => ({ choice, score: score(choice) }))
-    .filter(({ score }) => score > 0.001)
-    .sort((a, b) => b.score - a.score)
-    .map(({ choice }) => choice);
-}
-
 function Palette({ prompt, choices }: { prompt: string; choices: Choice[] }) {
   const [query, setQuery] = useState("");
   const shortcut = useShortcuts();
-  const found = rank(choices, query.trim()).slice(0, maxShown);
+  // Terminals and commands are ranked as one list, so that Enter always takes the best match.
+  const found = bestFirst(choices, query, (choice) => choice).slice(0, maxShown);
   return (
     <Dialog title={prompt} width={560} bare>
       <Menu className="palette" label={prompt} shouldFilter={false} loop>
-        <Menu.Input placeholder={prompt} value={query} onValueChange={setQuery} maxLength={100} />
+        <Menu.Input autoFocus placeholder={prompt} value={query} onValueChange={setQuery} maxLength={100} />
         <Menu.List>
           {found.map(({ id, label, icon, detail, command, choose }) => (
             <Menu.Item

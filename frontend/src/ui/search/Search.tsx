@@ -4,7 +4,7 @@ import { Command } from "cmdk";
 import { CaseSensitive, Regex, Search as SearchIcon } from "lucide-react";
 import { useEffect, useState, type KeyboardEvent } from "react";
 import { create } from "zustand";
-import { call, messageOf } from "../../api/call";
+import { host, messageOf } from "../../api/link";
 import type { Match, SearchResult } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
 import { baseName, nameOf } from "../../state/names";
@@ -44,7 +44,7 @@ function Search() {
     const timer = setTimeout(() => {
       const newest = Math.max(3, Math.ceil(listed / Math.max(1, listTerminals().length)));
       const request = { text: query.text, regex: query.regex, ignore_case: !query.matchCase, newest };
-      call("terminal.search", request, abort.signal).then(
+      host.call("terminal.search", request, abort.signal).then(
         (result) => setFound({ result }),
         (error) => abort.signal.aborted || setFound({ error: messageOf(error) }),
       );

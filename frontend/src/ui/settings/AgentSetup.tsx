@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { call } from "../../api/call";
-import { useAnswer } from "../../api/useAnswer";
+import { host } from "../../api/link";
+import { useAnswer } from "../../state/useAnswer";
 import { toastError } from "../kit";
 import { Row } from "./fields";
 
@@ -9,7 +9,7 @@ export function AgentSetup() {
   const [changes, setChanges] = useState(0);
   const agents = useAnswer("agent.list", {}, changes).data ?? [];
   const set = (agent: string, install: boolean) =>
-    call("agent.setup", { agent, install }).then(() => setChanges((n) => n + 1), toastError);
+    host.call("agent.setup", { agent, install }).then(() => setChanges((n) => n + 1), toastError);
   return agents
     .filter(({ setup }) => setup !== "unneeded")
     .map(({ name, title, setup, files }) => (

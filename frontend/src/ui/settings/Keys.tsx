@@ -1,12 +1,13 @@
 import { RotateCcw } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import { belongsToPrograms, bindings, displayKey, normalize, shortcutOf } from "../../commands/keys";
 import { allCommands, findCommand, type Command } from "../../commands/table";
+import { bestFirst } from "../../state/match";
 import { Banner, Button, IconButton, toast, toastError } from "../kit";
 
 function bind(id: string, shortcut: string | null): void {
-  call("settings.set", { values: { [`keys.${id}`]: shortcut } }).catch(toastError);
+  host.call("settings.set", { values: { [`keys.${id}`]: shortcut } }).catch(toastError);
 }
 
 /** Why a line of the file's [keys] has no effect. */
@@ -20,19 +21,19 @@ export function Keys({ overrides }: { overrides: Record<string, string> }) {
   const [filter, setFilter] = useState("");
   const commands = allCommands().toSorted((a, b) => a.title.localeCompare(b.title, "en", { numeric: true }));
   const bound = bindings(allCommands(), overrides);
-  const matching = commands.filter(({ id, title }) =>
-    `${title} ${id} ${bound.get(id) ?? ""}`.toLowerCase().includes(filter.trim().toLowerCase()),
-  );
+  const matching = bestFirst(commands, filter, ({ id, title }) => ({
+    label: title,
+    words: `${id} ${bound.get(id) ?? ""}`,
+  }));
 
   const rebind = (id: string, shortcut: string) => {
     const loser = commands.find((other) => other.id !== id && bound.get(other.id) === shortcut);
     if (!loser) return bind(id, shortcut);
     // A key that the file gives to two commands would go to whichever comes first.
     const values = { [`keys.${id}`]: shortcut, ...(loser.id in overrides && { [`keys.${loser.id}`]: "" }) };
-    call("settings.set", { values }).then(
-      () => toast(`${displayKey(shortcut)} was taken from “${loser.title}”.`),
-      toastError,
-    );
+    host
+      .call("settings.set", { values })
+      .then(() => toast(`${displayKey(shortcut)} was taken from “${loser.title}”.`), toastError);
   };
 
   return (

@@ -1,9 +1,9 @@
 import { FilePen, X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import { platform } from "../../api/system";
-import { useAnswer } from "../../api/useAnswer";
-import { closeScreen, selectTerminal } from "../../state/actions";
+import { useAnswer } from "../../state/useAnswer";
+import { closeScreen, selectTerminal } from "../../state/focus";
 import { useTopic } from "../../state/store";
 import { Button, IconButton, toastError } from "../kit";
 import { AgentSetup } from "./AgentSetup";
@@ -11,7 +11,7 @@ import { Choice, Switch, Text } from "./fields";
 import { Keys } from "./Keys";
 
 export async function editFile(): Promise<void> {
-  const { terminal } = await call("settings.edit", {});
+  const { terminal } = await host.call("settings.edit", {});
   if (terminal) selectTerminal(terminal);
 }
 
@@ -28,6 +28,7 @@ export function SettingsScreen() {
   return (
     <div
       className="settings"
+      data-screen
       ref={body}
       tabIndex={-1}
       onKeyDown={(event) => {

@@ -1,5 +1,5 @@
 import { Settings } from "lucide-react";
-import { toggleScreen } from "../../state/actions";
+import { toggleScreen } from "../../state/focus";
 import type { Feature } from "../features";
 import "./settings.css";
 import { editFile, SettingsScreen } from "./SettingsScreen";

@@ -1,6 +1,6 @@
 // Each field is one key of config.toml. It shows a change at once, and the host's value again once that is saved.
 import { useId, useState, type ReactNode } from "react";
-import { call, messageOf } from "../../api/call";
+import { host, messageOf } from "../../api/link";
 
 interface FieldProps<T> {
   /** The full key. */
@@ -17,7 +17,7 @@ function useSetting<T>(name: string, value: T) {
   const save = (shown: T, stored: unknown = shown) => {
     setPending({ shown, over: value });
     setError("");
-    call("settings.set", { values: { [name]: stored } }).catch((failure) => {
+    host.call("settings.set", { values: { [name]: stored } }).catch((failure) => {
       setPending(null);
       setError(messageOf(failure));
     });

@@ -1,8 +1,8 @@
 import * as Menu from "@radix-ui/react-context-menu";
-import { Fragment, useRef, type ReactElement, type ReactNode } from "react";
+import { Fragment, type ReactElement, type ReactNode } from "react";
 import { useShortcuts } from "../../commands/shortcuts";
 import { findCommand, isEnabled, runCommand } from "../../commands/table";
-import { focusTerminal } from "../../state/actions";
+import { returnFocus } from "../../state/focus";
 import { useTerminal } from "../../state/store";
 
 interface CommandMenuProps {
@@ -16,29 +16,25 @@ interface CommandMenuProps {
 
 /** The context menu of a tab or a pane. */
 export function CommandMenu({ children, ...items }: CommandMenuProps) {
-  const chosen = useRef<() => void>(null);
-  // The menu holds the keys until it has closed, so a command that takes them must wait for that.
-  const closed = (event: Event) => {
-    event.preventDefault();
-    if (document.activeElement === document.body) focusTerminal();
-    if (chosen.current) setTimeout(chosen.current);
-    chosen.current = null;
-  };
   return (
     <Menu.Root modal={false}>
       <Menu.Trigger asChild>{children}</Menu.Trigger>
       <Menu.Portal>
-        <Menu.Content className="menu" collisionPadding={8} onCloseAutoFocus={closed}>
-          <Items {...items} choose={(run) => (chosen.current = run)} />
+        <Menu.Content className="menu" collisionPadding={8} onCloseAutoFocus={keepFocus}>
+          <Items {...items} />
         </Menu.Content>
       </Menu.Portal>
     </Menu.Root>
   );
 }
 
-type ItemsProps = Omit<CommandMenuProps, "children"> & { choose: (run: () => void) => void };
+// The command that was chosen may have put the keys somewhere.
+function keepFocus(event: Event): void {
+  event.preventDefault();
+  returnFocus(null);
+}
 
-function Items({ terminal: id, sections, extra, choose }: ItemsProps) {
+function Items({ terminal: id, sections, extra }: Omit<CommandMenuProps, "children">) {
   const terminal = useTerminal(id);
   const shortcut = useShortcuts();
   return sections()
@@ -51,7 +47,7 @@ function Items({ terminal: id, sections, extra, choose }: ItemsProps) {
           <Menu.Item
             key={command.id}
             className="menu-item"
-            onSelect={() => choose(() => runCommand(command.id, terminal))}
+            onSelect={() => queueMicrotask(() => runCommand(command.id, terminal))}
           >
             {command.title}
             <kbd>{shortcut(command.id)}</kbd>

@@ -6,7 +6,7 @@ import { placeBeside } from "../../commands/splits";
 import { changeTab, detach, reorder, type Side } from "../../layout/edit";
 import { inOrder } from "../../layout/groups";
 import { tabOf } from "../../layout/layout";
-import { focusTerminal } from "../../state/actions";
+import { focusTerminal } from "../../state/focus";
 import { arrange } from "../../state/arrange";
 import { usePage } from "../../state/store";
 

@@ -1,5 +1,5 @@
 import { History, X } from "lucide-react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import { runCommand } from "../../commands/table";
 import { listTerminals, usePage, useTopic } from "../../state/store";
 import { Banner, Button, IconButton, toastError } from "../kit";
@@ -9,7 +9,7 @@ export function Notices() {
   const notices = useTopic("notices") ?? [];
   const resumable = usePage((state) => listTerminals(state).some((terminal) => terminal.resumable));
   return notices.map(({ kind, text }) => {
-    const dismiss = () => void call("notice.dismiss", { kind }).catch(toastError);
+    const dismiss = () => void host.call("notice.dismiss", { kind }).catch(toastError);
     const actions = (
       <>
         {kind === "restored" && resumable && (

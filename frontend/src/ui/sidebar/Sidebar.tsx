@@ -1,26 +1,25 @@
 import "./sidebar.css";
 import { Provider as Tooltips } from "@radix-ui/react-tooltip";
 import { Command, ListFilter, Plus, Sparkles } from "lucide-react";
-import { useState, type KeyboardEvent } from "react";
+import { useState, type KeyboardEvent, type MouseEvent } from "react";
 import { useShallow } from "zustand/react/shallow";
+import type { Terminal } from "../../api/wire";
+import { inOrder, ranked } from "../../layout/groups";
 import { useShortcuts } from "../../commands/shortcuts";
-import { focusTerminal, selectTerminal, togglePanel, toggleScreen } from "../../state/actions";
-import { baseName, nameOf } from "../../state/names";
+import { focusTerminal, selectTerminal, togglePanel, toggleScreen } from "../../state/focus";
+import { bestFirst } from "../../state/match";
+import { findable } from "../../state/names";
 import { listTerminals, usePage, type PageState } from "../../state/store";
 import { places, type Place } from "../features";
-import { IconButton, stateOf } from "../kit";
+import { IconButton } from "../kit";
 import { CommandButton } from "../shell/CommandButton";
 import { TabGroup } from "./TabGroup";
 
-/** The terminals in whose name, title, project, agent, state or branch every word of the filter occurs. */
+/** The terminals that the filter lets through, best first, or null without a filter. */
 function matching(state: PageState, filter: string): string[] | null {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length === 0) return null;
-  return listTerminals(state).flatMap((terminal) => {
-    const { id, title, project, agent } = terminal;
-    const text = [nameOf(terminal), title, baseName(project), agent, stateOf(terminal), state.topics.git?.[id]?.branch];
-    return words.every((word) => text.join(" ").toLowerCase().includes(word)) ? id : [];
-  });
+  if (filter.trim() === "") return null;
+  const describe = (terminal: Terminal) => findable(terminal, state.topics.git?.[terminal.id]?.branch);
+  return bestFirst(listTerminals(state), filter, describe).map(({ id }) => id);
 }
 
 /** Arrow keys walk the headings and tabs, which together are one stop for Tab. */
@@ -36,6 +35,7 @@ function walk(event: KeyboardEvent<HTMLElement>): void {
     event.preventDefault();
     next.focus();
   } else if (event.key === "Escape") {
+    event.preventDefault();
     focusTerminal();
   }
 }
@@ -44,12 +44,20 @@ export function Sidebar() {
   const [filter, setFilter] = useState("");
   const groups = usePage((state) => state.groups);
   const matches = usePage(useShallow((state) => matching(state, filter)));
-  const onFilterKey = ({ key }: KeyboardEvent) => {
-    if (key === "Enter" && matches?.[0]) selectTerminal(matches[0]);
-    if (key === "Escape" || (key === "Enter" && matches?.[0])) setFilter("");
+  const onFilterKey = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || !matches?.[0]) return;
+    event.preventDefault();
+    setFilter("");
+    selectTerminal(matches[0]);
   };
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>) => {
+    if (event.key === "Escape") setFilter("");
+    walk(event);
+  };
+  // A filter has done its work once a tab is picked.
+  const onClick = ({ target }: MouseEvent) => (target as Element).closest(".row-button") && setFilter("");
   return (
-    <nav className="sidebar" aria-label="Terminals" onKeyDown={walk}>
+    <nav className="sidebar" aria-label="Terminals" onKeyDown={onKeyDown} onClick={onClick}>
       <div className="sidebar-top">
         <label className="sidebar-filter">
           <ListFilter size={14} aria-hidden />
@@ -68,7 +76,7 @@ export function Sidebar() {
       </div>
       <div className="sidebar-list">
         <Tooltips delayDuration={600} skipDelayDuration={200} disableHoverableContent>
-          {groups.map((group) => (
+          {(matches ? ranked(groups, matches, (group) => inOrder([group])) : groups).map((group) => (
             <TabGroup key={group.project ?? 0} group={group} matches={matches} />
           ))}
         </Tooltips>

@@ -1,6 +1,6 @@
 import * as Tooltip from "@radix-ui/react-tooltip";
 import { useEffect, useState, type ReactElement } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import type { Terminal, Usage } from "../../api/wire";
 import { nameOf } from "../../state/names";
 import { formatBytes, formatSpan, stateOf, useNow } from "../kit";
@@ -25,7 +25,7 @@ function useUsage({ id, pid }: Terminal): Usage | undefined {
   useEffect(() => {
     if (!pid) return;
     const leaving = new AbortController();
-    call("terminal.usage", { terminal: id }, leaving.signal).then(setUsage, () => setUsage(undefined));
+    host.call("terminal.usage", { terminal: id }, leaving.signal).then(setUsage, () => setUsage(undefined));
     return () => leaving.abort();
   }, [id, pid]);
   return pid ? usage : undefined;

@@ -1,11 +1,10 @@
 import { useDraggable, useDroppable } from "@dnd-kit/core";
 import { ChevronDown, ChevronRight, Hand, Pin, Plus } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
-import { startShell } from "../../commands/tabs";
+import { openShell } from "../../commands/tabs";
 import { setCollapsed } from "../../layout/edit";
-import { inOrder, type Group } from "../../layout/groups";
+import { inOrder, ranked, type Group } from "../../layout/groups";
 import { firstTerminal, terminalsOf } from "../../layout/layout";
-import { selectTerminal } from "../../state/actions";
 import { arrange } from "../../state/arrange";
 import { projectLabel } from "../../state/names";
 import { usePage } from "../../state/store";
@@ -23,7 +22,7 @@ export function TabGroup({ group, matches }: { group: Group; matches: string[] |
   // A folded project still shows the terminal that is in use.
   const shown = usePage(
     useShallow(({ selected, renaming }) =>
-      inOrder([group]).filter((id) => matches?.includes(id) ?? (!collapsed || id === selected || id === renaming)),
+      inOrder([group]).filter((id) => id === renaming || (matches?.includes(id) ?? (!collapsed || id === selected))),
     ),
   );
   if (matches && shown.length === 0) return null;
@@ -40,8 +39,8 @@ export function TabGroup({ group, matches }: { group: Group; matches: string[] |
         <Heading group={group} project={project} />
       )}
       <ul>
-        {tabs.map(({ root, color }) => {
-          const ids = terminalsOf(root).filter((id) => shown.includes(id));
+        {ranked(tabs, matches ?? [], ({ root }) => terminalsOf(root)).map(({ root, color }) => {
+          const ids = ranked(terminalsOf(root), matches ?? [], (id) => [id]).filter((id) => shown.includes(id));
           if (ids.length === 0) return null;
           return (
             <li key={firstTerminal(root)} className={"terminal" in root ? "tab" : "tab tab-split"} data-color={color}>
@@ -99,7 +98,7 @@ function Heading({ group, project }: { group: Group; project: string }) {
         icon={Plus}
         label={`New terminal in ${label}`}
         tabIndex={-1}
-        onClick={() => void startShell([project]).then(({ id }) => selectTerminal(id), toastError)}
+        onClick={() => void openShell([project]).catch(toastError)}
       />
     </div>
   );

@@ -2,12 +2,12 @@ import { useDraggable, useDroppable } from "@dnd-kit/core";
 import { RadioGroup, RadioItem } from "@radix-ui/react-context-menu";
 import { X } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { allCommands, runCommand } from "../../commands/table";
 import { setColor } from "../../commands/tabs";
 import { tabColors, tabOf } from "../../layout/layout";
-import { focusTerminal, selectTerminal } from "../../state/actions";
+import { focusTerminal, selectTerminal } from "../../state/focus";
 import { below, nameOf } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
@@ -66,7 +66,7 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
             <Detail terminal={terminal} />
           </button>
         </TabCard>
-        {renaming && <Rename id={id} name={name} />}
+        {renaming && <Rename terminal={terminal} />}
         <IconButton
           className="row-close"
           icon={X}
@@ -108,13 +108,15 @@ function Detail({ terminal }: { terminal: Terminal }) {
   );
 }
 
-function Rename({ id, name }: { id: string; name: string }) {
+/** An empty name gives the terminal back the name of what it runs. */
+function Rename({ terminal }: { terminal: Terminal }) {
+  const { id, name } = terminal;
   const ended = useRef(false);
   const end = (typed: string) => {
     if (ended.current) return;
     ended.current = true;
     usePage.setState({ renaming: null });
-    if (typed && typed !== name) call("terminal.rename", { terminal: id, name: typed }).catch(toastError);
+    if (typed !== name) host.call("terminal.rename", { terminal: id, name: typed }).catch(toastError);
   };
   return (
     <input
@@ -122,13 +124,13 @@ function Rename({ id, name }: { id: string; name: string }) {
       aria-label="Name"
       defaultValue={name}
       spellCheck={false}
-      autoFocus
-      onFocus={(event) => event.target.select()}
+      placeholder={nameOf({ ...terminal, name: "" })}
       onBlur={(event) => end(event.target.value.trim())}
       onKeyDown={(event) => {
         if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
         // The terminal takes the keys at once, and must not get this one.
         event.preventDefault();
+        event.stopPropagation();
         end(event.key === "Enter" ? event.currentTarget.value.trim() : name);
         focusTerminal();
       }}

@@ -1,7 +1,7 @@
 import { useDraggable } from "@dnd-kit/core";
 import { Columns2, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
 import type { Terminal } from "../../api/wire";
-import { selectTerminal } from "../../state/actions";
+import { selectTerminal } from "../../state/focus";
 import { nameOf, shortPath } from "../../state/names";
 import { usePage } from "../../state/store";
 import { StateBadge } from "../kit";

@@ -1,19 +1,16 @@
 import "./stage.css";
-import { Fragment, useEffect, useLayoutEffect, useRef } from "react";
+import { Fragment, useEffect } from "react";
 import { Group, Panel, Separator, useGroupRef } from "react-resizable-panels";
 import { resize } from "../../layout/edit";
 import { firstTerminal, tabOf, type Pane, type Split } from "../../layout/layout";
 import { arrange } from "../../state/arrange";
 import { usePage } from "../../state/store";
-import { useMount } from "../../terminal/mounts";
-import { isDialogOpen } from "../kit/Dialog";
 import { TerminalPane } from "./TerminalPane";
 
 /** The selected tab. */
 export function Stage({ selected }: { selected: string }) {
   const root = usePage((state) => tabOf(state.layout, selected)?.root);
   const zoomed = usePage((state) => state.zoomed);
-  useKeysInTerminal(selected, root);
   if (!root) return null;
   return (
     <div className="stage">
@@ -24,19 +21,6 @@ export function Stage({ selected }: { selected: string }) {
       )}
     </div>
   );
-}
-
-/** The selected terminal takes the keys when it is asked to, when it first shows, and when nothing else has them. */
-function useKeysInTerminal(selected: string, root: Pane | undefined): void {
-  const requests = usePage((state) => state.focusRequests);
-  const shown = useMount(selected, (mount) => mount?.view ?? mount?.trouble?.reason);
-  const handled = useRef(-1);
-  useLayoutEffect(() => {
-    const asked = handled.current !== requests;
-    handled.current = requests;
-    if (isDialogOpen() || !(asked || document.activeElement === document.body)) return;
-    document.querySelector<HTMLElement>(`[data-pane="${CSS.escape(selected)}"] [data-keys] textarea`)?.focus();
-  }, [selected, root, requests, shown]);
 }
 
 function PaneTree({ pane }: { pane: Pane }) {

@@ -1,7 +1,8 @@
 import { useDroppable } from "@dnd-kit/core";
 import { useLayoutEffect, useRef } from "react";
 import { desktop } from "../../api/desktop";
-import { selectTerminal } from "../../state/actions";
+import { pasteTransfer } from "../../commands/paste";
+import { followFocusTo, selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { showTerminal, useTrouble, viewOf } from "../../terminal";
@@ -13,11 +14,10 @@ import { useDropSide, type Target } from "../shell/Dragging";
 import { SetupBar, StatusBar } from "./bars";
 import { FindBar } from "./FindBar";
 import { PaneHeader, type PanePlace } from "./PaneHeader";
-import { pasteTransfer } from "./paste";
 import { SafeView } from "./SafeView";
 
 const menu = [
-  ["edit.copy", "edit.paste", "edit.select_all", "terminal.find"],
+  ["edit.copy", "edit.paste", "edit.select_all", "edit.copy_output", "terminal.find"],
   ["split.right", "split.down", "split.zoom", "split.detach"],
   ["terminal.remount", "tab.close"],
 ];
@@ -42,7 +42,7 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
       data-pane={id}
       data-selected={selected}
       data-drop={dropSide}
-      onFocus={() => selected || selectTerminal(id, { focus: false })}
+      onFocus={() => followFocusTo(id)}
     >
       <PaneHeader terminal={terminal} place={place} />
       <StatusBar terminal={terminal} />

@@ -1,7 +1,7 @@
 // What a pane says about its program.
 import { History, RotateCw } from "lucide-react";
 import { useEffect, useState } from "react";
-import { call } from "../../api/call";
+import { host } from "../../api/link";
 import type { Agent, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { Banner, Button, toast, toastError } from "../kit";
@@ -57,12 +57,12 @@ export function StatusBar({ terminal }: { terminal: Terminal }) {
 export function SetupBar({ agent: name }: { agent: string }) {
   const [agent, setAgent] = useState<Agent>();
   useEffect(() => {
-    call("agent.list", {}).then((agents) => setAgent(agents.find((known) => known.name === name)), toastError);
+    host.call("agent.list", {}).then((agents) => setAgent(agents.find((known) => known.name === name)), toastError);
   }, [name]);
   if (agent?.setup !== "unasked") return null;
 
   const answer = async (install: boolean) => {
-    setAgent(await call("agent.setup", { agent: name, install }));
+    setAgent(await host.call("agent.setup", { agent: name, install }));
     if (install) toast(`${agent.title} is set up from its next start.`);
   };
   const actions = (

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
-import { call, messageOf } from "../../api/call";
-import { useAnswer } from "../../api/useAnswer";
+import { host, messageOf } from "../../api/link";
+import { useAnswer } from "../../state/useAnswer";
 import type { Names, Removal } from "../../api/wire";
 import { Button, closeDialog, Dialog, Spinner, toast } from "../kit";
 
@@ -25,7 +25,7 @@ export function RemoveDialog({ project, path }: RemoveDialogProps) {
     setBusy(true);
     setError("");
     try {
-      const result = await call("worktree.remove", { ...target, accept: stamp, close: true });
+      const result = await host.call("worktree.remove", { ...target, accept: stamp, close: true });
       if (!result.removed) return setChanged(result);
       const kept = result.branch && !result.branch_deleted ? ` The branch ${result.branch} is kept.` : "";
       toast(`Removed the worktree.${kept}`);

@@ -1,21 +1,22 @@
 import { FolderGit2, SquareTerminal, Trash2 } from "lucide-react";
-import { useState } from "react";
-import { call } from "../../api/call";
-import { useAnswer } from "../../api/useAnswer";
+import { host } from "../../api/link";
+import { useAnswer } from "../../state/useAnswer";
 import type { Worktree } from "../../api/wire";
-import { selectTerminal } from "../../state/actions";
+import { handOver, selectTerminal } from "../../state/focus";
 import { baseName } from "../../state/names";
+import { usePage } from "../../state/store";
 import { closeDialog, Dialog, IconButton, openDialog, Spinner, toastError } from "../kit";
 import { RemoveDialog } from "./RemoveDialog";
 
 export function WorktreesDialog({ project }: { project: string }) {
-  const [removals, setRemovals] = useState(0);
-  const { data, error } = useAnswer("worktree.list", { folder: project }, removals);
+  // The list is asked for again when a removal's dialog closes.
+  const dialogs = usePage((state) => state.dialogs.length);
+  const { data, error } = useAnswer("worktree.list", { folder: project }, dialogs);
   const remove = ({ path }: Worktree) =>
-    openDialog(<RemoveDialog {...{ project, path }} />, () => setRemovals((n) => n + 1));
-  const openShell = async ({ path }: Worktree) => {
+    openDialog(<RemoveDialog {...{ project, path }} />);
+  const openShell = ({ path }: Worktree) => {
     closeDialog();
-    selectTerminal((await call("terminal.new", { cwd: path })).id);
+    return handOver(async () => selectTerminal((await host.call("terminal.new", { cwd: path })).id));
   };
   return (
     <Dialog title={`Worktrees of ${baseName(project)}`} width={620}>

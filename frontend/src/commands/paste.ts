@@ -1,12 +1,13 @@
 // All that is put into a terminal without being typed: text, images and dropped files.
-import { call } from "../../api/call";
-import { desktop } from "../../api/desktop";
-import { platform } from "../../api/system";
-import { selectTerminal } from "../../state/actions";
-import { toastError } from "../../state/toasts";
-import { viewOf } from "../../terminal/mounts";
-import { quotePath } from "../../terminal/paths";
-import { confirm, formatBytes } from "../kit";
+import { host } from "../api/link";
+import { desktop } from "../api/desktop";
+import { platform } from "../api/system";
+import { confirm } from "../state/dialogs";
+import { handOver, selectTerminal } from "../state/focus";
+import { toastError } from "../state/toasts";
+import { viewOf } from "../terminal";
+import { quotePath } from "../terminal/paths";
+import { formatBytes } from "../state/units";
 
 // The host's limits, checked here so that nothing is sent in part. The brackets take a few bytes.
 const maxTextBytes = (4 << 20) - 16;
@@ -20,19 +21,19 @@ async function pasteText(id: string, pasted: string): Promise<void> {
   if (size > maxTextBytes) throw new Error(`Nothing was pasted: ${formatBytes(size)} is over the limit of 4 MiB.`);
 
   const lines = text.replace(/[\r\n]$|\r\n$/, "").split(/\r\n|[\r\n]/);
-  if (lines.length > 1 && !viewOf(id)?.xterm.modes.bracketedPasteMode) {
+  if (lines.length > 1 && !viewOf(id)?.bracketedPaste) {
     const preview = lines.slice(0, 8).map((line) => line.slice(0, 200));
     const agreed = await confirm({
       title: `Paste ${lines.length.toLocaleString("en")} lines?`,
       description: "This program may run each line as it arrives.",
-      body: <pre className="paste-preview">{[...preview, ...(lines.length > 8 ? ["…"] : [])].join("\n")}</pre>,
+      preview: [...preview, ...(lines.length > 8 ? ["…"] : [])].join("\n"),
       action: "Paste",
     });
     if (!agreed) return;
   }
   const view = viewOf(id);
-  if (view) view.xterm.paste(text);
-  else await call("terminal.send", { terminal: id, text, paste: true });
+  if (view) view.paste(text);
+  else await host.call("terminal.send", { terminal: id, text, paste: true });
 }
 
 function pastePaths(id: string, paths: string[]): Promise<void> {
@@ -47,7 +48,7 @@ async function saveImage(image: Blob): Promise<string> {
     reader.onerror = () => reject(new Error("The image could not be read."));
     reader.readAsDataURL(image);
   });
-  return (await call("paste.save", { data: url.slice(url.indexOf(",") + 1) })).path;
+  return (await host.call("paste.save", { data: url.slice(url.indexOf(",") + 1) })).path;
 }
 
 /** Takes what a paste or a drop event carries. */
@@ -69,8 +70,14 @@ export async function pasteTransfer(id: string, data: DataTransfer): Promise<voi
 
 /** The Paste command: the clipboard's text, or else its image. */
 export async function pasteClipboard(id: string): Promise<void> {
-  const text = await (desktop ? desktop.clipboard.read() : navigator.clipboard.readText());
-  if (text) return pasteText(id, text);
+  // An Enter that follows the paste at once must not overtake it.
+  let text = "";
+  let pasted: Promise<void> | undefined;
+  await handOver(async () => {
+    text = await (desktop ? desktop.clipboard.read() : navigator.clipboard.readText());
+    pasted = pasteText(id, text);
+  }, { leaving: false });
+  if (text) return pasted;
   for (const item of (await navigator.clipboard?.read().catch(() => undefined)) ?? []) {
     const type = item.types.find((offered) => offered.startsWith("image/"));
     if (type) return pastePaths(id, [await saveImage(await item.getType(type))]);

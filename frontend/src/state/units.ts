@@ -1,17 +1,3 @@
-import { useEffect, useState } from "react";
-
-/** The time in milliseconds, refreshed every `everyMs`; null stops the clock. */
-export function useNow(everyMs: number | null = 1000): number {
-  const [tick, setTick] = useState(0);
-  useEffect(() => {
-    if (everyMs === null) return;
-    // All clocks tick together, so that fifty of them cost one frame.
-    const timer = setTimeout(() => setTick(tick + 1), everyMs - (Date.now() % everyMs));
-    return () => clearTimeout(timer);
-  }, [everyMs, tick]);
-  return Date.now();
-}
-
 /** A length of time in its largest unit: "8s", "12m", "3h", "2d". */
 export function formatSpan(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
