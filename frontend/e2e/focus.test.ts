@@ -153,7 +153,9 @@ test("keys meant for a terminal that could not start reach no other, and the per
   );
   await page.keyboard.press("Control+Shift+T");
   await enter(page, "rm x");
-  await (await request)();
+  await (
+    await request
+  )();
   await page.getByText("What you typed meanwhile was not sent").waitFor();
   await page.keyboard.type("ok");
   await expect.poll(() => keysOf(berth, id)).toBe("ok");

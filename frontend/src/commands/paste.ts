@@ -73,10 +73,13 @@ export async function pasteClipboard(id: string): Promise<void> {
   // An Enter that follows the paste at once must not overtake it.
   let text = "";
   let pasted: Promise<void> | undefined;
-  await handOver(async () => {
-    text = await (desktop ? desktop.clipboard.read() : navigator.clipboard.readText());
-    pasted = pasteText(id, text);
-  }, { leaving: false });
+  await handOver(
+    async () => {
+      text = await (desktop ? desktop.clipboard.read() : navigator.clipboard.readText());
+      pasted = pasteText(id, text);
+    },
+    { leaving: false },
+  );
   if (text) return pasted;
   for (const item of (await navigator.clipboard?.read().catch(() => undefined)) ?? []) {
     const type = item.types.find((offered) => offered.startsWith("image/"));

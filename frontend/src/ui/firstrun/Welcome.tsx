@@ -45,18 +45,19 @@ export function Welcome() {
           </p>
         </div>
         <div className="welcome-actions">
-          {/* Keyed by place, so that the focus stays on whichever comes first. */}
-          {(none ? ways.toReversed() : ways).map(({ title, icon, command }, i) => (
-            <Button
-              key={i}
-              variant={i === 0 ? "primary" : "plain"}
-              icon={icon}
-              autoFocus={i === 0}
-              onClick={() => runCommand(command)}
-            >
-              {title}
-            </Button>
-          ))}
+          {/* They wait for the answer that orders them, or they would change places under the pointer. */}
+          {(agents || error) &&
+            (none ? ways.toReversed() : ways).map(({ title, icon, command }, i) => (
+              <Button
+                key={i}
+                variant={i === 0 ? "primary" : "plain"}
+                icon={icon}
+                autoFocus={i === 0}
+                onClick={() => runCommand(command)}
+              >
+                {title}
+              </Button>
+            ))}
         </div>
         <section>
           <h2>{none ? "No agent is installed yet: run one of these in a shell" : "Agents on this machine"}</h2>

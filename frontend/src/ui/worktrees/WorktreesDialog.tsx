@@ -12,8 +12,7 @@ export function WorktreesDialog({ project }: { project: string }) {
   // The list is asked for again when a removal's dialog closes.
   const dialogs = usePage((state) => state.dialogs.length);
   const { data, error } = useAnswer("worktree.list", { folder: project }, dialogs);
-  const remove = ({ path }: Worktree) =>
-    openDialog(<RemoveDialog {...{ project, path }} />);
+  const remove = ({ path }: Worktree) => openDialog(<RemoveDialog {...{ project, path }} />);
   const openShell = ({ path }: Worktree) => {
     closeDialog();
     return handOver(async () => selectTerminal((await host.call("terminal.new", { cwd: path })).id));
