@@ -31,6 +31,15 @@ type Settings struct {
 	Editor        EditorSettings       `json:"editor" toml:"editor"`
 	// Keys maps a command's id to the binding that replaces its usual one; "" unbinds it.
 	Keys map[string]string `json:"keys" toml:"keys"`
+	// DeadKeys are those of Keys that have no effect. Their commands keep their usual keys.
+	DeadKeys []DeadKey `json:"dead_keys,omitempty" toml:"-"`
+}
+
+// DeadKey is a line of [keys] that has no effect.
+type DeadKey struct {
+	Command string `json:"command"`
+	Line    int    `json:"line"`
+	Text    string `json:"text"` // the line, and what is wrong with it
 }
 
 // SettingsFile is the settings in force, and where they come from.
@@ -47,6 +56,9 @@ type SetSettingsRequest struct {
 	// the key out of the file.
 	Values map[string]json.RawMessage `json:"values"`
 }
+
+// DefaultScrollback is the default of terminal.scrollback, in lines.
+const DefaultScrollback = 10_000
 
 // TerminalSettings apply to every terminal.
 type TerminalSettings struct {
@@ -112,7 +124,7 @@ const (
 	SchemeContrast   Scheme = "contrast"
 )
 
-// Renderer is how a view draws.
+// Renderer is accepted, and has no effect: there is one way to draw.
 type Renderer string
 
 // The renderers.

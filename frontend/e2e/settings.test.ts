@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openPage, pane, seriousViolations, startBerth } from "./harness";
+import { openPage, pane, runCommand, seriousViolations, startBerth } from "./harness";
 
 test("settings apply at once, and the file keeps its comments", async () => {
   const berth = await startBerth({ config: `# mine\n[appearance]\ntheme = "dark"  # at night\n` });
@@ -64,4 +64,46 @@ test("a key is rebound by pressing it, but never one that programs need", async 
   await page.getByRole("complementary", { name: "Changes" }).waitFor();
   await page.getByRole("button", { name: "Reset the key of Changes" }).click();
   await expect.poll(keys).toEqual({});
+});
+
+test("a misspelt binding is named with its line, and its command keeps its usual key", async () => {
+  const berth = await startBerth({ config: `[keys]\n"tab.new" = "F2"\n"palette.open" = "Ctrl+Shift+Spcae"\n` });
+  const page = await openPage(berth);
+  await page.getByText(/line 3: .*"Spcae" \(did you mean "Space"\?\)/).waitFor();
+  await page.keyboard.press("F2");
+  await pane(page, "1").waitFor();
+  await runCommand(page, "Settings");
+
+  // The host warns of unknown ids, so it must know every command that the page has.
+  const ids = await page.locator(".keys-row code").allTextContents();
+  const known = readFileSync(join(import.meta.dirname, "../../backend/internal/config/commands.go"), "utf8");
+  expect([...known.matchAll(/"(.+?)"/g)].map((found) => found[1]).sort()).toEqual(ids.sort());
+});
+
+test("lowering the scrollback asks first", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("long", "seq 500; echo end; cat");
+  await berth.cli("wait", id, "--text", "end");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+,");
+  const lines = page.getByLabel("Lines of scrollback", { exact: true });
+  for (const answer of ["Cancel", "Delete older lines"]) {
+    expect(await berth.read(id, true)).toMatch(/^1\n2\n/);
+    expect(await lines.inputValue()).toBe("10000");
+    await lines.fill("100");
+    await lines.press("Enter");
+    await page.getByRole("button", { name: answer }).click();
+    expect(await page.getByRole("dialog").count()).toBe(0);
+  }
+  await expect.poll(() => berth.read(id, true)).not.toMatch(/^1\n2\n/);
+});
+
+test("a program is told the scheme's colours, under the user's own", async () => {
+  const berth = await startBerth({ config: `[colors]\nred = "#123456"\n` });
+  const ask = String.raw`while printf '\e]11;?\a\e]4;1;?\a'; do sleep 0.2; done`;
+  await berth.start("asks", `stty raw -echo; (${ask}) & exec cat > replies`);
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+,");
+  await page.getByRole("radio", { name: "Solarized" }).check();
+  await expect.poll(() => berth.file("replies")).toMatch(/11;rgb:0000\/2b2b\/3636.*4;1;rgb:1212\/3434\/5656/);
 });

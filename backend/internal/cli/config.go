@@ -20,6 +20,9 @@ func (a *app) configCommand() *cobra.Command {
 				file.Problem = problem.Error()
 			} else {
 				_ = config.Remember(a.home.Dir, settings) // the next host tries again
+				for _, key := range settings.DeadKeys {
+					a.warn(fmt.Sprintf("warning: %s, line %d: %s", file.File, key.Line, key.Text))
+				}
 			}
 			if a.json {
 				err = a.printJSON(file)

@@ -91,6 +91,7 @@ func (d *document) settings() (Config, error) {
 			return Default(), d.errorAt(e.start, err.Error())
 		}
 	}
+	c.DeadKeys = d.deadKeys(c.Keys)
 	return c, nil
 }
 

@@ -65,6 +65,9 @@ func TestEveryFieldIsAnOptionOfTheSameName(t *testing.T) {
 	walk = func(prefix string, v reflect.Value) {
 		for i := range v.NumField() {
 			key := prefix + v.Type().Field(i).Tag.Get("json")
+			if v.Type().Field(i).Tag.Get("toml") == "-" {
+				continue
+			}
 			if v.Field(i).Kind() == reflect.Struct {
 				walk(key+".", v.Field(i))
 			} else if o, ok := declared[key]; key != keysTable && (!ok || !reflect.DeepEqual(o.get(), v.Field(i).Interface())) {

@@ -107,8 +107,10 @@ func (d *document) value(e entry) any {
 	return v
 }
 
+func (d *document) line(offset int) int { return 1 + bytes.Count(d.text[:offset], []byte("\n")) }
+
 func (d *document) errorAt(offset int, message string) error {
-	return &Error{File: d.path, Line: 1 + bytes.Count(d.text[:offset], []byte("\n")), Message: message}
+	return &Error{File: d.path, Line: d.line(offset), Message: message}
 }
 
 // syntaxError quotes the line, and adds the cure where the mistake is a common one.

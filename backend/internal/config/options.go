@@ -22,7 +22,7 @@ const (
 func options(c *Config) []option {
 	return slices.Concat(
 		[]option{
-			integer("terminal.scrollback", &c.Terminal.Scrollback, 10_000, 0, 1_000_000),
+			integer("terminal.scrollback", &c.Terminal.Scrollback, api.DefaultScrollback, 0, 1_000_000),
 			boolean("terminal.persist_output", &c.Terminal.PersistOutput, true),
 			text("terminal.shell", &c.Terminal.Shell, nil),
 			boolean("terminal.option_as_meta", &c.Terminal.OptionAsMeta, false),

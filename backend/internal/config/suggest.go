@@ -17,12 +17,12 @@ func suggest(wrong string, known []string) string {
 	_, wrongName := splitKey(wrong)
 	best, bestScore := "", 0
 	for _, key := range known {
-		_, name := splitKey(key)
+		_, name := splitKey(strings.ToLower(key))
 		near := levenshtein.ComputeDistance(wrongName, name)
 		if near > max(2, len(name)/3) && !strings.HasPrefix(name, wrongName) && !strings.HasPrefix(wrongName, name) {
 			continue
 		}
-		if score := levenshtein.ComputeDistance(wrong, key) + 4*near; best == "" || score < bestScore {
+		if score := levenshtein.ComputeDistance(wrong, strings.ToLower(key)) + 4*near; best == "" || score < bestScore {
 			best, bestScore = key, score
 		}
 	}

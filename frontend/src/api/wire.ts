@@ -3,6 +3,7 @@
 export const Color16 = 1;
 export const Color256 = 2;
 export const ColorRGB = 3;
+export const DefaultScrollback = 10000;
 export const EventsPath = "/v1/events";
 export const MaxCards = 100;
 export const MaxCols = 1000;
@@ -182,6 +183,12 @@ export interface Colors {
   background: number;
   cursor: number;
   ansi: number[];
+}
+
+export interface DeadKey {
+  command: string;
+  line: number;
+  text: string;
 }
 
 export interface DecideRequest {
@@ -578,6 +585,7 @@ export interface Settings {
   worktrees: WorktreeSettings;
   editor: EditorSettings;
   keys: Record<string, string>;
+  dead_keys?: DeadKey[];
 }
 
 export interface SettingsFile {

@@ -1,5 +1,6 @@
 // Shortcuts as text, such as "Ctrl+Shift+T": modifiers in the order Ctrl, Alt, Shift, Cmd, then one key.
 import { platform } from "../api/system";
+import type { Settings } from "../api/wire";
 import type { Command } from "./table";
 
 const modifiers = ["Ctrl", "Alt", "Shift", "Cmd"];
@@ -74,6 +75,12 @@ export function belongsToPrograms(shortcut: string): boolean {
 
 export function defaultKey({ key }: Pick<Command, "key">, mac = platform === "mac"): string {
   return normalize((typeof key === "object" ? (mac ? key.mac : key.other) : key) ?? "", mac);
+}
+
+/** The user's bindings, without those that the host has found to have no effect. */
+export function workingKeys(settings: Settings | undefined): Record<string, string> {
+  const dead = settings?.dead_keys?.map(({ command }) => command) ?? [];
+  return Object.fromEntries(Object.entries(settings?.keys ?? {}).filter(([id]) => !dead.includes(id)));
 }
 
 /**

@@ -3,7 +3,7 @@ import { desktop } from "../api/desktop";
 import { platform } from "../api/system";
 import { isDialogOpen } from "../state/dialogs";
 import { usePage, useTopic, watch } from "../state/store";
-import { bindings, displayKey, shortcutOf } from "./keys";
+import { bindings, displayKey, shortcutOf, workingKeys } from "./keys";
 import { allCommands, findCommand, isEnabled, menus, runCommand } from "./table";
 
 let bound = new Map<string, string>();
@@ -18,7 +18,7 @@ export function bindCommands(): void {
   watch(
     (state) => state.topics.settings,
     (settings) => {
-      bound = bindings(allCommands(), settings?.keys ?? {});
+      bound = bindings(allCommands(), workingKeys(settings));
       showMenu();
     },
   );

@@ -1,6 +1,6 @@
 import { host } from "../api/link";
 import { desktop } from "../api/desktop";
-import { themeColors } from "../terminal/look";
+import { terminalColors, type TerminalColors } from "./schemes";
 import { usePage, watch } from "./store";
 
 /** Keeps the page, the native window and the host's replies to colour queries in one theme. */
@@ -16,13 +16,37 @@ export function followTheme(): void {
   watch((state) => state.topics.settings?.appearance.theme, apply);
 
   watch(
-    (state) => state.link.state === "live" && state.theme,
-    (theme) => {
-      if (!theme) return;
+    ({ link, theme, topics }) =>
+      JSON.stringify([link.state, theme, topics.settings?.appearance.scheme, topics.settings?.colors]),
+    () => {
+      const { link, theme, topics } = usePage.getState();
+      const colors = terminalColors(topics.settings, theme);
+      setTokens(colors);
+      if (link.state !== "live") return;
       desktop?.setTheme(theme);
-      host.call("colors.set", themeColors()).catch(() => {
-        // The host went away, and the next one is told when the link is live again.
-      });
+      tellHost(colors);
     },
   );
+}
+
+function setTokens({ foreground, background, cursor, ansi }: TerminalColors): void {
+  const { style } = document.documentElement;
+  style.setProperty("--term-text", foreground);
+  style.setProperty("--term-bg", background);
+  style.setProperty("--term-cursor", cursor);
+  ansi.forEach((color, i) => style.setProperty(`--ansi-${i}`, color));
+}
+
+/** The host answers the programs that ask for the colours. */
+function tellHost({ foreground, background, cursor, ansi }: TerminalColors): void {
+  const number = (color: string) => parseInt(color.slice(1), 16);
+  const colors = {
+    foreground: number(foreground),
+    background: number(background),
+    cursor: number(cursor),
+    ansi: ansi.map(number),
+  };
+  host.call("colors.set", colors).catch(() => {
+    // The host went away, and the next one is told when the link is live again.
+  });
 }

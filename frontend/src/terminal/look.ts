@@ -1,6 +1,6 @@
 // How a view looks, from the tokens and the settings.
 import type { ITerminalOptions, ITheme } from "@xterm/xterm";
-import type { Colors } from "../api/wire";
+import { terminalColors, type TerminalColors } from "../state/schemes";
 import { usePage, type PageState } from "../state/store";
 
 const hues = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
@@ -12,28 +12,27 @@ export function token(name: string): string {
   return value.replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
 }
 
-function theme(): ITheme {
+function theme({ foreground, background, cursor, selection, ansi }: TerminalColors): ITheme {
   return {
-    ...Object.fromEntries(ansiNames.map((name, i) => [name, token(`ansi-${i}`)])),
-    foreground: token("text"),
-    background: token("bg"),
-    cursor: token("accent"),
-    cursorAccent: token("bg"),
-    selectionBackground: token("selection"),
-    overviewRulerBorder: token("bg"),
+    ...Object.fromEntries(ansiNames.map((name, i) => [name, ansi[i]])),
+    foreground,
+    background,
+    cursor,
+    cursorAccent: background,
+    selectionBackground: selection,
+    overviewRulerBorder: background,
   };
-}
-
-/** What the host answers when a program asks for the colours. */
-export function themeColors(): Colors {
-  const number = (name: string) => parseInt(token(name).slice(1), 16);
-  const ansi = ansiNames.map((_, i) => number(`ansi-${i}`));
-  return { foreground: number("text"), background: number("bg"), cursor: number("accent"), ansi };
 }
 
 /** Changes whenever `viewOptions` would. */
 export function lookKey({ theme, fontStep, topics }: PageState): string {
-  return JSON.stringify([theme, fontStep, topics.settings?.appearance, topics.settings?.terminal]);
+  return JSON.stringify([
+    theme,
+    fontStep,
+    topics.settings?.appearance,
+    topics.settings?.colors,
+    topics.settings?.terminal,
+  ]);
 }
 
 export function fontSize({ topics, fontStep }: PageState): number {
@@ -43,12 +42,12 @@ export function fontSize({ topics, fontStep }: PageState): number {
 export function viewOptions(): ITerminalOptions {
   const state = usePage.getState();
   const { appearance, terminal } = state.topics.settings ?? {};
+  const colors = terminalColors(state.topics.settings, state.theme);
   return {
-    theme: theme(),
+    theme: theme(colors),
     fontFamily: [...fontNames(appearance?.font_family ?? ""), token("font-mono")].join(", "),
     fontSize: fontSize(state),
-    // Programs choose their colours for a dark background.
-    minimumContrastRatio: state.theme === "light" ? 4.5 : 1,
+    minimumContrastRatio: colors.minimumContrast,
     scrollback: terminal?.scrollback ?? 10_000,
     macOptionIsMeta: terminal?.option_as_meta ?? false,
   };

@@ -4,7 +4,7 @@ import { copyText } from "../../api/system";
 import { useAnswer } from "../../state/useAnswer";
 import type { Changes, ChangesRequest, Terminal } from "../../api/wire";
 import { usePage, useSelectedTerminal } from "../../state/store";
-import { Button, EmptyState, IconButton, Panel, Spinner, toast, toastError } from "../kit";
+import { Button, Choices, EmptyState, IconButton, Panel, Spinner, toast, toastError } from "../kit";
 import { CommentBox } from "./CommentBox";
 import { countComments, reviewMessage, written, type Comment } from "./comments";
 import { Counts } from "./Counts";
@@ -36,15 +36,12 @@ function Review({ terminal }: { terminal: Terminal }) {
 
   const actions = (
     <>
-      <select
-        className="input changes-scope"
-        aria-label="Which changes"
+      <Choices
+        label="Which changes"
+        choices={{ all: "All", uncommitted: "Uncommitted" }}
         value={uncommitted ? "uncommitted" : "all"}
-        onChange={(event) => setUncommitted(event.target.value === "uncommitted")}
-      >
-        <option value="all">All changes</option>
-        <option value="uncommitted">Uncommitted</option>
-      </select>
+        onChange={(scope) => setUncommitted(scope === "uncommitted")}
+      />
       <IconButton icon={RefreshCw} label="Refresh" onClick={() => setRefreshes(refreshes + 1)} />
     </>
   );

@@ -5,6 +5,7 @@ import { useShallow } from "zustand/react/shallow";
 import { togglePanel } from "../../state/focus";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
+import { Clipped } from "../kit";
 import "./changes.css";
 import { ChangesPanel } from "./ChangesPanel";
 import { Counts } from "./Counts";
@@ -17,7 +18,7 @@ function Branch({ terminal }: { terminal: Terminal }) {
   return (
     <span className="branch">
       <Icon size={11} role="img" aria-label={git.linked ? "worktree" : "branch"} />
-      <bdi className="truncate">{git.branch}</bdi>
+      <Clipped text={git.branch} />
       <Counts {...git} />
     </span>
   );

@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { copyText } from "../../api/system";
 import { useAnswer } from "../../state/useAnswer";
 import type { Agent } from "../../api/wire";
-import { bindings, displayKey } from "../../commands/keys";
+import { bindings, displayKey, workingKeys } from "../../commands/keys";
 import { allCommands, findCommand, runCommand } from "../../commands/table";
 import { useTopic } from "../../state/store";
 import { Button, IconButton, Spinner, toast, toastError } from "../kit";
@@ -32,7 +32,7 @@ export function Welcome() {
   }, []);
   const { data: agents, error } = useAnswer("agent.list", {}, visits);
   const none = agents?.every(({ path }) => path === "");
-  const bound = bindings(allCommands(), useTopic("settings")?.keys);
+  const bound = bindings(allCommands(), workingKeys(useTopic("settings")));
 
   return (
     <div className="welcome">

@@ -1,3 +1,4 @@
+import { ChevronDown } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
@@ -6,7 +7,8 @@ import { displayKey, shortcutOf } from "../../commands/keys";
 import { openPanel } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useSelectedTerminal, useTerminals } from "../../state/store";
-import { Button } from "../kit";
+import { Button, Clipped } from "../kit";
+import { pickTerminal } from "../palette/Palette";
 
 const sendKey = platform === "mac" ? "Cmd+Enter" : "Ctrl+Enter";
 
@@ -53,17 +55,13 @@ export function Composer() {
     target && (target.agent ? "It is typed once the agent is idle." : "No agent here: it is stored, never typed.");
   return (
     <div className="composer">
-      <label className="composer-to">
+      <div className="composer-to">
         To
-        <select className="input" value={target?.id ?? ""} onChange={(event) => edit({ to: event.target.value })}>
-          {!target && <option value="">Choose a terminal</option>}
-          {terminals.map((terminal) => (
-            <option key={terminal.id} value={terminal.id}>
-              {nameOf(terminal)} {terminal.name && `#${terminal.id}`}
-            </option>
-          ))}
-        </select>
-      </label>
+        <Button aria-haspopup="dialog" onClick={() => pickTerminal("Send to which terminal?", terminals, delegateTo)}>
+          <Clipped text={target ? nameOf(target) : "Choose a terminal"} />
+          <ChevronDown size={14} aria-hidden />
+        </Button>
+      </div>
       <textarea
         className="input"
         ref={field}

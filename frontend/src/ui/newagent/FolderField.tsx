@@ -6,7 +6,7 @@ import { useAnswer } from "../../state/useAnswer";
 import type { Terminal } from "../../api/wire";
 import { baseName } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";
-import { Button, toastError } from "../kit";
+import { Button, Suggest, toastError } from "../kit";
 
 interface FolderFieldProps {
   value: string;
@@ -32,16 +32,16 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
     <div className="field">
       <label htmlFor={id}>Project</label>
       <div className="newagent-row">
-        <input
+        <Suggest
           id={id}
           className="input"
-          list={`${id}-folders`}
+          suggestions={completions}
           placeholder="A folder, such as ~/code/shop"
           autoFocus={value === ""}
           autoComplete="off"
           spellCheck={false}
           value={value}
-          onChange={(event) => onChange(unquoted(event.target.value))}
+          onChange={(typed) => onChange(unquoted(typed))}
         />
         {desktop && (
           <Button icon={FolderOpen} onClick={() => void browse().catch(toastError)}>
@@ -49,11 +49,6 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
           </Button>
         )}
       </div>
-      <datalist id={`${id}-folders`}>
-        {[...new Set([...projects, ...completions])].map((folder) => (
-          <option key={folder} value={folder} />
-        ))}
-      </datalist>
       {projects.some((project) => project !== value) && (
         <div className="newagent-projects" role="group" aria-label="Open projects">
           {projects.slice(0, maxOffered).map((project) => (

@@ -1,8 +1,9 @@
 import { RotateCcw } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { host } from "../../api/link";
-import { belongsToPrograms, bindings, displayKey, normalize, shortcutOf } from "../../commands/keys";
-import { allCommands, findCommand, type Command } from "../../commands/table";
+import type { Settings } from "../../api/wire";
+import { belongsToPrograms, bindings, displayKey, shortcutOf, workingKeys } from "../../commands/keys";
+import { allCommands, type Command } from "../../commands/table";
 import { bestFirst } from "../../state/match";
 import { Banner, Button, IconButton, toast, toastError } from "../kit";
 
@@ -10,17 +11,11 @@ function bind(id: string, shortcut: string | null): void {
   host.call("settings.set", { values: { [`keys.${id}`]: shortcut } }).catch(toastError);
 }
 
-/** Why a line of the file's [keys] has no effect. */
-function fault(id: string, written: string, bound: Map<string, string>): string | undefined {
-  if (!findCommand(id)) return "no command has this id";
-  if (written === "" || bound.get(id) === normalize(written)) return undefined;
-  return belongsToPrograms(normalize(written)) ? "programs need this key" : "another command has this key";
-}
-
-export function Keys({ overrides }: { overrides: Record<string, string> }) {
+export function Keys({ settings }: { settings: Settings }) {
+  const overrides = settings.keys;
   const [filter, setFilter] = useState("");
   const commands = allCommands().toSorted((a, b) => a.title.localeCompare(b.title, "en", { numeric: true }));
-  const bound = bindings(allCommands(), overrides);
+  const bound = bindings(allCommands(), workingKeys(settings));
   const matching = bestFirst(commands, filter, ({ id, title }) => ({
     label: title,
     words: `${id} ${bound.get(id) ?? ""}`,
@@ -38,17 +33,11 @@ export function Keys({ overrides }: { overrides: Record<string, string> }) {
 
   return (
     <>
-      {Object.entries(overrides).map(([id, written]) => {
-        const why = fault(id, written, bound);
-        const remove = <Button onClick={() => bind(id, null)}>Remove</Button>;
-        return (
-          why && (
-            <Banner key={id} tone="warning" actions={remove}>
-              <code>{`${id} = "${written}"`}</code> has no effect: {why}.
-            </Banner>
-          )
-        );
-      })}
+      {settings.dead_keys?.map(({ command, line, text }) => (
+        <Banner key={command} tone="warning" actions={<Button onClick={() => bind(command, null)}>Remove</Button>}>
+          Line {line}: {text}.
+        </Banner>
+      ))}
       <div className="setting">
         <input
           className="input keys-filter"

@@ -3,16 +3,27 @@ import { useEffect, useRef, type ReactNode } from "react";
 import { host } from "../../api/link";
 import { platform } from "../../api/system";
 import { useAnswer } from "../../state/useAnswer";
+import { DefaultScrollback } from "../../api/wire";
 import { closeScreen, selectTerminal } from "../../state/focus";
 import { useTopic } from "../../state/store";
-import { Button, IconButton, toastError } from "../kit";
+import { Button, confirm, IconButton, toastError } from "../kit";
 import { AgentSetup } from "./AgentSetup";
-import { Choice, Switch, Text } from "./fields";
+import { Choice, SchemeChoice, Switch, Text } from "./fields";
 import { Keys } from "./Keys";
 
 export async function editFile(): Promise<void> {
   const { terminal } = await host.call("settings.edit", {});
   if (terminal) selectTerminal(terminal);
+}
+
+async function agreeToScrollback(now: number, lines: unknown): Promise<boolean> {
+  if (typeof lines !== "number" || lines >= now) return true;
+  return confirm({
+    title: `Keep only ${lines.toLocaleString("en")} lines of scrollback?`,
+    description: `Each terminal keeps up to ${now.toLocaleString("en")} now. The older lines are deleted at once, and for good.`,
+    action: "Delete older lines",
+    danger: true,
+  });
 }
 
 export function SettingsScreen() {
@@ -59,6 +70,16 @@ export function SettingsScreen() {
             value={appearance.theme}
             choices={{ system: "System", light: "Light", dark: "Dark" }}
           />
+          <SchemeChoice
+            name="appearance.scheme"
+            label="Terminal colours"
+            value={appearance.scheme}
+            hint={
+              Object.values(settings.colors).some(Boolean)
+                ? "Your own, under [colors] in the file, replace some of these."
+                : "For your own, add [colors] to the file."
+            }
+          />
           <Text
             name="appearance.font_family"
             label="Font"
@@ -69,13 +90,6 @@ export function SettingsScreen() {
           <p className="settings-sample truncate" style={{ fontFamily: font, fontSize: appearance.font_size }}>
             $ git commit -m "0O 1lI {"{}"} -&gt; fix"
           </p>
-          <Choice
-            name="appearance.renderer"
-            label="Renderer"
-            hint="WebGL needs a graphics card that the window can use."
-            value={appearance.renderer}
-            choices={{ dom: "DOM", webgl: "WebGL" }}
-          />
           <Switch
             name="appearance.screen_reader"
             label="Screen-reader mode"
@@ -90,10 +104,16 @@ export function SettingsScreen() {
             label="Shell"
             hint="For new terminals."
             placeholder="Your login shell"
-            suggestions={shells}
+            suggestions={shells ?? []}
             value={terminal.shell}
           />
-          <Text name="terminal.scrollback" label="Lines of scrollback" numeric value={String(terminal.scrollback)} />
+          <Text
+            name="terminal.scrollback"
+            label="Lines of scrollback"
+            numeric
+            value={String(terminal.scrollback)}
+            agree={(lines) => agreeToScrollback(terminal.scrollback, lines ?? DefaultScrollback)}
+          />
           <Switch
             name="terminal.persist_output"
             label="Keep output on disk"
@@ -139,7 +159,7 @@ export function SettingsScreen() {
         </Section>
 
         <Section title="Keys">
-          <Keys overrides={settings.keys} />
+          <Keys settings={settings} />
         </Section>
       </div>
     </div>

@@ -1,6 +1,7 @@
 import { Settings } from "lucide-react";
 import { toggleScreen } from "../../state/focus";
 import type { Feature } from "../features";
+import { DeadKeys } from "./DeadKeys";
 import "./settings.css";
 import { editFile, SettingsScreen } from "./SettingsScreen";
 
@@ -16,6 +17,7 @@ export default {
     },
     { id: "settings.edit", title: "Edit config.toml", menu: "File", group: "settings", run: editFile },
   ],
+  banner: DeadKeys,
   screens: [
     {
       id: "settings",

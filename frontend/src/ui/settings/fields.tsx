@@ -1,6 +1,10 @@
 // Each field is one key of config.toml. It shows a change at once, and the host's value again once that is saved.
-import { useId, useState, type ReactNode } from "react";
+import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
 import { host, messageOf } from "../../api/link";
+import type { Scheme } from "../../api/wire";
+import { colorsOf, schemes } from "../../state/schemes";
+import { usePage } from "../../state/store";
+import { Choices, Suggest } from "../kit";
 
 interface FieldProps<T> {
   /** The full key. */
@@ -63,13 +67,32 @@ export function Choice({ name, value, choices, ...row }: FieldProps<string> & { 
   const { id, shown, error, save } = useSetting(name, value);
   return (
     <Row {...row} {...{ id, error }}>
-      <div className="setting-choices" role="radiogroup" aria-label={row.label}>
-        {Object.entries(choices).map(([choice, title]) => (
-          <label key={choice}>
-            <input type="radio" name={id} checked={choice === shown} onChange={() => save(choice)} />
-            {title}
-          </label>
-        ))}
+      <Choices label={row.label} choices={choices} value={shown} onChange={save} />
+    </Row>
+  );
+}
+
+/** Each scheme, drawn in its own colours. */
+export function SchemeChoice({ name, value, ...row }: FieldProps<Scheme>) {
+  const { id, shown, error, save } = useSetting(name, value);
+  const theme = usePage((state) => state.theme);
+  return (
+    <Row {...row} {...{ id, error }}>
+      <div className="schemes" role="radiogroup" aria-label={row.label}>
+        {(Object.keys(schemes) as Scheme[]).map((scheme) => {
+          const { foreground, background, ansi } = colorsOf(scheme, theme);
+          return (
+            <label key={scheme} style={{ color: foreground, background }}>
+              <input type="radio" name={id} checked={scheme === shown} onChange={() => save(scheme)} />
+              {schemes[scheme].title}
+              <span className="scheme-hues">
+                {ansi.slice(1, 7).map((hue) => (
+                  <span key={hue} style={{ background: hue }} />
+                ))}
+              </span>
+            </label>
+          );
+        })}
       </div>
     </Row>
   );
@@ -81,40 +104,46 @@ interface TextProps extends FieldProps<string> {
   numeric?: boolean;
   /** From the text to the value that is stored. */
   parse?: (text: string) => unknown;
+  /** Asks the person before a value is stored, if there is a need. Null is the default. */
+  agree?: (stored: unknown) => Promise<boolean>;
 }
 
 /** Saves on Enter, or on leaving. Emptying it brings the default back. */
-export function Text({ name, value, placeholder, suggestions, numeric, parse, ...row }: TextProps) {
+export function Text({ name, value, placeholder, suggestions, numeric, parse, agree, ...row }: TextProps) {
   const { id, shown, error, save } = useSetting(name, value);
   const [typed, setTyped] = useState<string | null>(null);
-  const commit = () => {
+  const commit = async (text = typed?.trim()) => {
     setTyped(null);
-    const text = typed?.trim();
     if (text === undefined || text === value) return;
+    const digits = numeric && /^\d+$|^\d{1,3}(,\d{3})+$/.test(text);
+    const stored = parse ? parse(text) : text === "" ? null : digits ? Number(text.replaceAll(",", "")) : text;
     // What is stored may be spelled otherwise, so the field goes back to the host's value.
-    save(value, parse ? parse(text) : text === "" ? null : numeric && /^\d+$/.test(text) ? Number(text) : text);
+    if (!agree || (await agree(stored))) save(value, stored);
+  };
+  const field = {
+    id,
+    className: numeric ? "input setting-number" : "input",
+    placeholder,
+    autoComplete: "off",
+    spellCheck: false,
+    value: typed ?? shown,
+    onBlur: () => void commit(),
+    onKeyDown: (event: KeyboardEvent) => {
+      if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+      event.preventDefault();
+      void commit();
+    },
   };
   return (
     <Row {...row} {...{ id, error }}>
-      <input
-        id={id}
-        className={numeric ? "input setting-number" : "input"}
-        inputMode={numeric ? "numeric" : undefined}
-        list={suggestions && `${id}-list`}
-        placeholder={placeholder}
-        autoComplete="off"
-        spellCheck={false}
-        value={typed ?? shown}
-        onChange={(event) => setTyped(event.target.value)}
-        onBlur={commit}
-        onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && commit()}
-      />
-      {suggestions && (
-        <datalist id={`${id}-list`}>
-          {suggestions.map((suggestion) => (
-            <option key={suggestion} value={suggestion} />
-          ))}
-        </datalist>
+      {suggestions ? (
+        <Suggest {...field} suggestions={suggestions} onChange={setTyped} onPick={(text) => void commit(text)} />
+      ) : (
+        <input
+          {...field}
+          inputMode={numeric ? "numeric" : undefined}
+          onChange={(event) => setTyped(event.target.value)}
+        />
       )}
     </Row>
   );

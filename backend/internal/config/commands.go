@@ -1,0 +1,31 @@
+package config
+
+// commandIDs are the page's commands, which [keys] may bind. A test of the page keeps the two in step.
+var commandIDs = []string{
+	"agent.allow_notifications", "agent.new", "agent.next_waiting", "agent.resume", "agent.resume_all",
+	"changes.send", "changes.toggle",
+	"diagnostics.export",
+	"edit.copy", "edit.copy_output", "edit.paste", "edit.select_all",
+	"font.larger", "font.reset", "font.smaller",
+	"inbox.toggle",
+	"messages.delegate", "messages.toggle",
+	"overview.toggle",
+	"palette.open",
+	"project.collapse",
+	"prompt.next", "prompt.previous",
+	"recovery.toggle",
+	"scroll.bottom", "scroll.top",
+	"search.all",
+	"settings.edit", "settings.open",
+	"sidebar.filter", "sidebar.toggle",
+	"split.detach", "split.down", "split.grow", "split.move", "split.next", "split.previous",
+	"split.right", "split.shrink", "split.zoom",
+	"tab.close", "tab.color_blue", "tab.color_green", "tab.color_none", "tab.color_orange", "tab.color_purple",
+	"tab.color_red", "tab.color_yellow", "tab.move_down", "tab.move_up", "tab.new", "tab.next",
+	"tab.pin", "tab.previous", "tab.rename", "tab.reopen", "tab.select_1", "tab.select_2",
+	"tab.select_3", "tab.select_4", "tab.select_5", "tab.select_6", "tab.select_7", "tab.select_8",
+	"tab.select_9", "tab.unpin",
+	"terminal.find", "terminal.remount", "terminal.restart",
+	"window.quit", "window.quit_and_stop",
+	"worktree.list", "worktree.remove",
+}
