@@ -37,16 +37,21 @@ func (a *App) context() context.Context {
 }
 
 // beforeClose hears of every attempt to close the window, the window's own included.
-func (a *App) beforeClose(ctx context.Context) (prevent bool) {
+func (a *App) beforeClose(context.Context) (prevent bool) {
 	if !a.window.Closing() {
 		go a.window.Quit()
 		return true
 	}
-	if !wails.WindowIsMinimised(ctx) && !wails.WindowIsFullscreen(ctx) {
+	a.Resized()
+	return false
+}
+
+// Resized keeps the window's size at once, because a logout gives no time to ask for it.
+func (a *App) Resized() {
+	if ctx := a.context(); !wails.WindowIsMinimised(ctx) && !wails.WindowIsFullscreen(ctx) {
 		width, height := wails.WindowGetSize(ctx)
 		a.window.Resized(width, height, wails.WindowIsMaximised(ctx))
 	}
-	return false
 }
 
 // Connection is where the host listens, or the Reason why none does.

@@ -12,7 +12,7 @@ const (
 	MinHeight = 400
 )
 
-// Look is how the window opens, before any page can say: as it was last closed.
+// Look is how the window opens, before any page can say: as it last was.
 type Look struct {
 	Width     int  `json:"width"`
 	Height    int  `json:"height"`
@@ -50,9 +50,11 @@ func (w *Window) Look() Look {
 func (w *Window) Resized(width, height int, maximised bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.look.Maximised = maximised; !maximised {
+	w.look.Maximised = maximised
+	if !maximised {
 		w.look.Width, w.look.Height = width, height
 	}
+	w.look.save(w.folder())
 }
 
 // SetDark matches the window's frame to the page, now and at the next launch.

@@ -60,6 +60,41 @@ func TestEscThatClosesSomethingReachesNoProgram(t *testing.T) {
 	}
 }
 
+func TestKeysTypedAtOnceGoToTheNewTerminal(t *testing.T) {
+	r := newRig(t, "")
+	_, first := r.open()
+	r.keys("--delay", "0", "ctrl+shift+t", "a", "ctrl+shift+d", "b", "ctrl+shift+p", "x", "Escape", "c", "ctrl+shift+f", "y", "Escape", "d")
+	r.until("three terminals", func() bool { return len(ask[[]api.Terminal](r, "ls")) == 3 })
+	r.berth("wait", "3", "--text", "bcd", "--timeout", patience.String())
+	// What is typed before the prompt is echoed before it.
+	for id, want := range map[string]string{first.ID: "", "2": "a", "3": "bcd"} {
+		lines := strings.Split(r.berth("read", id), "\n")
+		if got := strings.Trim(lines[len(lines)-1], "$# "); got != want {
+			t.Errorf("terminal %s got %q, not %q", id, got, want)
+		}
+	}
+}
+
+func TestAMaximisedWindowComesBackSoAfterALogout(t *testing.T) {
+	r := newRig(t, "")
+	window, shell := r.open()
+	fillsScreen := func() bool {
+		return strings.Contains(r.run("xdotool", "getwindowgeometry", r.focused("Berth")), "1280x")
+	}
+	// A double click on the title bar, just above the menus.
+	r.run("xdotool", "mousemove", "640", "18", "click", "--repeat", "2", "--delay", "50", "1")
+	r.until("the window to keep that it is maximised", func() bool {
+		look, _ := os.ReadFile(filepath.Join(r.dir, "window", "look.json"))
+		return strings.Contains(string(look), `"maximised":true`)
+	})
+	r.must(window.cmd.Process.Signal(syscall.SIGTERM))
+	window.exitCode()
+
+	r.launch()
+	r.draws(shell.ID)
+	r.until("the new window to be maximised", fillsScreen)
+}
+
 func TestFailedRendererComesBack(t *testing.T) {
 	for reason, signal := range map[api.Reason]syscall.Signal{
 		api.ReasonRendererKilled: syscall.SIGKILL,

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import {
@@ -191,4 +192,36 @@ test.each(["light", "dark"] as const)("axe-core finds nothing serious in the %s 
   await page.keyboard.press("Control+Shift+W");
   await page.getByRole("button", { name: "Cancel" }).waitFor();
   await check();
+});
+
+test("a project keeps its place when its first tab closes, and the sidebar its width, in every window", async () => {
+  const berth = await startBerth();
+  const [shop, blog] = ["shop", "blog"].map((name) => dirname(berth.write(`${name}/file`, ""))) as [string, string];
+  const ids: string[] = [];
+  for (const folder of [shop, blog, shop]) ids.push(await berth.start("", undefined, folder));
+  const page = await openPage(berth);
+  await berth.cli("close", ids[0]!);
+  await expect.poll(() => listed(page)).toEqual([ids[2], ids[1]]);
+
+  await page.getByRole("separator", { name: "Resize sidebar" }).hover();
+  await page.mouse.down();
+  await page.mouse.move(400, 300);
+  await page.mouse.up();
+  await expect.poll(() => berth.cli("layout", "get")).toMatch(/"sidebarWidth": ?400/);
+  const other = await openPage(berth);
+  expect(await listed(other)).toEqual([ids[2], ids[1]]);
+  expect((await other.locator(".sidebar").boundingBox())?.width).toBe(400);
+});
+
+test("a split that is dropped on the sidebar's empty part gets a tab of its own", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("shell");
+  const page = await openPage(berth);
+  await runCommand(page, "Split right");
+  await page.locator(".tab-split").waitFor();
+  await pane(page, id).locator(".pane-heading").hover();
+  await page.mouse.down();
+  await page.mouse.move(120, 500, { steps: 5 });
+  await page.mouse.up();
+  await expect.poll(() => page.locator(".tab:not(.tab-split)").count()).toBe(2);
 });

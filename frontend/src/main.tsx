@@ -9,6 +9,7 @@ import { addCommands } from "./commands/table";
 import { tabCommands } from "./commands/tabs";
 import { terminalCommands } from "./commands/terminal";
 import { windowCommands } from "./commands/window";
+import { keepProjectsInPlace } from "./state/arrange";
 import { trackAttention } from "./state/attention";
 import { ownFocus } from "./state/focus";
 import { connect } from "./state/link";
@@ -25,6 +26,7 @@ Object.values(import.meta.glob<Feature>("./ui/*/feature.tsx", { eager: true, imp
 
 followTheme();
 rememberSelection();
+keepProjectsInPlace();
 startViews();
 trackAttention();
 bindCommands();

@@ -90,6 +90,7 @@ interface App {
   Quit(): Promise<void>;
   QuitAndStop(): Promise<void>;
   Beat(): Promise<void>;
+  Resized(): Promise<void>;
 }
 
 interface Runtime {
@@ -112,6 +113,13 @@ function bridge(app: App, runtime: Runtime): Desktop {
   // The window asks and the page answers, because a hidden page's own timers are throttled.
   runtime.EventsOn("ping", () => void app.Beat());
   void app.Beat();
+
+  // Wails has no event for a change of size. The wait lets a drag end, and the window's state follow its size.
+  let resizing: ReturnType<typeof setTimeout> | undefined;
+  addEventListener("resize", () => {
+    clearTimeout(resizing);
+    resizing = setTimeout(() => void app.Resized(), 300);
+  });
 
   // Wails takes one drop listener for the life of the page.
   const dropListeners = new Set<(drop: FileDrop) => void>();

@@ -25,21 +25,25 @@ function insert(pane: Pane, terminal: string, target: string, side: Side): Pane 
 
 /** Takes a terminal from wherever it is, and splits the target with it. */
 export function moveBeside(layout: Layout, terminal: string, target: string, side: Side): Layout {
-  if (terminal === target || !tabOf(layout, terminal) || !tabOf(layout, target)) return layout;
+  const [from, to] = [tabOf(layout, terminal), tabOf(layout, target)];
+  if (terminal === target || !from || !to) return layout;
+  // A tab that joins another whole brings its pin and colour along.
+  const brought = "terminal" in from.root ? from : undefined;
+  const joined = { ...to, pinned: to.pinned || brought?.pinned, color: to.color ?? brought?.color };
   const tabs = layout.tabs.flatMap((tab) => {
     const rest = without(tab.root, terminal);
-    return rest ? { ...tab, root: insert(rest, terminal, target, side) } : [];
+    return rest ? { ...(tab === to ? joined : tab), root: insert(rest, terminal, target, side) } : [];
   });
   return { ...layout, tabs };
 }
 
-/** Gives a terminal of a split a tab of its own, after the one that it leaves. */
+/** Gives a terminal of a split a tab of its own, after the one that it leaves, and pinned and coloured as that is. */
 export function detach(layout: Layout, terminal: string): Layout {
   const from = tabOf(layout, terminal);
   const rest = from && without(from.root, terminal);
   if (!rest) return layout;
   const tabs = layout.tabs.flatMap((tab) =>
-    tab === from ? [{ ...tab, root: rest }, { root: { terminal, size: 1 } }] : tab,
+    tab === from ? [{ ...tab, root: rest }, { ...tab, root: { terminal, size: 1 } }] : tab,
   );
   return { ...layout, tabs };
 }

@@ -36,3 +36,14 @@ export function ranked<T>(items: T[], order: string[], idsOf: (item: T) => strin
     );
   return items.toSorted((a, b) => rank(a) - rank(b));
 }
+
+/**
+ * Puts each project's tabs side by side, in the order of `groups`. A project then keeps its place
+ * whichever of its tabs goes. Pinned tabs stay where they are.
+ */
+export function gather(layout: Layout, rows: ReadonlyMap<string, Row>, groups: Group[]): Layout {
+  const places = new Map(groups.map(({ project }, i) => [project, i]));
+  const place = (tab: Tab) => places.get(rows.get(firstTerminal(tab.root))?.project ?? "") ?? groups.length;
+  const loose = layout.tabs.filter((tab) => !tab.pinned).sort((a, b) => place(a) - place(b));
+  return { ...layout, tabs: layout.tabs.map((tab) => (tab.pinned ? tab : loose.shift()!)) };
+}

@@ -90,3 +90,10 @@ test("a split along its own direction shares the target's room, and one across i
     ],
   });
 });
+
+test("a terminal keeps its pin and colour when it leaves a split, and when it joins one", () => {
+  const look = { pinned: true, color: "red" } as const;
+  const joined = moveBeside(changeTab(reconcile(null, rows), "1", look), "1", "2", "right");
+  expect(joined.tabs[0]).toMatchObject(look);
+  expect(detach(joined, "1").tabs.slice(0, 2)).toMatchObject([look, { root: { terminal: "1" }, ...look }]);
+});

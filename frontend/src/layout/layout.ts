@@ -27,6 +27,9 @@ export interface Layout {
   tabs: Tab[];
   /** The projects that are folded in the sidebar. */
   collapsed: string[];
+  /** In pixels, once the person has dragged an edge. */
+  sidebarWidth?: number;
+  panelWidth?: number;
 }
 
 /** All that the layout needs to know of a row. */
@@ -69,7 +72,12 @@ export function reconcile(stored: unknown, rows: readonly Row[]): Layout {
 
   const folded = new Set(list(field(stored, "collapsed")));
   const collapsed = [...new Set(rows.map((row) => row.project))].filter((project) => folded.has(project));
-  return { tabs, collapsed };
+  const layout: Layout = { tabs, collapsed };
+  for (const name of ["sidebarWidth", "panelWidth"] as const) {
+    const width = field(stored, name);
+    if (typeof width === "number" && width > 0 && width < 1e5) layout[name] = width;
+  }
+  return layout;
 }
 
 function readPane(value: unknown, unplaced: Set<string>, depth: number): Pane | undefined {

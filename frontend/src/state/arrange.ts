@@ -1,6 +1,7 @@
 // A person's changes to the layout: shown at once, then stored.
 import { host, messageOf } from "../api/link";
 import { pageId } from "../api/endpoint";
+import { gather, type Group } from "../layout/groups";
 import { reconcile, type Layout } from "../layout/layout";
 import { applyEvent } from "./model";
 import { usePage } from "./store";
@@ -16,10 +17,21 @@ let sending = false;
 /** Changes the layout. Closing rows keep their place in it, so that Undo puts a tab back where it was. */
 export function arrange(change: (layout: Layout) => Layout): void {
   const state = usePage.getState();
-  const layout = change(reconcile(state.topics.layout, [...state.terminals.values()]));
+  const layout = change(gather(reconcile(state.topics.layout, [...state.terminals.values()]), state.terminals, state.groups));
   unsent = { ...layout, edit: `${pageId}:${++edits}` };
   usePage.setState(applyEvent(state, { topics: { layout: unsent } }));
   void send();
+}
+
+/** A project stands where its first tab does, so the closing of that tab must store the order that the person knows. */
+export function keepProjectsInPlace(): void {
+  usePage.subscribe((now, before) => {
+    if (now.groups === before.groups || now.topics.layout !== before.topics.layout) return;
+    const order = (groups: Group[], others: Group[]) =>
+      groups.flatMap(({ project }) => (others.some((other) => other.project === project) ? [project] : [])).join("\0");
+    if (order(now.groups, before.groups) === order(before.groups, now.groups)) return;
+    arrange((layout) => gather(layout, now.terminals, before.groups));
+  });
 }
 
 // One write at a time, so that the last change is the one that stays.

@@ -15,6 +15,7 @@ test.each([
   ["blog worker", ["worker-1 logs"]],
   ["worker blog", ["worker-1 logs"]],
   ["right split", ["Split right"]],
+  ["splt rgt", ["Split right"]],
   ["sr", ["Split right"]],
   ["CAFE", ["Café"]],
   ["undo", []],

@@ -23,8 +23,14 @@ function strength(text: string, word: string): number {
   return best;
 }
 
-function initials(label: string): string {
-  return (label.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => word[0]).join("");
+/** Whether it is the label's initials, or one of its words with letters left out. */
+function abbreviates(label: string, short: string): boolean {
+  const words = label.match(/\p{L}+|\p{N}+/gu) ?? [];
+  const keepsOrder = (word: string) => {
+    let at = 0;
+    return word[0] === short[0] && [...short].every((letter) => (at = word.indexOf(letter, at) + 1) > 0);
+  };
+  return words.some(keepsOrder) || words.map((word) => word[0]).join("").startsWith(short);
 }
 
 function score({ label: written, words = "" }: Findable, wanted: string[]): number {
@@ -32,7 +38,7 @@ function score({ label: written, words = "" }: Findable, wanted: string[]): numb
   const rest = fold(words);
   let total = 0;
   for (const word of wanted) {
-    const found = Math.max(2 * strength(label, word), strength(rest, word), initials(label).startsWith(word) ? 1 : 0);
+    const found = Math.max(2 * strength(label, word), strength(rest, word), abbreviates(label, word) ? 0.5 : 0);
     if (found === 0) return 0;
     total += found;
   }

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import type { Event, Terminal } from "../api/wire";
 import { inOrder } from "../layout/groups";
-import { applyEvent, emptyModel } from "./model";
+import { applyEvent, emptyModel, type Model } from "./model";
+import { nameOf } from "./names";
 
 const row = (id: string, rest: Partial<Terminal> = {}) => ({ id, project: "/p", ...rest }) as Terminal;
 const after = (...events: Event[]) => events.reduce(applyEvent, emptyModel);
@@ -38,4 +39,13 @@ test("a new title redraws no tabs", () => {
   const next = applyEvent(model, { terminals: [row("9", { title: "new" })] });
   expect(next.layout).toBe(model.layout);
   expect(next.groups).toBe(model.groups);
+});
+
+test("terminals with one name are told apart, for as long as they share it", () => {
+  const names = ({ terminals }: Model) => [...terminals.values()].map(nameOf);
+  const fix = (id: string, agent: string) => row(id, { name: "fix", agent });
+  const two = after({ terminals: [fix("1", "claude"), fix("2", "codex")] });
+  expect(names(two)).toEqual(["fix · claude", "fix · codex"]);
+  expect(names(applyEvent(two, { terminals: [fix("3", "codex")] }))).toEqual(["fix · claude", "fix · #2", "fix · #3"]);
+  expect(names(applyEvent(two, { removed: ["2"] }))).toEqual(["fix"]);
 });

@@ -2,6 +2,7 @@
 import type { Event, Terminal, Topics } from "../api/wire";
 import { groupTabs, inOrder, type Group } from "../layout/groups";
 import { reconcile, tabOf, terminalsOf, type Layout } from "../layout/layout";
+import { tellApart } from "./names";
 
 export interface Model {
   /** Every row, closing ones too, oldest first. */
@@ -32,6 +33,7 @@ export function applyEvent(model: Model, event: Event): Model {
     const next = new Map(event.full ? [] : terminals);
     for (const terminal of (event.terminals ?? []).toSorted(byAge)) next.set(terminal.id, terminal);
     for (const id of event.removed ?? []) next.delete(id);
+    tellApart(next);
     terminals = next;
   }
   const topics = event.topics ? { ...model.topics, ...(event.topics as Partial<Topics>) } : model.topics;

@@ -6,10 +6,30 @@ export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
+/** A row, with what tells it from the others of the same name. */
+export type Named = Terminal & { apart?: string };
+
 /** What a terminal is called everywhere in the page. */
-export function nameOf(terminal: Terminal): string {
+export function nameOf(terminal: Named): string {
   // The id tells five shells apart, and is what the command line knows them by.
-  return terminal.name || `${terminal.agent || baseName(terminal.command[0] ?? "terminal")} ${terminal.id}`;
+  if (!terminal.name) return `${terminal.agent || baseName(terminal.command[0] ?? "terminal")} ${terminal.id}`;
+  return terminal.apart ? `${terminal.name} · ${terminal.apart}` : terminal.name;
+}
+
+/** Marks the rows that share a name, as agents with one prompt do: by their agent, or else by their id. */
+export function tellApart(rows: Map<string, Named>): void {
+  const key = ({ name, agent, resumable }: Terminal) => `${agent || resumable || ""} ${name}`;
+  const names = new Map<string, number>();
+  const keys = new Map<string, number>();
+  for (const row of rows.values()) {
+    names.set(row.name, (names.get(row.name) ?? 0) + 1);
+    keys.set(key(row), (keys.get(key(row)) ?? 0) + 1);
+  }
+  for (const row of rows.values()) {
+    const agent = keys.get(key(row)) === 1 && (row.agent || row.resumable);
+    const apart = row.name && names.get(row.name) !== 1 ? agent || `#${row.id}` : undefined;
+    if (apart !== row.apart) rows.set(row.id, { ...row, apart });
+  }
 }
 
 /** What the filter and the palette find a terminal by. */

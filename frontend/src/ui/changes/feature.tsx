@@ -16,7 +16,7 @@ function Branch({ terminal }: { terminal: Terminal }) {
   if (!git) return null;
   const Icon = git.linked ? FolderGit2 : GitBranch;
   return (
-    <span className="branch">
+    <span className={git.linked ? "branch branch-linked" : "branch"}>
       <Icon size={11} role="img" aria-label={git.linked ? "worktree" : "branch"} />
       <Clipped text={git.branch} />
       <Counts {...git} />

@@ -6,7 +6,7 @@ import { displayKey, shortcutOf } from "../../commands/keys";
 import { selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { useTerminal } from "../../state/store";
-import { Button, formatSpan, toastError, useNow } from "../kit";
+import { Button, Clipped, formatSpan, toastError, useNow } from "../kit";
 import { Exact } from "./Exact";
 
 /** Longer than a double click, and than it takes to stop a finger that is on its way. */
@@ -34,7 +34,7 @@ interface CardProps {
 
 export function Card({ approval, moves, onDecide }: CardProps) {
   const terminal = useTerminal(approval.terminal);
-  const name = terminal ? nameOf(terminal) : `terminal ${approval.terminal}`;
+  const name = terminal ? nameOf(terminal) : `#${approval.terminal}`;
   const now = useNow();
   const card = useRef<HTMLElement>(null);
   const actions = useRef<HTMLDivElement>(null);
@@ -95,18 +95,16 @@ export function Card({ approval, moves, onDecide }: CardProps) {
       onKeyDown={onKeyDown}
     >
       <div className="approval-head">
-        <b className="truncate">
-          <Exact text={name} />
-        </b>
-        <span className="truncate muted">
-          {verbs[approval.kind]}
-          {approval.kind === "text" && approval.tool && <Exact text={` to use ${approval.tool}`} />}
-          {terminal && <Exact text={` in ${baseName(terminal.cwd)}`} />}
-        </span>
+        <Clipped className="strong" text={name} draw={(part) => <Exact text={part} />} />
         <time className="muted" title={`Expires in ${formatSpan(Date.parse(approval.deadline) - now)}`}>
           {formatSpan(now - Date.parse(approval.asked_at))}
         </time>
       </div>
+      <p className="approval-wish truncate muted">
+          {verbs[approval.kind]}
+          {approval.kind === "text" && approval.tool && <Exact text={` to use ${approval.tool}`} />}
+          {terminal && <Exact text={` in ${baseName(terminal.cwd)}`} />}
+      </p>
       {approval.path && (
         <p className="approval-path mono">
           <Exact text={approval.path} />

@@ -1,17 +1,21 @@
-const characters = new Intl.Segmenter();
+import type { ReactNode } from "react";
+
+interface ClippedProps {
+  text: string;
+  className?: string;
+  draw?: (part: string) => ReactNode;
+}
+
+/** The last word, or the last few characters of a long one. It never begins with a mark that belongs to the one before. */
+const ending = /(?: · |[\s/_-])?[\p{L}\p{N}#][\p{L}\p{N}\p{M}.…]{0,9}$/u;
 
 /** Text that loses its middle when there is no room, because names and branches differ at their ends. */
-export function Clipped({ text, className = "" }: { text: string; className?: string }) {
-  // The end that stays is the last word, or the last few characters of a long one.
-  const last = /[\s/_-]?[^\s/_-]*$/.exec(text.slice(-200))?.[0] ?? "";
-  const end = [...characters.segment(last)]
-    .slice(-10)
-    .map(({ segment }) => segment)
-    .join("");
+export function Clipped({ text, className = "", draw = (part) => part }: ClippedProps) {
+  const cut = ending.exec(text)?.index || text.length;
   return (
     <bdi className={`clipped ${className}`}>
-      <span>{end === text ? text : text.slice(0, text.length - end.length)}</span>
-      {end !== text && <span>{end}</span>}
+      <span>{draw(text.slice(0, cut))}</span>
+      {cut < text.length && <span>{draw(text.slice(cut))}</span>}
     </bdi>
   );
 }

@@ -9,7 +9,7 @@ import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useTerminal, useTopic } from "../../state/store";
 import { Exact } from "../inbox/Exact";
-import { Banner, EmptyState, formatSpan, Panel, useNow } from "../kit";
+import { Banner, Clipped, EmptyState, formatSpan, Panel, useNow } from "../kit";
 import { Composer } from "./Composer";
 import { threadsOf } from "./threads";
 
@@ -101,8 +101,8 @@ function Party({ id }: { id: string }) {
   if (id === "") return <b>You</b>;
   if (!terminal) return <span>#{id}, closed</span>;
   return (
-    <button type="button" className="truncate" onClick={() => selectTerminal(id)}>
-      {nameOf(terminal)}
+    <button type="button" onClick={() => selectTerminal(id)}>
+      <Clipped text={nameOf(terminal)} />
     </button>
   );
 }

@@ -6,7 +6,7 @@ import type { Terminal, Tile } from "../../api/wire";
 import { closeScreen, selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { useTerminals } from "../../state/store";
-import { EmptyState, formatSpan, IconButton, StateBadge, stateOf, useNow } from "../kit";
+import { Clipped, EmptyState, formatSpan, IconButton, StateBadge, stateOf, useNow } from "../kit";
 import { useTiles } from "./useTiles";
 
 /** Those waiting, longest first. The rest keep the sidebar's order, so that tiles seldom move. */
@@ -95,7 +95,7 @@ const TileView = memo(function TileView({ terminal, tile, since }: TileProps) {
       onClick={() => selectTerminal(terminal.id)}
     >
       <span className="tile-head">
-        <b className="truncate">{nameOf(terminal)}</b>
+        <Clipped className="strong" text={nameOf(terminal)} />
         <span className="muted truncate">{baseName(terminal.project)}</span>
         <StateBadge terminal={terminal} />
         {since && <span className="muted">{since}</span>}

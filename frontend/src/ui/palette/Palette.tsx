@@ -8,7 +8,7 @@ import { selectTerminal } from "../../state/focus";
 import { bestFirst, type Findable } from "../../state/match";
 import { baseName, findable } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";
-import { closeDialog, Dialog, openDialog, StateIcon, stateOf } from "../kit";
+import { Clipped, closeDialog, Dialog, openDialog, StateIcon, stateOf } from "../kit";
 
 interface Choice extends Findable {
   id: string;
@@ -66,7 +66,7 @@ function Palette({ prompt, choices }: { prompt: string; choices: Choice[] }) {
               }}
             >
               <span className="palette-icon">{icon}</span>
-              <span className="truncate">{label}</span>
+              <Clipped text={label} />
               <span className="palette-detail truncate">{detail ?? <kbd>{shortcut(command)}</kbd>}</span>
             </Menu.Item>
           ))}

@@ -58,7 +58,7 @@ function Left() {
     return (
       <>
         <Sidebar />
-        <Edge side="left" label="Resize sidebar" property="--sidebar-width" />
+        <Edge side="left" label="Resize sidebar" />
       </>
     );
   }
@@ -85,7 +85,7 @@ function Right() {
   if (!panel) return null;
   return (
     <>
-      <Edge side="right" label={`Resize ${panel.title}`} property="--panel-width" />
+      <Edge side="right" label={`Resize ${panel.title}`} />
       <Boundary key={panel.id} name={panel.title}>
         <panel.component />
       </Boundary>

@@ -10,9 +10,9 @@ import { focusTerminal } from "../../state/focus";
 import { arrange } from "../../state/arrange";
 import { usePage } from "../../state/store";
 
-/** `id` is a terminal's, or a project's folder. */
+/** `id` is a terminal's, or a project's folder. "rest" is the sidebar's empty part. */
 export interface Target {
-  kind: "tab" | "pane" | "project";
+  kind: "tab" | "pane" | "project" | "rest";
   id: string;
 }
 
@@ -51,6 +51,10 @@ function moveOf(from: Target, to: Target, side: Side): (() => void) | undefined 
   if (from.kind === "project") {
     const of = ({ id }: Target) => inOrder(groups.filter((group) => group.project === id));
     return () => arrange((old) => reorder(old, of(from), of(to), after));
+  }
+  if (to.kind === "rest") {
+    const all = inOrder(groups.filter((group) => group.project === terminals.get(from.id)?.project));
+    return () => arrange((old) => reorder(detach(old, from.id), [from.id], all, true));
   }
   if (to.kind === "pane") return from.id === to.id ? undefined : () => placeBeside(from.id, to.id, side);
 

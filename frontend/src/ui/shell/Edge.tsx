@@ -1,23 +1,34 @@
-import { useRef, useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
+import { arrange } from "../../state/arrange";
+import { usePage } from "../../state/store";
 
 interface EdgeProps {
   /** The side of the window on which the part that it resizes lies. */
   side: "left" | "right";
   label: string;
-  /** The custom property that holds the part's width. */
-  property: string;
 }
 
-/** The draggable edge of the sidebar or of a side panel. Their style sheets bound the width. */
-export function Edge({ side, label, property }: EdgeProps) {
+const parts = {
+  left: { stored: "sidebarWidth", property: "--sidebar-width" },
+  right: { stored: "panelWidth", property: "--panel-width" },
+} as const;
+
+/** The draggable edge of the sidebar or of a side panel. Their style sheets bound the width, and the layout keeps it. */
+export function Edge({ side, label }: EdgeProps) {
+  const { stored, property } = parts[side];
+  const kept = usePage((state) => state.layout[stored]);
   const edge = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    edge.current?.parentElement?.style.setProperty(property, kept ? `${kept}px` : null);
+  }, [property, kept]);
   const measure = () =>
     (side === "left" ? edge.current?.previousElementSibling : edge.current?.nextElementSibling)?.clientWidth ?? 0;
   const resize = (to: number) => {
     edge.current?.parentElement?.style.setProperty(property, `${Math.max(to, 0)}px`);
     setWidth(measure());
   };
+  const keep = () => arrange((layout) => ({ ...layout, [stored]: measure() }));
   return (
     <div
       ref={edge}
@@ -36,9 +47,12 @@ export function Edge({ side, label, property }: EdgeProps) {
       onPointerMove={({ currentTarget, pointerId, clientX }) => {
         if (currentTarget.hasPointerCapture(pointerId)) resize(side === "left" ? clientX : innerWidth - clientX);
       }}
+      onLostPointerCapture={keep}
       onKeyDown={({ key }) => {
         const step = { ArrowLeft: -24, ArrowRight: 24 }[key];
-        if (step) resize(measure() + (side === "left" ? step : -step));
+        if (!step) return;
+resize(measure() + (side === "left" ? step : -step));
+keep();
       }}
     />
   );

@@ -1,4 +1,5 @@
 import "./sidebar.css";
+import { useDroppable } from "@dnd-kit/core";
 import { Provider as Tooltips } from "@radix-ui/react-tooltip";
 import { Command, ListFilter, Plus, Sparkles } from "lucide-react";
 import { useState, type KeyboardEvent, type MouseEvent } from "react";
@@ -13,6 +14,7 @@ import { listTerminals, usePage, type PageState } from "../../state/store";
 import { places, type Place } from "../features";
 import { IconButton } from "../kit";
 import { CommandButton } from "../shell/CommandButton";
+import { useDropSide, type Target } from "../shell/Dragging";
 import { TabGroup } from "./TabGroup";
 
 /** The terminals that the filter lets through, best first, or null without a filter. */
@@ -82,6 +84,7 @@ export function Sidebar() {
         </Tooltips>
         {matches?.length === 0 && <p className="sidebar-none">No terminal matches.</p>}
         {groups.length === 0 && !matches && <p className="sidebar-none">No terminals yet.</p>}
+        <Rest />
       </div>
       <div className="sidebar-foot">
         {places("panels").map((place) => (
@@ -95,6 +98,12 @@ export function Sidebar() {
       </div>
     </nav>
   );
+}
+
+/** The room below the tabs. A terminal that is dropped there leaves its split, and goes to the end of its project. */
+function Rest() {
+  const { setNodeRef } = useDroppable({ id: "rest", data: { kind: "rest", id: "" } satisfies Target });
+  return <div className="sidebar-rest" ref={setNodeRef} data-drop={useDropSide("rest") && "top"} />;
 }
 
 function PlaceButton({ place, kind }: { place: Place; kind: "panel" | "screen" }) {

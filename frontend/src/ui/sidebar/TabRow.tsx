@@ -8,10 +8,10 @@ import { allCommands, runCommand } from "../../commands/table";
 import { setColor } from "../../commands/tabs";
 import { tabColors, tabOf } from "../../layout/layout";
 import { focusTerminal, selectTerminal } from "../../state/focus";
-import { below, nameOf } from "../../state/names";
+import { below, nameOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
-import { formatSpan, IconButton, StateIcon, stateOf, toastError, useNow } from "../kit";
+import { Clipped, formatSpan, IconButton, StateIcon, stateOf, toastError, useNow } from "../kit";
 import { Boundary } from "../shell/Boundary";
 import { CommandMenu } from "../shell/CommandMenu";
 import { useDropSide, type Dragged } from "../shell/Dragging";
@@ -60,8 +60,8 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
           >
             <StateIcon terminal={terminal} />
             <span className="row-line">
-              <bdi className="row-name truncate">{name}</bdi>
-              <Status terminal={terminal} />
+              <Clipped className="row-name" text={name} />
+              {!terminal.agent && <Status terminal={terminal} />}
             </span>
             <Detail terminal={terminal} />
           </button>
@@ -94,12 +94,14 @@ function Status({ terminal }: { terminal: Terminal }) {
   );
 }
 
-function Detail({ terminal }: { terminal: Terminal }) {
-  const { agent, name, title, project, cwd } = terminal;
+/** An agent's state stands here, which leaves the first line to its name. */
+function Detail({ terminal }: { terminal: Named }) {
+  const { agent, name, apart, title, project, cwd } = terminal;
   // What the name does not say: the agent, else what an agent calls its work, else where a shell has gone.
-  const about = agent ? (name ? agent : title) : below(project, cwd)?.slice(1);
+  const about = agent ? (name && apart !== agent ? agent : title) : below(project, cwd)?.slice(1);
   return (
     <span className="row-line row-detail">
+      {agent && <Status terminal={terminal} />}
       {about && <bdi className="row-about truncate">{about}</bdi>}
       {features.map(({ tabDetail: TabDetail }, i) => (
         <Boundary key={i}>{TabDetail && <TabDetail terminal={terminal} />}</Boundary>

@@ -4,7 +4,7 @@ import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { nameOf, shortPath } from "../../state/names";
 import { usePage } from "../../state/store";
-import { StateBadge } from "../kit";
+import { Clipped, StateBadge } from "../kit";
 import { CommandButton } from "../shell/CommandButton";
 import type { Dragged } from "../shell/Dragging";
 
@@ -22,7 +22,7 @@ export function PaneHeader({ terminal, place }: { terminal: Terminal; place: Pan
   return (
     <div className="pane-header">
       <div className="pane-heading" ref={setNodeRef} {...listeners} onClick={() => selectTerminal(id)}>
-        <bdi className="pane-name truncate">{name}</bdi>
+        <Clipped className="pane-name" text={name} />
         {(terminal.agent || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
         <span className={`pane-title truncate ${terminal.title ? "" : "pane-folder"}`} title={terminal.cwd}>
           <bdi>{terminal.title || shortPath(terminal.cwd, home)}</bdi>
