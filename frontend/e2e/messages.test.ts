@@ -47,7 +47,7 @@ test("a draft outlives the panel, and never passes to another terminal", async (
   await field.waitFor({ state: "detached" });
   await berth.cli("close", worker);
   await page.keyboard.press("Control+Shift+M");
-  await page.getByRole("option", { name: "Choose a terminal", selected: true }).waitFor({ state: "attached" });
+  await page.getByRole("button", { name: "Choose a terminal" }).waitFor({ state: "attached" });
   expect(await field.inputValue()).toBe("half a thought");
   expect(await page.getByRole("button", { name: "Delegate" }).isDisabled()).toBe(true);
 });

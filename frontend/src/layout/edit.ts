@@ -43,7 +43,12 @@ export function detach(layout: Layout, terminal: string): Layout {
   const rest = from && without(from.root, terminal);
   if (!rest) return layout;
   const tabs = layout.tabs.flatMap((tab) =>
-    tab === from ? [{ ...tab, root: rest }, { ...tab, root: { terminal, size: 1 } }] : tab,
+    tab === from
+      ? [
+          { ...tab, root: rest },
+          { ...tab, root: { terminal, size: 1 } },
+        ]
+      : tab,
   );
   return { ...layout, tabs };
 }

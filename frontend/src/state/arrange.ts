@@ -17,7 +17,9 @@ let sending = false;
 /** Changes the layout. Closing rows keep their place in it, so that Undo puts a tab back where it was. */
 export function arrange(change: (layout: Layout) => Layout): void {
   const state = usePage.getState();
-  const layout = change(gather(reconcile(state.topics.layout, [...state.terminals.values()]), state.terminals, state.groups));
+  const layout = change(
+    gather(reconcile(state.topics.layout, [...state.terminals.values()]), state.terminals, state.groups),
+  );
   unsent = { ...layout, edit: `${pageId}:${++edits}` };
   usePage.setState(applyEvent(state, { topics: { layout: unsent } }));
   void send();

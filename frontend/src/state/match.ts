@@ -30,7 +30,13 @@ function abbreviates(label: string, short: string): boolean {
     let at = 0;
     return word[0] === short[0] && [...short].every((letter) => (at = word.indexOf(letter, at) + 1) > 0);
   };
-  return words.some(keepsOrder) || words.map((word) => word[0]).join("").startsWith(short);
+  return (
+    words.some(keepsOrder) ||
+    words
+      .map((word) => word[0])
+      .join("")
+      .startsWith(short)
+  );
 }
 
 function score({ label: written, words = "" }: Findable, wanted: string[]): number {

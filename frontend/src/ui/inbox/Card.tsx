@@ -101,9 +101,9 @@ export function Card({ approval, moves, onDecide }: CardProps) {
         </time>
       </div>
       <p className="approval-wish truncate muted">
-          {verbs[approval.kind]}
-          {approval.kind === "text" && approval.tool && <Exact text={` to use ${approval.tool}`} />}
-          {terminal && <Exact text={` in ${baseName(terminal.cwd)}`} />}
+        {verbs[approval.kind]}
+        {approval.kind === "text" && approval.tool && <Exact text={` to use ${approval.tool}`} />}
+        {terminal && <Exact text={` in ${baseName(terminal.cwd)}`} />}
       </p>
       {approval.path && (
         <p className="approval-path mono">

@@ -51,8 +51,8 @@ export function Edge({ side, label }: EdgeProps) {
       onKeyDown={({ key }) => {
         const step = { ArrowLeft: -24, ArrowRight: 24 }[key];
         if (!step) return;
-resize(measure() + (side === "left" ? step : -step));
-keep();
+        resize(measure() + (side === "left" ? step : -step));
+        keep();
       }}
     />
   );
