@@ -1,6 +1,9 @@
 package api
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Operations on agents and their state.
 const (
@@ -53,11 +56,25 @@ const (
 
 // Limits on approvals and messages.
 const (
-	MaxTextBytes = 64 << 10 // of one approval or message
-	MaxKeyBytes  = 256
-	MaxCards     = 100
-	MaxMailbox   = 100 // messages that wait to be typed into one agent
+	MaxTextBytes        = 64 << 10 // of one approval or message
+	MaxKeyBytes         = 256
+	MaxCards            = 100
+	MaxPendingApprovals = 1000
+	MaxMailbox          = 100 // messages that wait to be typed into one agent
 )
+
+// CheckText says why an approval or a message cannot have a text and a key, if it cannot.
+func CheckText(text, key string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return Errorf(CodeInvalid, "the text is empty")
+	case len(text) > MaxTextBytes:
+		return Errorf(CodeInvalid, "a text of %d bytes is over the limit of 64 KiB: put it in a file, and name that", len(text))
+	case len(key) > MaxKeyBytes:
+		return Errorf(CodeInvalid, "a key of %d bytes is over the limit of %d", len(key), MaxKeyBytes)
+	}
+	return nil
+}
 
 // Activity is what a terminal's program is doing, and how Berth knows.
 type Activity struct {
@@ -134,6 +151,8 @@ const (
 	ApprovalDenied   ApprovalStatus = "denied"
 	ApprovalExpired  ApprovalStatus = "expired"
 	ApprovalAnswered ApprovalStatus = "answered" // in the agent's own prompt, one way or the other
+	// ApprovalWithdrawn says that its asker stopped waiting. Asking again under its key brings it back.
+	ApprovalWithdrawn ApprovalStatus = "withdrawn"
 )
 
 // ApprovalKind says how to read an approval's text.
@@ -197,6 +216,8 @@ type Message struct {
 	Reply   bool      `json:"reply"`   // threaded or not
 	Queued  bool      `json:"queued"`  // it waits for its agent to be idle, with an empty prompt
 	Pending bool      `json:"pending"` // a delegation that waits for its first reply
+	// FromProgram says that an empty From is no person, but a program outside any terminal.
+	FromProgram bool `json:"from_program,omitempty"`
 }
 
 // DelegateRequest hands work to a terminal. From is by default the caller's terminal, or a person.

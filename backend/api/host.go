@@ -6,6 +6,8 @@ import "time"
 const (
 	OpStatus  Op[None, HostStatus] = "host.status"
 	OpDismiss Op[NoticeRef, None]  = "notice.dismiss"
+	// OpAnnounce says that the caller is about to stop or restart the host, so that the journal names it.
+	OpAnnounce Op[None, None] = "host.announce"
 )
 
 // TopicNotices is what the user should be told, until it is dismissed or no longer true.
@@ -24,7 +26,7 @@ type HostStatus struct {
 	KeeperPID     int    `json:"keeper_pid"`
 	Version       string `json:"version"`
 	KeeperVersion string `json:"keeper_version"`
-	// Problem says why no host runs although a keeper does.
+	// Problem says why no host runs although a keeper does, or that one of them does not answer.
 	Problem     string                `json:"problem,omitempty"`
 	Collections map[string]Collection `json:"collections"`
 	// Budgets has the "window" and "host" budgets.
@@ -50,7 +52,11 @@ const (
 	NoticeDamaged  NoticeKind = "damaged"
 	NoticeOutput   NoticeKind = "output"
 	NoticeConfig   NoticeKind = "config"
+	NoticeWorktree NoticeKind = "worktree"
 )
+
+// NoticeKinds lists them.
+var NoticeKinds = []NoticeKind{NoticeRestored, NoticeStorage, NoticeDamaged, NoticeOutput, NoticeConfig, NoticeWorktree}
 
 // Notice is something that the user is told once.
 type Notice struct {

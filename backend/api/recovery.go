@@ -127,7 +127,20 @@ type Detail struct {
 	Cause      string  `json:"cause,omitempty"` // how the part ended
 	Stack      string  `json:"stack,omitempty"`
 	Message    string  `json:"message,omitempty"`
+	// By is who asked for it, and ByTerminal the terminal that they asked from.
+	By         Actor  `json:"by,omitempty"`
+	ByTerminal string `json:"by_terminal,omitempty"`
+	Forced     bool   `json:"forced,omitempty"` // although something was at stake
 }
+
+// Actor is who asked for what an Entry records.
+type Actor string
+
+// The actors.
+const (
+	ActorPerson Actor = "person" // in the window, or in a terminal with no agent
+	ActorAgent  Actor = "agent"  // or a program in a terminal that one made, or in none
+)
 
 // Kind is what an Entry records. Later releases add kinds.
 type Kind string
@@ -144,7 +157,7 @@ const (
 	KindCreated         Kind = "terminal.created"
 	KindExited          Kind = "terminal.exited"
 	KindStopped         Kind = "terminal.stopped"
-	KindRestarted       Kind = "terminal.restarted" // by a person
+	KindRestarted       Kind = "terminal.restarted" // on request
 	KindAdopted         Kind = "terminal.adopted"   // its row came back from the keeper
 	KindClosed          Kind = "terminal.closed"
 	KindHostStarted     Kind = "host.started"
@@ -158,4 +171,5 @@ const (
 	KindStorageResumed  Kind = "storage.resumed"
 	KindDatabaseDamaged Kind = "database.damaged"
 	KindOutputDamaged   Kind = "output.damaged"
+	KindWorktreeRemoved Kind = "worktree.removed"
 )

@@ -43,6 +43,15 @@ const (
 	StateDone    State = "done" // until it is seen
 )
 
+// Check says that s is none of the states, if it is none.
+func (s State) Check() error {
+	switch s {
+	case StateIdle, StateWorking, StateWaiting, StateDone:
+		return nil
+	}
+	return Errorf(CodeInvalid, "%.40q is no state: use working, waiting, done or idle", s)
+}
+
 // Terminal is a row, with what the host knows of its program.
 type Terminal struct {
 	ID      string   `json:"id"`

@@ -16,6 +16,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
+	"berth/backend/internal/host/mail"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
 	bt "berth/backend/internal/testkit/berthtest"
@@ -220,16 +221,16 @@ func TestANotificationGoesOutOnceAndNeverForTheTabInView(t *testing.T) {
 }
 
 // All but the last records are stored in one transaction, because a commit for each takes a minute.
-func TestAHundredThousandOfEachAreSweptWithoutTraffic(t *testing.T) { fillAndSweep(t, 97_000) }
+func TestTheMostApprovalsAndDelegationsAreSweptWithoutTraffic(t *testing.T) { fillAndSweep(t, 97_000) }
 
-func TestSoakAHundredThousandOfEachAreSweptWithoutTraffic(t *testing.T) {
+func TestSoakTheMostApprovalsAndDelegationsAreSweptWithoutTraffic(t *testing.T) {
 	if os.Getenv("BERTH_SOAK") == "" {
 		t.Skip("runs under `make soak`")
 	}
 	fillAndSweep(t, 0)
 }
 
-// seed stores n decided approvals and n delegations for terminal 1, between two hosts.
+// seed stores n decided approvals and nearly the most delegations for terminal 1, between two hosts.
 func (w world) seed(n int) {
 	w.StopHost(keeper.LeaveRestart)
 	now := w.Clock.Now()
@@ -242,7 +243,7 @@ func (w world) seed(n int) {
 			if _, err = tx.AddApproval(store.Approval{
 				Terminal: 1, Run: 1, Key: strconv.Itoa(i), Status: api.ApprovalDenied, Text: "x",
 				AskedAt: now, Deadline: now.Add(time.Hour), EvictAt: now.Add(evictAfter),
-			}); err == nil {
+			}); err == nil && i < mail.MaxPending-500 {
 				_, err = tx.AddMessage(store.Message{To: 1, At: now, Pending: true, Text: "x"}, n)
 			}
 		}
@@ -264,22 +265,24 @@ func fillAndSweep(t *testing.T, seeded int) {
 			w.Clock.Advance(time.Second)
 		}
 		// A third of the approvals are decided. The rest expire a moment after they are asked.
-		a, err := w.Host.Ask(ctx, api.AskRequest{From: id, Text: "x", Key: strconv.Itoa(i), AskedAt: w.Clock.Now().Add(time.Second - time.Hour)})
+		a, err := w.Host.Approvals.Ask(ctx, api.AskRequest{From: id, Text: "x", Key: strconv.Itoa(i), AskedAt: w.Clock.Now().Add(time.Second - time.Hour)})
 		if err == nil && i%3 == 0 {
-			_, err = w.Host.Decide(ctx, api.DecideRequest{ID: a.ID})
-		}
-		if err == nil {
-			_, err = w.Host.Delegate(ctx, api.DelegateRequest{To: id, Text: "x"})
+			_, err = w.Host.Approvals.Decide(ctx, api.DecideRequest{ID: a.ID})
 		}
 		if err != nil {
 			t.Fatal(i, err)
 		}
 	}
+	for range mail.MaxPending - w.size("delegations") {
+		if _, err := w.Host.Mail.Delegate(ctx, api.DelegateRequest{To: id, Text: "x"}); err != nil {
+			t.Fatal(err)
+		}
+	}
 	fails(t, api.CodeRefused, w.Client, api.OpAsk, api.AskRequest{From: id, Text: "one too many"})
 	fails(t, api.CodeRefused, w.Client, api.OpDelegate, api.DelegateRequest{To: id, Text: "one too many"})
 	equal(t, "approvals", w.size("approvals"), n)
-	equal(t, "delegations", w.size("delegations"), n)
-	equal(t, "messages", w.size("messages"), 10_000)
+	equal(t, "delegations", w.size("delegations"), mail.MaxPending)
+	equal(t, "messages, each with its text", w.size("messages"), mail.MaxPending)
 	w.Clock.Advance(evictAfter)
 	equal(t, "approvals and delegations", w.size("approvals")+w.size("pending_approvals")+w.size("delegations")+w.size("alerts"), 0)
 	w.Clock.Advance(30 * 24 * time.Hour)

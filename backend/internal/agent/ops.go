@@ -17,4 +17,5 @@ const (
 type Identity struct {
 	Terminal string `json:"terminal"`
 	Token    string `json:"token"`
+	Agent    bool   `json:"agent"` // the token has an agent's rights
 }

@@ -6,24 +6,6 @@ import (
 	"berth/backend/api"
 )
 
-// source is how a state became known. Its text is what the user reads.
-type source string
-
-const (
-	byNothing  source = "nothing has been reported"
-	byReport   source = "the program said so with `berth state`"
-	byStatus   source = "the program's status report (OSC 7501)"
-	byHook     source = "the agent's hooks"
-	byTitle    source = "the terminal's title"
-	byProgress source = "the program's progress report (OSC 9;4)"
-	byMarks    source = "the shell's prompt marks (OSC 133)"
-	byJob      source = "the foreground process"
-	byExit     source = "the program ended"
-	byCard     source = "an approval is pending"
-	byBell     source = "the program rang the bell"
-	byNotice   source = "the program sent a notification"
-)
-
 // Tracker works out what one terminal's program is doing. It is pure: its owner feeds it, stores
 // it as JSON, and acts on its Outcome. The zero Tracker is idle.
 //
@@ -117,7 +99,7 @@ func (t *Tracker) state() (api.State, source) {
 // Activity is the Tracker as a tab shows it.
 func (t *Tracker) Activity() api.Activity {
 	state, by := t.state()
-	a := api.Activity{Agent: t.Agent, State: state, StateSince: t.Since, StateSource: string(by), NeedsSetup: t.NeedsSetup}
+	a := api.Activity{Agent: t.Agent, State: state, StateSince: t.Since, StateSource: sourceTexts[by], NeedsSetup: t.NeedsSetup}
 	if t.Lost {
 		a.Resumable = t.Conversation.Agent
 	}

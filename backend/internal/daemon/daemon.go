@@ -172,7 +172,7 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 	case <-ctx.Done():
 	case <-link.Done():
 		log.Error("the keeper is gone")
-		orphans = h.Programs()
+		orphans = h.Terminals.PIDs()
 	case err = <-h.Done():
 		if why = keeper.LeaveRestart; err == nil {
 			why = keeper.LeaveStop

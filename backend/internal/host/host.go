@@ -1,14 +1,12 @@
-// Package host holds every operation, and is the one place where the store meets live terminals.
+// Package host wires the host's services together, and starts and stops them in order.
 //
-// One mutex orders the operations. Exported methods take it; unexported ones expect it held unless
-// they say otherwise. Terminal output never needs it.
+// The services stand on floors, each in a package below this one. A floor imports only those below
+// it, and tells those above through an interface that it declares. docs/architecture.md has the plan.
 package host
 
 import (
 	"context"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -16,10 +14,28 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/clock"
 	"berth/backend/internal/home"
+	"berth/backend/internal/host/activity"
+	"berth/backend/internal/host/approvals"
+	"berth/backend/internal/host/budgets"
+	"berth/backend/internal/host/caller"
+	"berth/backend/internal/host/environment"
+	"berth/backend/internal/host/feed"
+	"berth/backend/internal/host/files"
+	"berth/backend/internal/host/journal"
+	"berth/backend/internal/host/layout"
+	"berth/backend/internal/host/mail"
+	"berth/backend/internal/host/repos"
+	"berth/backend/internal/host/scrollback"
+	"berth/backend/internal/host/settings"
+	"berth/backend/internal/host/state"
+	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/launch"
 	"berth/backend/internal/store"
 )
+
+// announceTime is how long after an announcement a stop or restart is taken for the one announced.
+const announceTime = 10 * time.Second
 
 // Options are what a Host is made from.
 type Options struct {
@@ -33,221 +49,166 @@ type Options struct {
 	IdleExit time.Duration
 }
 
-// Host is the owner of rows, budgets and the journal.
+// Host is the services of one data folder, from the lowest floor up.
 type Host struct {
-	home   home.Home
-	link   *keeper.Link
-	clock  clock.Clock
-	log    *zap.Logger
-	store  *store.Store
-	secret home.Secret
-	env    *environment
-	done   chan error
-	work   sync.WaitGroup
+	Feed       *feed.Feed
+	Settings   *settings.Service
+	Journal    *journal.Service
+	Budgets    *budgets.Service
+	Layout     *layout.Service
+	Terminals  *terminals.Service
+	Activity   *activity.Service
+	Scrollback *scrollback.Service
+	Approvals  *approvals.Service
+	Mail       *mail.Service
+	Repos      *repos.Service
+	Files      *files.Service
 
-	mu        sync.Mutex
-	settings  api.Settings
-	colors    *api.Colors
-	terminals map[int64]*terminal // one per row
-	notices   []notice
-	viewers   int
-	storage   storageState
-	sweeps    sweepState
-	events    eventState
-	clients   int
-	idleExit  time.Duration
-	idle      clock.Timer
-	leaving   bool // no further client is let in
-	closed    bool
+	state *state.State
+	link  *keeper.Link
+	done  chan error
 
-	agents    agentsState
-	workspace workspaceState
-	panels    panelsState
+	clients     int
+	idleExit    time.Duration
+	idle        *clock.Alarm
+	leaving     bool // no further client is let in
+	announcer   caller.Caller
+	announcedAt time.Time
 }
 
 // Open opens the data folder, and takes over the keeper's programs.
 func Open(o Options) (*Host, error) {
-	h := &Host{
-		home: o.Home, link: o.Link, clock: o.Clock, log: o.Log, idleExit: o.IdleExit,
-		done: make(chan error, 1), terminals: map[int64]*terminal{},
-	}
-	for _, dir := range []string{h.home.Dir, h.home.Run(), h.home.Output} {
+	for _, dir := range []string{o.Home.Dir, o.Home.Run(), o.Home.Output} {
 		if err := launch.PrivateDir(dir); err != nil {
 			return nil, fmt.Errorf("cannot create the data folder: %w", err)
 		}
 	}
-	var setAside string
-	var err error
-	if h.secret, err = h.home.Secret(); err != nil {
-		return nil, err
-	}
-	if h.store, setAside, err = store.Open(h.home.DB, h.clock.Now()); err != nil {
-		return nil, err
-	}
-	h.env = newEnvironment(o)
-	h.mu.Lock()
-	err = h.start(setAside)
-	h.mu.Unlock()
+	secret, err := o.Home.Secret()
 	if err != nil {
-		h.Close(keeper.LeaveRestart)
 		return nil, err
+	}
+	db, setAside, err := store.Open(o.Home.DB, o.Clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{state: state.New(o.Home, db, o.Clock, o.Log), link: o.Link, done: make(chan error, 1), idleExit: o.IdleExit}
+	env := environment.New(o.Home, o.Binary, o.Env, func() string { return h.Settings.Now().Terminal.Shell })
+	h.wire(env, secret)
+	if err := h.start(env, setAside); err != nil {
+		h.Close(keeper.LeaveRestart)
+		return nil, fmt.Errorf("cannot read %s: %w", o.Home.DB, err)
 	}
 	return h, nil
 }
 
-func (h *Host) start(setAside string) error {
-	h.startEvents()
-	h.loadNotices()
-	h.loadColors()
-	h.loadSettings()
-	h.recordCrashes()
-	h.record(store.Event{Kind: api.KindHostStarted, Detail: api.Detail{Version: api.Version, Terminals: len(h.link.Programs)}})
-	if err := h.restore(setAside); err != nil {
-		return fmt.Errorf("cannot read %s: %w", h.home.DB, err)
+func (h *Host) wire(env *environment.Environment, secret home.Secret) {
+	st := h.state
+	h.Feed = feed.New(st)
+	h.Settings = settings.New(st, h.Feed)
+	h.Journal = journal.New(st, h.Feed, h.Settings)
+	h.Budgets = budgets.New(st, h.Feed, h.Settings, h.Journal)
+	h.Layout = layout.New(st, h.Feed)
+	h.Terminals = terminals.New(terminals.Needs{
+		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Budgets: h.Budgets, Env: env, Link: h.link, Secret: secret,
+	})
+	h.Activity = activity.New(st, h.Feed, h.Terminals, env, secret)
+	h.Scrollback = scrollback.New(st, h.Terminals)
+	h.Approvals = approvals.New(st, h.Feed, h.Settings, h.Activity)
+	h.Mail = mail.New(st, h.Feed, h.Settings, h.Budgets, h.Activity, h.Terminals)
+	h.Repos = repos.New(st, h.Feed, h.Settings, h.Journal, env, h.Terminals)
+	h.Files = files.New(st, h.Settings, env, h.Terminals)
+
+	h.Activity.Cards, h.Activity.Mail = h.Approvals, h.Mail
+	h.Terminals.Agents, h.Terminals.Placer = h.Activity, h.Repos
+	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Mail, h.Repos}
+	h.Settings.OnChange(func(s *api.Settings) { h.link.SetPolicy(s.Recovery.Host) })
+	h.idle = st.NewAlarm(func() { h.finishLocked(nil) })
+	st.OnChange(h.considerIdleLocked)
+	st.OnStorage(state.StorageHooks{DamagedLocked: h.finishLocked}) // the next host sets the database aside
+}
+
+func (h *Host) start(env *environment.Environment, setAside string) error {
+	h.Settings.Start(h.Journal, env)
+	h.Journal.CollectCrashes()
+	h.state.Do(func() {
+		h.Journal.RecordLocked(store.Event{Kind: api.KindHostStarted, Detail: api.Detail{Version: api.Version, Terminals: len(h.link.Programs)}})
+	})
+	follow, err := h.Terminals.Restore(setAside)
+	if err != nil {
+		return err
 	}
-	h.onSweep(h.sweepRows)
-	h.onSweep(h.sweepRecords)
-	h.onSweep(h.sweepPages)
-	for _, start := range []func() error{h.startAgents, h.startWorkspace, h.startPanels} {
-		if err := start(); err != nil {
-			return err
-		}
+	if err := h.Approvals.Start(); err != nil {
+		return err
 	}
-	h.sweep()
-	h.considerIdle()
+	if err := h.Activity.Start(); err != nil {
+		return err
+	}
+	h.Mail.Start()
+	h.Repos.Start()
+	h.Files.Start()
+	follow()
+	h.state.StartSweeps()
+	h.state.Do(h.considerIdleLocked)
 	return nil
 }
+
+// Close saves everything and lets go of the programs. A host that never gets to it loses nothing
+// that it has acknowledged.
+func (h *Host) Close(why keeper.Leave) {
+	h.state.Do(func() { h.leaving = true })
+	h.Terminals.Leave(why)
+	h.state.Do(func() {
+		detail := api.Detail{Reason: api.Reason(why)}
+		if h.state.Clock.Now().Sub(h.announcedAt).Abs() < announceTime {
+			detail = h.announcer.Sign(detail)
+		}
+		h.Journal.RecordLocked(store.Event{Kind: api.KindHostStopped, Detail: detail})
+	})
+	h.state.Close()
+}
+
+// Announce notes who is about to have the keeper stop or replace this host.
+func (h *Host) Announce(ctx context.Context, _ api.None) (api.None, error) {
+	h.state.Do(func() { h.announcer, h.announcedAt = caller.Of(ctx), h.state.Clock.Now() })
+	return api.None{}, nil
+}
+
+// Alive returns once the state lock has been had, which a hung host's never is.
+func (h *Host) Alive() { h.state.Do(func() {}) }
 
 // Done delivers nil when the host has been idle long enough to exit, or an error if it must make
 // way for another.
 func (h *Host) Done() <-chan error { return h.done }
 
-func (h *Host) finish(err error) {
+func (h *Host) finishLocked(err error) {
 	if !h.leaving {
 		h.leaving = true
 		h.done <- err
 	}
 }
 
-// Close saves everything and lets go of the programs, which are the keeper's to end or keep.
-func (h *Host) Close(why keeper.Leave) {
-	h.mu.Lock()
-	h.leaving, h.closed = true, true
-	h.stopTimers()
-	all := h.sorted()
-	for _, t := range all {
-		if why == keeper.LeaveStop && !t.SettlesAt.IsZero() {
-			t.SettlesAt, t.unsaved = time.Time{}, true // no shutdown killed it
-		}
-		t.term.Close(why != keeper.LeaveRestart)
-	}
-	h.record(store.Event{Kind: api.KindHostStopped, Detail: api.Detail{Reason: api.Reason(why)}})
-	_ = h.flush()
-	h.wakeWaiters()
-	h.mu.Unlock()
-	h.stopAgents()
-	h.stopWorkspace()
-	for _, t := range all {
-		t.term.Wait()
-	}
-	h.work.Wait()
-	if err := h.store.Close(); err != nil {
-		h.log.Warn("cannot close the database", zap.Error(err))
-	}
-}
-
-// locked runs f under the mutex, unless the host has closed. It is how timers and terminals call in.
-func (h *Host) locked(f func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if !h.closed {
-		f()
-	}
-}
-
-var errLeaving = &api.Error{Code: api.CodeUnavailable, Message: "the host is exiting"}
-
 // Enter counts a client for as long as it is being served. A host with a client is not idle.
 func (h *Host) Enter() (leave func(), err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.leaving {
-		return nil, errLeaving
+	count := func(n int) {
+		h.clients += n
+		h.considerIdleLocked()
 	}
-	h.clients++
-	h.considerIdle()
-	return func() {
-		h.locked(func() {
-			h.clients--
-			h.considerIdle()
-		})
-	}, nil
-}
-
-func (h *Host) busy() bool {
-	if h.clients > 0 {
-		return true
-	}
-	for _, t := range h.terminals {
-		if t.Status == api.StatusRunning || t.unsaved || !t.RestartAt.IsZero() || !t.ClosingAt.IsZero() {
-			return true
+	err = h.state.Try(func() error {
+		if h.leaving {
+			return state.ErrLeaving
 		}
-	}
-	return false
+		count(1)
+		return nil
+	})
+	return func() { h.state.Do(func() { count(-1) }) }, err
 }
 
-func (h *Host) considerIdle() {
+func (h *Host) considerIdleLocked() {
 	switch {
 	case h.idleExit == 0:
-	case h.busy():
-		stop(&h.idle)
-	case h.idle == nil:
-		h.after(&h.idle, h.idleExit, func() { h.finish(nil) })
+	case h.clients > 0 || h.state.UnsavedLocked() || h.Terminals.BusyLocked():
+		h.idle.Stop()
+	case !h.idle.IsSet():
+		h.idle.SetIn(h.idleExit)
 	}
-}
-
-// Caller is who asked for an operation. The zero Caller is a person.
-type Caller struct {
-	Program  bool  // it has a terminal's token, and so fewer rights
-	Terminal int64 // the one that it speaks as, or 0
-}
-
-type callerKey struct{}
-
-// WithCaller returns a context for operations that c asks for.
-func WithCaller(ctx context.Context, c Caller) context.Context {
-	return context.WithValue(ctx, callerKey{}, c)
-}
-
-func callerOf(ctx context.Context) Caller {
-	c, _ := ctx.Value(callerKey{}).(Caller)
-	return c
-}
-
-// Identify returns the Caller that a terminal's token stands for.
-func (h *Host) Identify(token string) (Caller, bool) {
-	id, ok := h.secret.Verify(token)
-	return Caller{Program: true, Terminal: id}, ok
-}
-
-// sorted returns the terminals, oldest first.
-func (h *Host) sorted() []*terminal {
-	all := make([]*terminal, 0, len(h.terminals))
-	for _, t := range h.terminals {
-		all = append(all, t)
-	}
-	slices.SortFunc(all, func(a, b *terminal) int { return int(a.ID - b.ID) })
-	return all
-}
-
-// setSettings puts settings in force.
-func (h *Host) setSettings(s api.Settings) {
-	h.settings = s
-	h.link.SetPolicy(s.Recovery.Host)
-	for _, t := range h.terminals {
-		t.term.Configure(s.Terminal)
-		h.changed(t)
-	}
-	h.publish(string(api.TopicSettings))
-	h.sweepAt(h.clock.Now())
 }

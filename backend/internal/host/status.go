@@ -8,64 +8,95 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/budget"
+	"berth/backend/internal/crash"
+	"berth/backend/internal/folder"
+	"berth/backend/internal/host/approvals"
+	"berth/backend/internal/host/mail"
 	"berth/backend/internal/keeper"
+	"berth/backend/internal/report"
 	"berth/backend/internal/store"
 )
 
-// noticeKinds is how many kinds of notice there are, and so how many there can be.
-const noticeKinds = 5
-
 // Status describes the host, and lists everything that grows beside what stops it.
 func (h *Host) Status(context.Context, api.None) (api.HostStatus, error) {
-	kept, err := h.link.Status()
+	policies, at := h.Settings.Now().Recovery, h.state.Home
+	status := api.HostStatus{
+		Running: true, PID: os.Getpid(), Version: api.Version, KeeperPID: h.link.Hello.PID, KeeperVersion: h.link.Hello.Version,
+		Goroutines: runtime.NumGoroutine(), HeapBytes: heapBytes(), Budgets: map[string]api.Budget{},
+	}
+	err := h.state.Try(func() error {
+		status.Collections, status.Notices = h.state.MeasureLocked(), h.Journal.NoticesLocked()
+		status.Budgets["window"] = h.Budgets.UsedLocked(store.Account{Policy: store.PolicyWindow}, policies.Window)
+		return nil
+	})
 	if err != nil {
-		return api.HostStatus{}, err
+		return status, err
 	}
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(heap)
-	files, _ := os.ReadDir(h.home.Output)
+	c := status.Collections
+	outputs, _ := os.ReadDir(at.Output)
+	// An output file, its replacement while it is compacted, and one that was damaged.
+	c["output_files"] = api.Collection{Size: len(outputs), Bound: 3 * api.MaxTerminals}
+	c["pending_crashes"] = api.Collection{Size: len(crash.Pending(at.Crashes)), Bound: crash.MaxPending}
+	c["hung_folders"] = api.Collection{Size: folder.Stuck(), Bound: folder.MaxStuck}
 
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	r := h.settings.Recovery
-	pages := 0
-	for _, t := range h.terminals {
-		pages += len(t.pages)
+	switch kept, err := h.link.Status(); {
+	case api.CodeOf(err) == api.CodeTimeout:
+		status.Problem = err.Error()
+	case err != nil:
+		return status, err
+	default:
+		c["keeper_programs"] = api.Collection{Size: kept.Programs, Bound: api.MaxTerminals}
+		c["keeper_output_bytes"] = api.Collection{Size: kept.Buffered, Bound: max(kept.Programs, 1) * keeper.MaxBuffered}
+		c["host_attempts"] = api.Collection{Size: len(kept.Attempts), Bound: policies.Host.Max}
+		status.Budgets["host"] = budget.State(policies.Host, kept.Attempts, h.state.Clock.Now())
 	}
-	const rows = api.MaxTerminals
-	c := map[string]api.Collection{
-		"terminals": {Size: len(h.terminals), Bound: rows},
-		"attempts":  {Bound: rows*(r.View.Max+r.Process.Max+(rows-1)*r.Delegation.Max) + r.Window.Max},
-		"journal":   {Bound: h.settings.Journal.MaxEvents},
-		// An output file, its replacement while it is compacted, and one that was damaged.
-		"output_files":        {Size: len(files), Bound: 3 * rows},
-		"viewers":             {Size: h.viewers, Bound: maxViewers},
-		"subscribers":         {Size: len(h.events.subscribers), Bound: maxSubscribers},
-		"page_loads":          {Size: pages, Bound: rows * maxPages},
-		"notices":             {Size: len(h.notices), Bound: noticeKinds},
-		"unrecorded_events":   {Size: len(h.storage.unrecorded), Bound: maxUnrecorded},
-		"keeper_programs":     {Size: kept.Programs, Bound: rows},
-		"keeper_output_bytes": {Size: kept.Buffered, Bound: max(kept.Programs, 1) * keeper.MaxBuffered},
-		"host_attempts":       {Size: len(kept.Attempts), Bound: r.Host.Max},
-	}
-	err = h.view(func(tx *store.Tx) error {
-		for _, table := range []string{"attempts", "journal"} {
+	return status, h.state.Read(func(tx *store.Tx) error {
+		for table, bound := range h.tableBounds() {
 			size, err := tx.Count(table)
 			if err != nil {
 				return err
 			}
-			c[table] = api.Collection{Size: size, Bound: c[table].Bound}
+			c[table] = api.Collection{Size: size, Bound: bound}
 		}
-		return h.agentsCollections(tx, c)
+		return nil
 	})
-	h.workspaceCollections(c)
-	h.panelsCollections(c)
-	return api.HostStatus{
-		Running: true, PID: os.Getpid(), Version: api.Version, KeeperPID: kept.PID, KeeperVersion: kept.Version,
-		Collections: c, Notices: h.shownNotices(), Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64(),
-		Budgets: map[string]api.Budget{
-			"window": h.budgetOf(store.Account{Policy: store.PolicyWindow}, r.Window),
-			"host":   budget.State(r.Host, kept.Attempts, h.clock.Now()),
-		},
-	}, err
+}
+
+func (h *Host) tableBounds() map[string]int {
+	const rows = api.MaxTerminals
+	settings := h.Settings.Now()
+	r := settings.Recovery
+	return map[string]int{
+		"attempts":    rows*(r.View.Max+r.Process.Max+rows*r.Delegation.Max) + r.Window.Max,
+		"journal":     settings.Journal.MaxEvents,
+		"activities":  rows,
+		"approvals":   approvals.MaxKept,
+		"delegations": mail.MaxPending,
+		"messages":    mail.MaxMessages,
+	}
+}
+
+func heapBytes() uint64 {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(heap)
+	return heap[0].Value.Uint64()
+}
+
+// Entries lists the journal, oldest first.
+func (h *Host) Entries(_ context.Context, r api.JournalRequest) (_ []api.Entry, err error) {
+	var id int64
+	if r.Terminal != "" {
+		if id, err = h.Terminals.EverID(r.Terminal); err != nil {
+			return nil, err
+		}
+	}
+	return h.Journal.Entries(id, r.Limit)
+}
+
+// Bundle builds the diagnostics bundle. It reads the data folder as `berth diagnostics export` does.
+func (h *Host) Bundle(ctx context.Context, _ api.None) (api.Bundle, error) {
+	status, _ := h.Status(ctx, api.None{}) // a bundle matters most when something is failing
+	b := report.Gather(h.state.Home, status, h.state.Clock.Now())
+	data, err := b.Zip()
+	return api.Bundle{Name: b.FileName(), Data: data}, err
 }

@@ -113,7 +113,7 @@ func TestAFolderIsCompletedAsItWasTyped(t *testing.T) {
 	}
 	saveFile(t, dir+"shopping.txt", "", 0o600)
 	for typed, want := range map[string]string{dir: "Shop shed", dir + "sho": "Shop", dir + ".h": ".hidden", dir + "x/": "", "sh": ""} {
-		got, err := b.Host.CompleteFolder(context.Background(), api.FolderRef{Folder: typed})
+		got, err := b.Host.Files.CompleteFolder(context.Background(), api.FolderRef{Folder: typed})
 		if err != nil || strings.ReplaceAll(strings.Join(got, " "), dir, "") != want {
 			t.Errorf("%q gave %q, %v", typed, got, err)
 		}

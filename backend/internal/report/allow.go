@@ -23,7 +23,7 @@ var (
 		api.KindStopped, api.KindRestarted, api.KindAdopted, api.KindClosed, api.KindHostStarted,
 		api.KindHostStopped, api.KindCrash, api.KindStorageFailed, api.KindStorageResumed,
 		api.KindDatabaseDamaged, api.KindOutputDamaged, api.KindHostRequested, api.KindHostAdmitted,
-		api.KindHostRefused, api.KindHostFailed,
+		api.KindHostRefused, api.KindHostFailed, api.KindWorktreeRemoved,
 	}
 	reasons = []api.Reason{
 		api.ReasonWriteStalled, api.ReasonRendererLost, api.ReasonException, api.ReasonReattach,
@@ -32,6 +32,7 @@ var (
 		api.ReasonStart, api.ReasonRestart, api.ReasonStop, api.ReasonShutdown,
 	}
 	refusals = []api.Refusal{api.RefusalGone, api.RefusalStale, api.RefusalCap, api.RefusalCooldown, api.RefusalStorage}
+	actors   = []api.Actor{api.ActorPerson, api.ActorAgent}
 	parts    = []string{"host", "keeper", "window", "page"}
 	shells   = []string{"bash", "cmd", "dash", "fish", "ksh", "nu", "powershell", "pwsh", "sh", "tcsh", "wsl", "zsh"}
 	// failures are the system's and SQLite's own words, which an error is reduced to.
@@ -101,6 +102,7 @@ func allowEntry(e api.Entry) api.Entry {
 		Reason: oneOf(d.Reason, reasons), Refusal: oneOf(d.Refusal, refusals), Manual: d.Manual,
 		Generation: d.Generation, Run: d.Run, ExitCode: d.ExitCode, Terminals: d.Terminals,
 		Version: matching(d.Version, versionPattern), Part: oneOf(d.Part, parts), Stack: crash.Scrub(d.Stack),
+		By: oneOf(d.By, actors), ByTerminal: matching(d.ByTerminal, idPattern), Forced: d.Forced,
 	}
 	if d.Cause != "" {
 		out.Detail.Cause = crash.Cause(d.Cause)

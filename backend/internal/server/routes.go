@@ -1,35 +1,78 @@
 package server
 
-import "berth/backend/api"
+import (
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/host/caller"
+)
 
+// routes gives each operation its audience, and the service that does it.
 func (s *Server) routes() {
-	h := s.host
-	handle(s, api.OpNew, h.New)
-	handle(s, api.OpList, h.List)
-	handle(s, api.OpShow, h.Show)
-	handle(s, api.OpSend, h.Send)
-	handle(s, api.OpRead, h.Read)
-	handle(s, api.OpWait, h.Wait)
-	handle(s, api.OpResize, h.Resize)
-	handle(s, api.OpRename, h.Rename)
-	handle(s, api.OpRestart, h.Restart)
-	handle(s, api.OpClose, h.CloseTerminal)
-	handle(s, api.OpReopen, h.Reopen)
-	handle(s, api.OpUsage, h.Usage)
-	handle(s, api.OpSetColors, h.SetColors)
+	h, anyone := s.host, caller.Anyone
 
-	handle(s, api.OpRemount, h.Remount)
-	handle(s, api.OpReload, h.Reload)
-	handle(s, api.OpGetLayout, h.Layout)
-	handle(s, api.OpSetLayout, h.SetLayout)
-	handle(s, api.OpJournal, h.Journal)
-	handle(s, api.OpStatus, h.Status)
-	handle(s, api.OpDismiss, h.Dismiss)
+	handle(s, api.OpStatus, anyone, h.Status)
+	handle(s, api.OpAnnounce, anyone, h.Announce)
+	handle(s, api.OpBundle, anyone, h.Bundle)
+	handle(s, api.OpJournal, anyone, h.Entries)
+	s.mux.Handle("GET "+api.EventsPath, s.guard(anyone, true, s.serveEvents))
+	s.mux.Handle("GET "+api.ViewPath, s.guard(anyone, true, s.serveView))
 
-	s.agentRoutes()
-	s.workspaceRoutes()
-	s.panelRoutes()
+	handle(s, api.OpSettings, anyone, h.Settings.Get)
+	handle(s, api.OpSetSettings, caller.PersonOutside("change the settings"), h.Settings.Set)
+	handle(s, api.OpShells, anyone, h.Settings.Shells)
+	handle(s, api.OpDismiss, anyone, h.Journal.Dismiss)
+	handle(s, api.OpPageError, anyone, h.Journal.PageError)
+	handle(s, api.OpReload, anyone, h.Budgets.Reload)
+	handle(s, api.OpGetLayout, anyone, h.Layout.Get)
+	handle(s, api.OpSetLayout, anyone, h.Layout.Set)
 
-	s.mux.Handle("GET "+api.EventsPath, s.guard(true, s.serveEvents))
-	s.mux.Handle("GET "+api.ViewPath, s.guard(true, s.serveView))
+	handle(s, api.OpNew, anyone, h.Terminals.Create)
+	handle(s, api.OpList, anyone, h.Terminals.List)
+	handle(s, api.OpShow, anyone, h.Terminals.Show)
+	handle(s, api.OpSend, anyone, h.Terminals.Send)
+	handle(s, api.OpWait, anyone, h.Terminals.Wait)
+	handle(s, api.OpResize, anyone, h.Terminals.Resize)
+	handle(s, api.OpRename, anyone, h.Terminals.Rename)
+	handle(s, api.OpRestart, anyone, h.Terminals.Restart)
+	handle(s, api.OpClose, anyone, h.Terminals.Close)
+	handle(s, api.OpReopen, anyone, h.Terminals.Reopen)
+	handle(s, api.OpUsage, anyone, h.Terminals.Usage)
+	handle(s, api.OpSetColors, anyone, h.Terminals.SetColors)
+	handle(s, api.OpRemount, anyone, h.Terminals.Remount)
+
+	handle(s, api.OpRead, anyone, h.Scrollback.Read)
+	handle(s, api.OpSearch, anyone, h.Scrollback.Search)
+	handle(s, api.OpTiles, anyone, h.Scrollback.Tiles)
+
+	handle(s, api.OpAgents, anyone, h.Activity.Agents)
+	handle(s, api.OpSetUpAgent, caller.Person("answer for the user whether Berth may write in an agent's folder"), h.Activity.SetUp)
+	handle(s, api.OpSetState, anyone, h.Activity.SetState)
+	handle(s, api.OpSeen, anyone, h.Activity.Seen)
+	handle(s, api.OpResume, anyone, h.Activity.Resume)
+	handle(s, api.OpResumeAll, anyone, h.Activity.ResumeAll)
+	handle(s, api.OpClaimAlerts, caller.PersonOutside("take alerts"), h.Activity.ClaimAlerts)
+	handle(s, agent.OpReport, caller.Programs, h.Activity.Report)
+	handle(s, agent.OpConversation, caller.Programs, h.Activity.Conversation)
+	handle(s, agent.OpToken, anyone, h.Activity.Token)
+
+	handle(s, api.OpAsk, anyone, h.Approvals.Ask)
+	stream(s, api.OpApprovals, anyone, h.Approvals.List)
+	handle(s, api.OpDecide, caller.PersonOutside("decide an approval"), h.Approvals.Decide)
+
+	handle(s, api.OpDelegate, anyone, h.Mail.Delegate)
+	handle(s, api.OpReply, anyone, h.Mail.Reply)
+	stream(s, api.OpMessages, anyone, h.Mail.List)
+	handle(s, api.OpAwaitReply, anyone, h.Mail.AwaitReply)
+
+	handle(s, api.OpProject, anyone, h.Repos.Project)
+	handle(s, api.OpWorktrees, anyone, h.Repos.Worktrees)
+	handle(s, api.OpRemoveWorktree, anyone, h.Repos.RemoveWorktree)
+	handle(s, api.OpRefreshGit, anyone, h.Repos.Refresh)
+	handle(s, api.OpChanges, anyone, h.Repos.Changes)
+	handle(s, api.OpDiff, anyone, h.Repos.Diff)
+
+	handle(s, api.OpFolders, anyone, h.Files.CompleteFolder)
+	handle(s, api.OpOpenFile, anyone, h.Files.Open)
+	handle(s, api.OpEditSettings, anyone, h.Files.EditSettings)
+	handle(s, api.OpSavePaste, anyone, h.Files.SavePaste)
 }

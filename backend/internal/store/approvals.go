@@ -15,6 +15,7 @@ type Approval struct {
 	Status                     api.ApprovalStatus
 	AskedAt, Deadline, EvictAt time.Time
 	Hooked                     bool   // an agent's hook asked, not a script
+	Awaited                    bool   // its asker waits for the answer
 	Digest                     string // by which the agent's later events name it
 	Answerable, Truncated      bool
 	Alerted                    bool // its one notification has been handed out
@@ -23,14 +24,14 @@ type Approval struct {
 }
 
 const approvalColumns = `terminal, run, key, status, asked_at, deadline, evict_at, hooked, digest,
-	answerable, truncated, alerted, kind, tool, path, text`
+	answerable, truncated, alerted, kind, tool, path, text, awaited`
 
-func (tx *Tx) approvals(where string, args ...any) ([]Approval, error) {
+func (tx *Tx) approvals(rest string, args ...any) ([]Approval, error) {
 	return list(tx, func(rows *sql.Rows) (a Approval, err error) {
 		err = rows.Scan(&a.ID, &a.Terminal, &a.Run, &a.Key, &a.Status, stamp{&a.AskedAt}, stamp{&a.Deadline}, stamp{&a.EvictAt},
-			&a.Hooked, &a.Digest, &a.Answerable, &a.Truncated, &a.Alerted, &a.Kind, &a.Tool, &a.Path, &a.Text)
+			&a.Hooked, &a.Digest, &a.Answerable, &a.Truncated, &a.Alerted, &a.Kind, &a.Tool, &a.Path, &a.Text, &a.Awaited)
 		return a, err
-	}, "SELECT id, "+approvalColumns+" FROM approvals WHERE "+where+" ORDER BY id", args...)
+	}, "SELECT id, "+approvalColumns+" FROM approvals WHERE "+rest, args...)
 }
 
 // only returns the first result, or the zero value.
@@ -41,9 +42,14 @@ func only[T any](all []T, err error) (first T, _ error) {
 	return first, err
 }
 
-// Approvals returns the pending approvals, or all that are kept, oldest first.
-func (tx *Tx) Approvals(all bool) ([]Approval, error) {
-	return tx.approvals("? OR status = ?", all, api.ApprovalPending)
+// PendingApprovals returns the pending approvals, oldest first.
+func (tx *Tx) PendingApprovals() ([]Approval, error) {
+	return tx.approvals("status = ? ORDER BY id", api.ApprovalPending)
+}
+
+// ApprovalsAfter returns the next few approvals after an id, pending or settled.
+func (tx *Tx) ApprovalsAfter(id int64) ([]Approval, error) {
+	return tx.approvals("id > ? ORDER BY id LIMIT ?", id, batchSize)
 }
 
 // Approval returns one approval, whose ID is 0 if there is none.
@@ -56,15 +62,16 @@ func (tx *Tx) ApprovalByKey(terminal int64, run int, key string) (Approval, erro
 
 // AddApproval stores a new approval, and returns its id.
 func (tx *Tx) AddApproval(a Approval) (id int64, err error) {
-	err = tx.row("INSERT INTO approvals ("+approvalColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+	err = tx.row("INSERT INTO approvals ("+approvalColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
 		a.Terminal, a.Run, a.Key, a.Status, micros(a.AskedAt), micros(a.Deadline), micros(a.EvictAt),
-		a.Hooked, a.Digest, a.Answerable, a.Truncated, a.Alerted, a.Kind, a.Tool, a.Path, a.Text).Scan(&id)
+		a.Hooked, a.Digest, a.Answerable, a.Truncated, a.Alerted, a.Kind, a.Tool, a.Path, a.Text, a.Awaited).Scan(&id)
 	return id, err
 }
 
 // SetApproval stores what can change of an approval.
 func (tx *Tx) SetApproval(a Approval) error {
-	return tx.exec("UPDATE approvals SET status = ?, answerable = ?, alerted = ? WHERE id = ?", a.Status, a.Answerable, a.Alerted, a.ID)
+	return tx.exec("UPDATE approvals SET status = ?, answerable = ?, alerted = ?, awaited = ? WHERE id = ?",
+		a.Status, a.Answerable, a.Alerted, a.Awaited, a.ID)
 }
 
 // EvictApprovals deletes the approvals whose time has come, and returns when the next one's does.

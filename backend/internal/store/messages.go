@@ -2,41 +2,42 @@ package store
 
 import (
 	"database/sql"
-	"slices"
 	"time"
 )
 
 // Message is a delegation or a reply. An end of 0 is a person.
 type Message struct {
-	ID       int64
-	Key      string // of the request that made it
-	From, To int64
-	Thread   int64 // the delegation that it answers, or 0
-	At       time.Time
-	Reply    bool
-	Answered bool // a delegation that has had a reply, threaded or late
-	Queued   bool // it is yet to be typed
-	Pending  bool // a delegation that still threads its first reply
-	Text     string
+	ID          int64
+	Key         string // of the request that made it
+	From, To    int64
+	FromProgram bool  // From is 0, yet no person: a program outside any terminal
+	Thread      int64 // the delegation that it answers, or 0
+	At          time.Time
+	Reply       bool
+	Answered    bool // a delegation that has had a reply, threaded or late
+	Queued      bool // it is yet to be typed
+	Pending     bool // a delegation that still threads its first reply
+	Text        string
 }
 
 func (tx *Tx) messages(rest string, args ...any) ([]Message, error) {
 	return list(tx, func(rows *sql.Rows) (m Message, err error) {
-		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.Text)
+		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.FromProgram, &m.Text)
 		return m, err
 	}, `SELECT id, sender, target, thread, at, reply, answered, queued,
-		EXISTS (SELECT 1 FROM delegations WHERE message = id), text FROM messages WHERE `+rest, args...)
+		EXISTS (SELECT 1 FROM delegations WHERE message = id), from_program, text FROM messages WHERE `+rest, args...)
 }
 
-// Messages returns the newest so many, or with limit 0 all, oldest first. A terminal other than 0
+// MessagesAfter returns the next few messages after an id. Here and below, a terminal other than 0
 // selects those from or to it.
-func (tx *Tx) Messages(terminal int64, limit int) ([]Message, error) {
-	if limit <= 0 {
-		limit = -1
-	}
-	all, err := tx.messages("?1 IN (0, sender, target) ORDER BY id DESC LIMIT ?2", terminal, limit)
-	slices.Reverse(all)
-	return all, err
+func (tx *Tx) MessagesAfter(terminal, id int64) ([]Message, error) {
+	return tx.messages("id > ?2 AND ?1 IN (0, sender, target) ORDER BY id LIMIT ?3", terminal, id, batchSize)
+}
+
+// BeforeNewestMessages returns the id after which only so many messages are left.
+func (tx *Tx) BeforeNewestMessages(terminal int64, count int) (int64, error) {
+	return only(list(tx, column[int64],
+		"SELECT id FROM messages WHERE ?1 IN (0, sender, target) ORDER BY id DESC LIMIT 1 OFFSET ?2", terminal, count))
 }
 
 // Message returns one message. Here and below, its ID is 0 if there is none.
@@ -76,18 +77,19 @@ func (tx *Tx) SetQueued(id int64, queued bool) error {
 	return tx.exec("UPDATE messages SET queued = ? WHERE id = ?", queued, id)
 }
 
-// AddMessage stores m, and its delegation if it is Pending. Beyond keep messages, the oldest that
-// are not queued go.
+// AddMessage stores m, and its delegation if it is Pending. Beyond keep messages that are not
+// pending, the oldest of them that are not queued go.
 func (tx *Tx) AddMessage(m Message, keep int) (id int64, err error) {
-	err = tx.row(`INSERT INTO messages (request_key, sender, target, thread, at, reply, answered, queued, text)
-		VALUES (nullif(?, ''), ?, ?, ?, ?, ?, 0, ?, ?) RETURNING id`,
-		m.Key, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Queued, m.Text).Scan(&id)
+	err = tx.row(`INSERT INTO messages (request_key, sender, target, thread, at, reply, answered, queued, from_program, text)
+		VALUES (nullif(?, ''), ?, ?, ?, ?, ?, 0, ?, ?, ?) RETURNING id`,
+		m.Key, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Queued, m.FromProgram, m.Text).Scan(&id)
 	if err == nil && m.Pending {
 		err = tx.exec("INSERT INTO delegations VALUES (?, ?, ?, ?)", id, m.From, m.To, micros(m.At))
 	}
 	if err == nil && id > int64(keep) {
-		err = tx.exec(`DELETE FROM messages WHERE id IN (SELECT id FROM messages WHERE NOT queued ORDER BY id
-			LIMIT max((SELECT count(*) FROM messages) - ?, 0))`, keep)
+		err = tx.exec(`DELETE FROM messages WHERE id IN (SELECT id FROM messages WHERE NOT queued
+			AND NOT EXISTS (SELECT 1 FROM delegations WHERE message = id) ORDER BY id
+			LIMIT max((SELECT count(*) FROM messages) - (SELECT count(*) FROM delegations) - ?, 0))`, keep)
 	}
 	return id, err
 }
@@ -116,14 +118,20 @@ func (tx *Tx) Answer(id int64) error {
 	return tx.exec("UPDATE messages SET answered = 1, queued = 0 WHERE id = ?", id)
 }
 
-// DropOrphanMessages deletes the messages that have no terminal left at either end, and unqueues
-// those for a terminal that is gone. The terminal closing counts as gone.
-func (tx *Tx) DropOrphanMessages(closing int64) error {
-	const gone = " NOT IN (SELECT id FROM terminals WHERE id != ?1)"
-	if err := tx.exec("DELETE FROM messages WHERE sender"+gone+" AND target"+gone, closing); err != nil {
-		return err
+// DropOrphanMessages deletes the messages that have no terminal left at either end. Those for a
+// terminal that is gone are no longer queued or pending. One whose close is due counts as gone.
+func (tx *Tx) DropOrphanMessages(now time.Time) error {
+	const gone = " NOT IN (SELECT id FROM terminals WHERE closing_at IS NULL OR closing_at > ?1)"
+	for _, statement := range []string{
+		"DELETE FROM delegations WHERE target" + gone,
+		"DELETE FROM messages WHERE sender" + gone + " AND target" + gone,
+		"UPDATE messages SET queued = 0 WHERE queued AND target" + gone,
+	} {
+		if err := tx.exec(statement, micros(now)); err != nil {
+			return err
+		}
 	}
-	return tx.exec("UPDATE messages SET queued = 0 WHERE queued AND target"+gone, closing)
+	return nil
 }
 
 // EvictDelegations deletes the pending delegations that are as old as life. It returns how many,

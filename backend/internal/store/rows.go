@@ -24,6 +24,7 @@ type Row struct {
 	Path       string     `json:"path"`
 	Shell      bool       `json:"shell"`
 	Restart    bool       `json:"restart"`
+	ByAgent    bool       `json:"by_agent"` // an agent made it
 	PID        int        `json:"-"`
 	Run        int        `json:"-"`
 	Status     api.Status `json:"-"`
@@ -41,7 +42,7 @@ type Row struct {
 }
 
 const rowColumns = `id, request_key, name, project, dir, cwd, command, env, path, shell, restart, pid, run, status,
-	exit_code, problem, generation, cols, rows, title, created_at, closing_at, restart_at, settles_at`
+	exit_code, problem, generation, cols, rows, title, created_at, closing_at, restart_at, settles_at, by_agent`
 
 // saveRow is an upsert: INSERT OR REPLACE would delete the row first, and its budgets with it.
 // It leaves the generation alone, which only NextGeneration moves.
@@ -58,7 +59,7 @@ func (tx *Tx) SaveRow(r Row) (id int64, err error) {
 	env, _ := json.Marshal(r.Env)
 	err = tx.row(saveRow, optional(r.ID), r.Key, r.Name, r.Project, r.Dir, r.Cwd, string(command), string(env),
 		r.Path, r.Shell, r.Restart, r.PID, r.Run, r.Status, r.ExitCode, r.Problem, r.Generation, r.Cols, r.Rows,
-		r.Title, micros(r.CreatedAt), micros(r.ClosingAt), micros(r.RestartAt), micros(r.SettlesAt)).Scan(&id)
+		r.Title, micros(r.CreatedAt), micros(r.ClosingAt), micros(r.RestartAt), micros(r.SettlesAt), r.ByAgent).Scan(&id)
 	return id, err
 }
 
@@ -68,7 +69,7 @@ func (tx *Tx) Rows() ([]Row, error) {
 		var command, env []byte
 		err = rows.Scan(&r.ID, &r.Key, &r.Name, &r.Project, &r.Dir, &r.Cwd, &command, &env,
 			&r.Path, &r.Shell, &r.Restart, &r.PID, &r.Run, &r.Status, &r.ExitCode, &r.Problem, &r.Generation, &r.Cols, &r.Rows,
-			&r.Title, stamp{&r.CreatedAt}, stamp{&r.ClosingAt}, stamp{&r.RestartAt}, stamp{&r.SettlesAt})
+			&r.Title, stamp{&r.CreatedAt}, stamp{&r.ClosingAt}, stamp{&r.RestartAt}, stamp{&r.SettlesAt}, &r.ByAgent)
 		// A garbled command costs this row its Restart, not every row its start.
 		_ = json.Unmarshal(command, &r.Command)
 		_ = json.Unmarshal(env, &r.Env)
@@ -78,15 +79,6 @@ func (tx *Tx) Rows() ([]Row, error) {
 
 // DeleteRow is the one statement that removes a terminal, and so its history.
 func (tx *Tx) DeleteRow(id int64) error { return tx.exec("DELETE FROM terminals WHERE id = ?", id) }
-
-// Generation returns a row's generation, and whether the row exists.
-func (tx *Tx) Generation(id int64) (generation int, exists bool, err error) {
-	err = tx.row("SELECT generation FROM terminals WHERE id = ?", id).Scan(&generation)
-	if errors.Is(err, sql.ErrNoRows) {
-		return 0, false, nil
-	}
-	return generation, err == nil, err
-}
 
 // NextGeneration retires a row's view.
 func (tx *Tx) NextGeneration(id int64) error {

@@ -20,12 +20,21 @@ import (
 // is enough to survive any crash of the host.
 const syncDelay = 500 * time.Millisecond
 
+// checkpointAt is the length of the log, in pages, from which it is emptied in the background. At 1,000
+// SQLite would do so within a commit, and the commit would wait for the disk.
+const checkpointAt = 500
+
+// batchSize is how many rows with a text, of up to 64 KiB each, a listing reads at a time.
+const batchSize = 64
+
 // Store is an open database. Its methods may be called from any goroutine.
 type Store struct {
 	path string
 
-	mu      sync.Mutex
+	reading sync.Mutex // taken before mu
 	db      *sql.DB
+
+	mu      sync.Mutex
 	conn    *sql.Conn
 	syncing *time.Timer
 }
@@ -52,6 +61,8 @@ func connect(path, options string) (*Store, error) {
 
 // Close writes everything to disk.
 func (s *Store) Close() error {
+	s.reading.Lock()
+	defer s.reading.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.syncing != nil {
@@ -60,7 +71,19 @@ func (s *Store) Close() error {
 	return errors.Join(s.conn.Close(), s.db.Close())
 }
 
-// View runs f, which only reads.
+// Read runs f, which only reads, on a connection of its own, so that it holds up no other call.
+func (s *Store) Read(f func(*Tx) error) error {
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	conn, err := s.db.Conn(context.Background())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	return f(&Tx{conn})
+}
+
+// View runs f, which only reads, and is short.
 func (s *Store) View(f func(*Tx) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -94,11 +117,20 @@ func (s *Store) Update(f func(*Tx) error) error {
 	return nil
 }
 
-// sync flushes the write-ahead log. SQLite holds no lock on that file, so closing it here drops none.
+// sync flushes the write-ahead log, and moves a long one into the database. SQLite holds no lock on
+// the log, so closing it here drops none.
 func (s *Store) sync() {
 	s.mu.Lock()
 	s.syncing = nil
 	s.mu.Unlock()
+	var frames int
+	_ = s.Read(func(tx *Tx) error {
+		err := tx.row("PRAGMA wal_checkpoint(NOOP)").Scan(new(int), &frames, new(int))
+		if err == nil && frames >= checkpointAt {
+			err = tx.exec("PRAGMA wal_checkpoint(PASSIVE)")
+		}
+		return err
+	})
 	if f, err := os.OpenFile(s.path+"-wal", os.O_WRONLY, 0); err == nil {
 		_ = f.Sync()
 		_ = f.Close()
@@ -119,6 +151,8 @@ func (s *Store) Probe(now time.Time) error {
 // reopen closes first: within a process, SQLite shares one mapping of a database's index, read-only
 // if its first user's was.
 func (s *Store) reopen() {
+	s.reading.Lock()
+	defer s.reading.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_, _ = s.conn.Close(), s.db.Close()

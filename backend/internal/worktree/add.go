@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"berth/backend/api"
 )
@@ -22,13 +21,14 @@ type Plan struct {
 	Parent string   // the worktree goes in Parent/PROJECT/BRANCH
 	Copy   []string // patterns of the ignored files to bring along
 	Step   func(what string)
+	// Note is told what a crash would leave unfinished, before there is any of it.
+	Note func(Unfinished) error
 }
 
 // Made is a worktree that is ready for a terminal.
 type Made struct {
-	Folder string // the counterpart of Plan.From
-	// Undo takes back whatever Add made. It is for a worktree that nothing has run in.
-	Undo func()
+	Folder string      // the counterpart of Plan.From
+	New    *Unfinished // what TakeBack needs, unless the worktree was there already
 }
 
 // Add returns the worktree of a branch, and makes it if there is none. A failure leaves nothing
@@ -55,15 +55,17 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 		case w.Locked && initializing(w.Path):
 			return Made{}, api.Errorf(api.CodeRefused, "git has not finished checking out %s: wait, or if it was interrupted, run `git worktree remove -f -f` on it", w.Path)
 		default:
-			return Made{Folder: counterpart(c, plan.From, w.Path), Undo: func() {}}, nil
+			return Made{Folder: counterpart(c, plan.From, w.Path)}, nil
 		}
 	}
-	path, undo, err := g.create(ctx, c, plan, list)
+	u, err := g.create(ctx, c, plan, list)
 	if err != nil {
-		undo()
+		if u.Path != "" {
+			g.TakeBack(u, plan.Note)
+		}
 		return Made{}, fmt.Errorf("cannot make a worktree for %q: %w", plan.Branch, err)
 	}
-	return Made{Folder: counterpart(c, plan.From, path), Undo: undo}, nil
+	return Made{Folder: counterpart(c, plan.From, u.Path), New: &u}, nil
 }
 
 // initializing recognises the lock that git holds on a worktree until its files are there.
@@ -83,62 +85,50 @@ func (g Git) checkName(ctx context.Context, c Checkout, branch string) error {
 	return api.Errorf(api.CodeInvalid, "%.200q cannot be a branch's name: use letters, digits, \"-\" and \"/\", without spaces", branch)
 }
 
-func (g Git) create(ctx context.Context, c Checkout, plan Plan, others []api.Worktree) (string, func(), error) {
-	undo := func() {}
+// create returns what it has made, also when it fails.
+func (g Git) create(ctx context.Context, c Checkout, plan Plan, others []api.Worktree) (Unfinished, error) {
+	u := Unfinished{Project: c.Project, From: c.Root, Branch: plan.Branch, Copy: plan.Copy}
 	p, err := g.locate(ctx, c)
 	if err != nil {
-		return "", undo, err
+		return u, err
 	}
 	refs, err := g.refs(ctx, c.Root, heads+plan.Branch, origin+plan.Branch)
 	if err != nil {
-		return "", undo, err
+		return u, err
 	}
-	_, existed := refs[heads+plan.Branch]
-	_, published := refs[origin+plan.Branch]
-	if !existed && !published && p.head == "" {
-		return "", undo, api.Errorf(api.CodeInvalid, "cannot make a worktree: %s has no commit yet", c.Root)
-	}
-	path, err := claimFolder(plan.Parent, c.Project, plan.Branch, others)
-	if err != nil {
-		return "", undo, err
-	}
-	branched := false
-	undo = func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-		defer cancel()
-		// Each step fails harmlessly where there is nothing for it to take back.
-		_, _ = g.run(ctx, call{dir: c.Root, write: true}, "worktree", "remove", "--force", "--force", path)
-		_ = os.RemoveAll(path)
-		_ = os.Remove(filepath.Dir(path))
-		if branched {
-			_, _ = g.run(ctx, call{dir: c.Root, write: true}, "branch", "-D", plan.Branch)
+	_, exists := refs[heads+plan.Branch]
+	remote, published := refs[origin+plan.Branch]
+	var branch []string // the command that makes it
+	switch {
+	case exists:
+	case published:
+		u.Commit, branch = remote.commit, []string{"branch", "--track", plan.Branch, origin + plan.Branch}
+	case p.head == "":
+		return u, api.Errorf(api.CodeInvalid, "cannot make a worktree: %s has no commit yet", c.Root)
+	default:
+		u.Commit, u.Birth, branch = p.head, p.head, []string{"branch", "--no-track", plan.Branch, p.head}
+		if p.branch != "" {
+			u.Birth = heads + p.branch
 		}
 	}
-	if !existed {
-		args := []string{"branch", "--no-track", plan.Branch, p.head}
-		if published {
-			args = []string{"branch", "--track", plan.Branch, origin + plan.Branch}
+	if u.Path, err = claimFolder(plan.Parent, c.Project, plan.Branch, others); err != nil {
+		return Unfinished{}, err
+	}
+	if err := plan.Note(u); err != nil {
+		return u, err
+	}
+	if branch != nil {
+		// Not to be interrupted, or nobody could know whose branch it is.
+		if _, err := g.run(context.WithoutCancel(ctx), call{dir: c.Root, write: true}, branch...); err != nil {
+			u.Commit = ""
+			return u, err
 		}
-		// Not to be interrupted, or undo could not know whose branch it is.
-		if _, err := g.run(context.WithoutCancel(ctx), call{dir: c.Root, write: true}, args...); err != nil {
-			return "", undo, err
-		}
-		branched = true
 	}
 	plan.Step("Checking out files")
-	if _, err := g.run(ctx, call{dir: c.Root, write: true}, "worktree", "add", "--quiet", path, plan.Branch); err != nil {
-		return "", undo, err
+	if _, err := g.run(ctx, call{dir: c.Root, write: true}, "worktree", "add", "--quiet", u.Path, plan.Branch); err != nil {
+		return u, err
 	}
-	if made, ok := checkoutAt(path); ok && branched && !published {
-		start := p.head
-		if p.branch != "" {
-			start = heads + p.branch
-		}
-		if err := made.recordBirth(plan.Branch, start); err != nil {
-			return "", undo, err
-		}
-	}
-	return path, undo, g.copyIgnored(ctx, c.Root, path, plan)
+	return u, g.furnish(ctx, u, plan.Step)
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_]+`)

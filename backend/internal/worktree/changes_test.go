@@ -12,7 +12,7 @@ import (
 	"berth/backend/api"
 )
 
-func (f folder) expectChanges(uncommitted bool, base string, want ...string) {
+func (f clone) expectChanges(uncommitted bool, base string, want ...string) {
 	f.t.Helper()
 	all, err := f.Changes(f.t.Context(), f.checkout(), uncommitted)
 	check(f.t, err)
@@ -25,7 +25,7 @@ func (f folder) expectChanges(uncommitted bool, base string, want ...string) {
 	}
 }
 
-func (f folder) expectDiff(path, oldPath string, want api.Diff) {
+func (f clone) expectDiff(path, oldPath string, want api.Diff) {
 	f.t.Helper()
 	if got, err := f.Diff(f.t.Context(), f.checkout(), false, path, oldPath); err != nil || got != want {
 		f.t.Errorf("diff of %q: %.200q %q, %v\nwant %+v", path, got.Hunks, got.Omitted, err, want)

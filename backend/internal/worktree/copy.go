@@ -13,38 +13,38 @@ import (
 	"strings"
 )
 
-// copyIgnored copies the files that both match plan.Copy and are ignored. One that is merely
+// copyIgnored copies the files that both match u.Copy and are ignored. One that is merely
 // untracked would show up as the agent's work.
-func (g Git) copyIgnored(ctx context.Context, from, to string, plan Plan) error {
-	if len(plan.Copy) == 0 {
+func (g Git) copyIgnored(ctx context.Context, u Unfinished, step func(string)) error {
+	if len(u.Copy) == 0 {
 		return nil
 	}
-	plan.Step("Looking for ignored files to copy")
+	step("Looking for ignored files to copy")
 	args := []string{"ls-files", "-z", "--others", "--ignored"}
-	for _, pattern := range plan.Copy {
+	for _, pattern := range u.Copy {
 		args = append(args, "--exclude="+pattern)
 	}
-	matches, err := g.fields(ctx, from, args...)
+	matches, err := g.fields(ctx, u.From, args...)
 	if err != nil || len(matches) == 0 {
 		return err
 	}
 	// "./" keeps a name that begins with a colon from being read as a pathspec's magic.
-	out, err := g.run(ctx, call{dir: from, stdin: "./" + strings.Join(matches, "\x00./") + "\x00"}, "check-ignore", "-z", "--stdin")
+	out, err := g.run(ctx, call{dir: u.From, stdin: "./" + strings.Join(matches, "\x00./") + "\x00"}, "check-ignore", "-z", "--stdin")
 	if err != nil && !saidNo(err) {
 		return err
 	}
 	// A Root, so that no link in the branch can lead a copy out of the worktree.
-	root, err := os.OpenRoot(to)
+	root, err := os.OpenRoot(u.Path)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	names := slices.DeleteFunc(split(out, "\x00"), func(name string) bool { return stray(root, name, plan.Copy) })
+	names := slices.DeleteFunc(split(out, "\x00"), func(name string) bool { return stray(root, name, u.Copy) })
 	for i, name := range names {
 		if i%100 == 0 {
-			plan.Step(fmt.Sprintf("Copying ignored files (%d of %d)", i+1, len(names)))
+			step(fmt.Sprintf("Copying ignored files (%d of %d)", i+1, len(names)))
 		}
-		if err := errors.Join(ctx.Err(), copyFile(filepath.Join(from, name), root, path.Clean(name))); err != nil {
+		if err := errors.Join(ctx.Err(), copyFile(filepath.Join(u.From, name), root, path.Clean(name))); err != nil {
 			return fmt.Errorf("cannot copy %s: %w", path.Clean(name), err)
 		}
 	}
@@ -102,10 +102,16 @@ func copyFile(source string, root *os.Root, name string) error {
 		return err
 	}
 	defer in.Close()
-	out, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	// Under another name until it is whole: a copy that a crash cut short must not pass for done.
+	partial := path.Join(path.Dir(name), ".berth-partial")
+	_ = root.Remove(partial)
+	out, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
+	if err := errors.Join(err, out.Close()); err != nil {
+		return err
+	}
+	return root.Rename(partial, name)
 }

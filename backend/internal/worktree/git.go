@@ -11,6 +11,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/environ"
+	"berth/backend/internal/folder"
 	"berth/backend/internal/launch"
 )
 
@@ -136,11 +137,17 @@ func (c *capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Open is [Find] for an operation that needs a repository.
+// Open is [Find] with a deadline, for an operation that needs a repository.
 func Open(dir string) (Checkout, error) {
-	c, ok := Find(dir)
-	if !ok {
-		return c, api.Errorf(api.CodeNotFound, "%s is not in a git repository", dir)
+	c, err := folder.Ask(dir, func() (Checkout, error) {
+		c, ok := Find(dir)
+		if !ok {
+			return c, api.Errorf(api.CodeNotFound, "%s is not in a git repository", dir)
+		}
+		return c, nil
+	})
+	if errors.Is(err, folder.ErrHung) {
+		err = fmt.Errorf("cannot look in %s: %w", dir, err)
 	}
-	return c, nil
+	return c, err
 }

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/folder"
 )
 
 // List returns the worktrees of the repository of c, the main one first.
@@ -66,8 +68,14 @@ func (g Git) Describe(ctx context.Context, folder string) api.Project {
 	return project
 }
 
-// Contains reports whether dir is root, a worktree's path, or lies below it.
+// Resolve follows the links in a folder's path, unless it hangs.
+func Resolve(dir string) string {
+	resolved, _ := folder.Ask(dir, func() (string, error) { return resolve(dir), nil })
+	return cmp.Or(resolved, dir)
+}
+
+// Contains reports whether dir, which has been through Resolve, is a worktree's path or lies below it.
 func Contains(root, dir string) bool {
-	rel, err := filepath.Rel(root, resolve(dir))
+	rel, err := filepath.Rel(root, dir)
 	return err == nil && filepath.IsLocal(rel)
 }

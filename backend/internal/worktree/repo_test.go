@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// folder is a checkout under test, with a git that ignores the machine's configuration.
-type folder struct {
+// clone is a checkout under test, with a git that ignores the machine's configuration.
+type clone struct {
 	Git
 	t    testing.TB
 	path string
@@ -23,12 +23,12 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func emptyRepo(t testing.TB) folder {
+func emptyRepo(t testing.TB) clone {
 	t.Helper()
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	f := folder{t: t, path: filepath.Join(resolve(t.TempDir()), "my shop")}
+	f := clone{t: t, path: filepath.Join(resolve(t.TempDir()), "my shop")}
 	f.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	check(t, os.Mkdir(f.path, 0o755))
@@ -36,16 +36,16 @@ func emptyRepo(t testing.TB) folder {
 	return f
 }
 
-func newRepo(t testing.TB) folder {
+func newRepo(t testing.TB) clone {
 	f := emptyRepo(t)
 	f.write(".gitignore", ".env\nnode_modules/\ncerts/\n", "a.txt", "one\ntwo\nthree\n", "src/b.go", "package b\n")
 	f.commit("Begin")
 	return f
 }
 
-func (f folder) at(path string) folder { f.path = path; return f }
+func (f clone) at(path string) clone { f.path = path; return f }
 
-func (f folder) git(args ...string) string {
+func (f clone) git(args ...string) string {
 	f.t.Helper()
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env = f.path, f.Env
@@ -56,7 +56,7 @@ func (f folder) git(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (f folder) write(namesAndTexts ...string) {
+func (f clone) write(namesAndTexts ...string) {
 	f.t.Helper()
 	for i := 0; i < len(namesAndTexts); i += 2 {
 		path := filepath.Join(f.path, namesAndTexts[i])
@@ -65,29 +65,29 @@ func (f folder) write(namesAndTexts ...string) {
 	}
 }
 
-func (f folder) read(name string) string {
+func (f clone) read(name string) string {
 	data, _ := os.ReadFile(filepath.Join(f.path, name))
 	return string(data)
 }
 
-func (f folder) commit(subject string) {
+func (f clone) commit(subject string) {
 	f.t.Helper()
 	f.git("add", "-A")
 	f.git("commit", "-m", subject)
 }
 
-func (f folder) checkout() Checkout {
+func (f clone) checkout() Checkout {
 	f.t.Helper()
 	c, err := Open(f.path)
 	check(f.t, err)
 	return c
 }
 
-func (f folder) plan(branch string, patterns ...string) Plan {
-	return Plan{From: f.path, Branch: branch, Parent: filepath.Join(filepath.Dir(f.checkout().Project), "trees"), Copy: patterns, Step: func(string) {}}
+func (f clone) plan(branch string, patterns ...string) Plan {
+	return Plan{From: f.path, Branch: branch, Parent: filepath.Join(filepath.Dir(f.checkout().Project), "trees"), Copy: patterns, Step: func(string) {}, Note: func(Unfinished) error { return nil }}
 }
 
-func (f folder) add(branch string, patterns ...string) folder {
+func (f clone) add(branch string, patterns ...string) clone {
 	f.t.Helper()
 	made, err := f.Add(f.t.Context(), f.plan(branch, patterns...))
 	check(f.t, err)

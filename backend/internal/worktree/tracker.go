@@ -136,8 +136,8 @@ func (t *Tracker) survey(before map[string]place) (places map[string]place, next
 	for id, folder := range t.Folders() {
 		p := before[id]
 		if p.site == nil || p.folder != folder {
-			c, ok := Find(folder)
-			if !ok {
+			c, err := Open(folder)
+			if err != nil {
 				c.Root = folder
 			}
 			if s := byRoot[c.Root]; s == nil || s.Checkout != c {
@@ -173,6 +173,9 @@ func (t *Tracker) look(ctx context.Context, s *site, places map[string]place) {
 	t.mu.Unlock()
 	s.status = nil
 	if s.gitDir == "" {
+		return
+	}
+	if _, err := Open(s.Root); err != nil { // git would wait for a hung mount, and every other checkout with it
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)

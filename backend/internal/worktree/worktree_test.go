@@ -92,8 +92,8 @@ func TestFailedAddLeavesNothing(t *testing.T) {
 	for _, branch := range []string{"new", "old"} {
 		made, err := repo.Add(t.Context(), repo.plan(branch))
 		check(t, err)
-		made.Undo()
-		unchanged("Undo")
+		repo.TakeBack(*made.New, repo.plan("").Note)
+		unchanged("TakeBack")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	plan := repo.plan("new")
@@ -115,7 +115,7 @@ func TestFailedAddLeavesNothing(t *testing.T) {
 	}
 }
 
-func (f folder) inspect(which string) Doomed {
+func (f clone) inspect(which string) Doomed {
 	f.t.Helper()
 	d, err := f.Inspect(f.t.Context(), f.checkout(), which)
 	check(f.t, err)

@@ -14,6 +14,7 @@ export const MaxLayoutBytes = 1048576;
 export const MaxMailbox = 100;
 export const MaxNameBytes = 256;
 export const MaxPasteBytes = 10485760;
+export const MaxPendingApprovals = 1000;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxSearchBytes = 4096;
@@ -42,6 +43,8 @@ export interface Activity {
   resumable?: string;
   needs_setup?: boolean;
 }
+
+export type Actor = "agent" | "person";
 
 export interface Agent {
   name: string;
@@ -89,7 +92,7 @@ export interface ApprovalSettings {
   timeout: Duration;
 }
 
-export type ApprovalStatus = "answered" | "approved" | "denied" | "expired" | "pending";
+export type ApprovalStatus = "answered" | "approved" | "denied" | "expired" | "pending" | "withdrawn";
 
 export interface ApprovalsRequest {
   all?: boolean;
@@ -227,6 +230,9 @@ export interface Detail {
   cause?: string;
   stack?: string;
   message?: string;
+  by?: Actor;
+  by_terminal?: string;
+  forced?: boolean;
 }
 
 export interface Diff {
@@ -344,7 +350,7 @@ export interface Keys {
   data: string;
 }
 
-export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed";
+export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "worktree.removed";
 
 export interface Match {
   terminal: string;
@@ -365,6 +371,7 @@ export interface Message {
   reply: boolean;
   queued: boolean;
   pending: boolean;
+  from_program?: boolean;
 }
 
 export interface MessagesRequest {
@@ -401,7 +408,7 @@ export interface Notice {
   terminals?: string[];
 }
 
-export type NoticeKind = "config" | "damaged" | "output" | "restored" | "storage";
+export type NoticeKind = "config" | "damaged" | "output" | "restored" | "storage" | "worktree";
 
 export interface NoticeRef {
   kind: NoticeKind;
@@ -724,6 +731,7 @@ export interface WorktreeSettings {
 
 export interface Ops {
   "agent.list": { request: None; response: Agent[] };
+  "host.announce": { request: None; response: None };
   "approval.list": { request: ApprovalsRequest; response: Approval[] };
   "approval.ask": { request: AskRequest; response: Approval };
   "message.await": { request: AwaitRequest; response: Message };

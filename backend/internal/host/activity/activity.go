@@ -1,0 +1,270 @@
+// Package activity owns what each terminal's program is doing: its state, its alerts, and the
+// conversation that it can resume.
+package activity
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/clock"
+	"berth/backend/internal/home"
+	"berth/backend/internal/host/environment"
+	"berth/backend/internal/host/feed"
+	"berth/backend/internal/host/state"
+	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/store"
+)
+
+// leaveTime is how long the conversation of an agent that has left its shell is kept, in case that
+// was the start of a shutdown.
+const leaveTime = 10 * time.Second
+
+// Record is what is stored of one terminal's activity.
+type Record struct {
+	agent.Tracker
+	Alert   *api.Alert `json:"alert,omitempty"`   // for the present state, until a window takes it
+	Pasting *Paste     `json:"pasting,omitempty"` // until the keeper has it
+	Unsent  bool       `json:"unsent,omitempty"`  // a message is in the prompt, and its turn has not begun
+	Entered bool       `json:"entered,omitempty"` // Enter has been pressed on it
+}
+
+// Paste is a message on its way into an agent's prompt.
+type Paste struct {
+	Message int64  `json:"message"`
+	Keys    []byte `json:"keys"`
+}
+
+// Program is one terminal's program, an agent or not. It changes only within Service.ChangeLocked.
+type Program struct {
+	Record
+	Terminal *terminals.Terminal
+	KeyAt    time.Time // of the last key, by the machine's clock
+
+	saved    []byte
+	changing bool
+	resumeBy time.Time // until when a shell that was told to resume is trusted to
+	forgetAt time.Time
+	final    string // the start of the last turn's final message
+
+	looking sync.Mutex // from a look at its processes until that is acted on; taken before the state lock
+}
+
+// Cards is the floor that holds approvals.
+type Cards interface {
+	// AskLocked posts an agent's card, and lets go of the lock for as long as the card can answer.
+	AskLocked(context.Context, *Program, agent.Card) (api.ApprovalStatus, error)
+	// AnsweredLocked ends the card that an agent's later event names.
+	AnsweredLocked(*Program, agent.Card)
+	// PromptEndedLocked ends the cards that an Outcome takes with it.
+	PromptEndedLocked(*Program, agent.Outcome)
+	// VisitedLocked says that a person has turned to the terminal.
+	VisitedLocked(*Program)
+	// ExpireLocked ends the cards that have outlived their deadline or their run.
+	ExpireLocked()
+	PendingLocked(terminal int64) bool
+	// AlertsLocked returns the alerts of cards that no window has taken, without their titles.
+	AlertsLocked() []api.Alert
+	DropAlertsLocked(terminal int64)
+}
+
+// Mail is the floor that holds messages.
+type Mail interface {
+	// FinishedLocked brings the final message of the turn that a delegation began.
+	FinishedLocked(p *Program, delegation int64, final string)
+	// SettledLocked follows every change of a Program, and its output.
+	SettledLocked(*Program)
+}
+
+// Service follows every terminal's program. The higher floor fills in Cards and Mail before Start.
+type Service struct {
+	Cards Cards
+	Mail  Mail
+
+	state     *state.State
+	feed      *feed.Feed
+	terminals *terminals.Service
+	env       *environment.Environment
+	secret    home.Secret
+	kit       agent.Kit
+	alerts    feed.Topic
+	programs  map[int64]*Program // one for each terminal
+	settingUp sync.Mutex         // orders changes to agents' own folders
+}
+
+// New returns the Service.
+func New(st *state.State, f *feed.Feed, t *terminals.Service, env *environment.Environment, secret home.Secret) *Service {
+	s := &Service{
+		state: st, feed: f, terminals: t, env: env, secret: secret,
+		kit: agent.KitIn(st.Home.Dir, env.Berth), programs: map[int64]*Program{},
+	}
+	s.alerts = feed.Offer(f, api.TopicAlerts, func() (int, error) { return len(s.alertsLocked()), nil })
+	st.OnSweep(s.sweepLocked)
+	st.OnMeasure(func(c state.Collections) {
+		c["alerts"] = api.Collection{Size: len(s.alertsLocked()), Bound: api.MaxTerminals + api.MaxPendingApprovals}
+	})
+	return s
+}
+
+// Start loads the records. It runs after the rows are restored, before any output is taken.
+func (s *Service) Start() error {
+	var records map[int64][]byte
+	err := s.state.Read(func(tx *store.Tx) (err error) {
+		records, err = tx.Activities()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.state.Try(func() error {
+		for _, t := range s.terminals.AllLocked() {
+			p := &Program{Terminal: t, saved: records[t.ID]}
+			s.programs[t.ID] = p
+			if json.Unmarshal(p.saved, &p.Record) != nil || p.Run != t.Run {
+				p.begin(agent.Start{}, s.state.Clock.Now())
+			}
+			if !t.Running() {
+				p.end(s.state.Clock.Now())
+			}
+		}
+		s.Cards.ExpireLocked()
+		for _, p := range s.programs {
+			s.ChangeLocked(p, func() {})
+		}
+		return nil
+	})
+}
+
+func (p *Program) begin(start agent.Start, now time.Time) {
+	p.Begin(p.Terminal.Run, start, now)
+	p.Pasting, p.Unsent, p.final, p.resumeBy = nil, false, "", time.Time{}
+}
+
+func (p *Program) end(now time.Time) {
+	t := p.Terminal
+	p.End(t.Status, !t.Shell && p.Agent != "" && p.Job == 0, now)
+	p.resumeBy = time.Time{}
+}
+
+// OfLocked returns a terminal's Program, or nil if there is no such terminal.
+func (s *Service) OfLocked(terminal int64) *Program { return s.programs[terminal] }
+
+// FindLocked returns the Program of the terminal with that id or name.
+func (s *Service) FindLocked(ref string) (*Program, error) {
+	t, err := s.terminals.FindLocked(ref)
+	if err != nil {
+		return nil, err
+	}
+	return s.programs[t.ID], nil
+}
+
+// SpeakerLocked returns the Program that a request speaks as, or nil for a caller without a terminal.
+func (s *Service) SpeakerLocked(ctx context.Context, from string) (*Program, error) {
+	t, err := s.terminals.SpeakerLocked(ctx, from)
+	if t == nil || err != nil {
+		return nil, err
+	}
+	return s.programs[t.ID], nil
+}
+
+// OwnLocked is SpeakerLocked for what only a terminal can say.
+func (s *Service) OwnLocked(ctx context.Context, from string) (*Program, error) {
+	p, err := s.SpeakerLocked(ctx, from)
+	if p == nil && err == nil {
+		err = terminals.ErrNoTerminal
+	}
+	return p, err
+}
+
+// ActivityLocked implements terminals.Agents.
+func (s *Service) ActivityLocked(t *terminals.Terminal) api.Activity {
+	p := s.programs[t.ID]
+	if p == nil {
+		return api.Activity{State: api.StateIdle}
+	}
+	d := p.Activity()
+	if !p.resumeBy.IsZero() {
+		d.Resumable = ""
+	}
+	return d
+}
+
+// ChangeLocked runs change, and then all that follows from it: cards, replies, alerts, the stored
+// record and the feed. change must not let go of the lock.
+func (s *Service) ChangeLocked(p *Program, change func()) {
+	if p.changing { // the outer call will see to it
+		change()
+		return
+	}
+	p.changing = true
+	change()
+	if s.programs[p.Terminal.ID] == p {
+		s.settleLocked(p)
+		s.saveLocked(p)
+		s.Mail.SettledLocked(p)
+	}
+	p.changing = false
+}
+
+func (s *Service) settleLocked(p *Program) {
+	t, now := p.Terminal, s.state.Clock.Now()
+	ended := p.Ended()
+	if ended.Over || ended.Answered {
+		s.Cards.PromptEndedLocked(p, ended)
+	}
+	if ended.Reply != 0 {
+		s.Mail.FinishedLocked(p, ended.Reply, ended.Final)
+	}
+	p.Cards = s.Cards.PendingLocked(t.ID)
+	if news, changed := p.Settle(now); changed {
+		p.Alert = nil
+		if news.State != "" && !p.Cards { // a card is its own alert
+			p.Alert = &news
+		}
+		s.alerts.ChangedLocked()
+	}
+	turnBegan := p.Entered && !p.Resting()
+	if p.Agent == "" || !t.Running() || turnBegan {
+		p.Unsent = false
+	}
+	p.Entered = p.Entered && p.Unsent
+
+	leftItsShell := p.Agent == "" && !p.Lost && p.Conversation.Agent != ""
+	switch {
+	case !leftItsShell:
+		p.forgetAt = time.Time{}
+	case p.forgetAt.IsZero():
+		p.forgetAt = now.Add(leaveTime)
+		s.state.SweepByLocked(p.forgetAt)
+	}
+}
+
+func (s *Service) saveLocked(p *Program) {
+	record, _ := json.Marshal(p.Record)
+	if bytes.Equal(record, p.saved) {
+		return
+	}
+	p.saved = record
+	id := p.Terminal.ID
+	s.state.SaveLocked(state.Fact{Key: p, Write: func(tx *store.Tx) error { return tx.SetActivity(id, record) }})
+	s.feed.TerminalChangedLocked(id)
+}
+
+func (s *Service) sweepLocked(now time.Time) (next time.Time) {
+	due := func(at time.Time) bool { return !at.IsZero() && !at.After(now) }
+	for _, p := range s.programs {
+		if due(p.forgetAt) {
+			s.ChangeLocked(p, func() { p.Conversation = agent.Conversation{} })
+		}
+		if due(p.resumeBy) {
+			p.resumeBy = time.Time{}
+			s.feed.TerminalChangedLocked(p.Terminal.ID)
+		}
+		next = clock.Earliest(next, p.forgetAt, p.resumeBy)
+	}
+	return next
+}

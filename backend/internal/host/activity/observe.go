@@ -1,0 +1,119 @@
+package activity
+
+import (
+	"slices"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/pty"
+	"berth/backend/internal/screen"
+)
+
+// SignalledLocked implements terminals.Observer.
+func (s *Service) SignalledLocked(t *terminals.Terminal, signals []screen.Signal) {
+	p, now := s.programs[t.ID], s.state.Clock.Now()
+	s.ChangeLocked(p, func() {
+		for _, signal := range signals {
+			switch signal.Kind {
+			case screen.SignalTitle:
+				p.SetTitle(signal.Text, now)
+			case screen.SignalBell:
+				p.Bell(now)
+			case screen.SignalOSC:
+				p.OSC(signal.Code, signal.Text, now)
+			}
+		}
+	})
+}
+
+// TypedLocked implements terminals.Observer.
+func (s *Service) TypedLocked(t *terminals.Terminal, data []byte) {
+	p := s.programs[t.ID]
+	s.ChangeLocked(p, func() {
+		if p.Input(data, s.state.Clock.Now()) {
+			p.KeyAt, p.Unsent = time.Now(), false
+			s.Cards.VisitedLocked(p)
+		}
+	})
+}
+
+// GuardLocked implements terminals.Agents.
+func (s *Service) GuardLocked(t *terminals.Terminal) error {
+	if p := s.programs[t.ID]; p != nil && p.Blocked() {
+		return api.Errorf(api.CodeForbidden, "%s awaits an approval, so only a person may type into it", t.Label())
+	}
+	return nil
+}
+
+// Pulsed implements terminals.Observer. Every change of the foreground process comes with output.
+func (s *Service) Pulsed(t *terminals.Terminal) {
+	var p *Program
+	s.state.Do(func() { p = s.programs[t.ID] })
+	if p != nil {
+		s.Look(p)
+	}
+}
+
+// Look tells a Program which process has its terminal.
+func (s *Service) Look(p *Program) {
+	p.looking.Lock()
+	defer p.looking.Unlock()
+	t := p.Terminal
+	var root, agentPID int
+	s.state.Do(func() {
+		switch {
+		case !t.Running():
+		case !t.Shell && p.Agent != "" && p.Job == 0 && p.PID == 0: // the agent is the program
+			s.Mail.SettledLocked(p)
+		default:
+			root, agentPID = t.PID, p.PID
+		}
+	})
+	if root == 0 {
+		return
+	}
+	process, err := pty.Foreground(root)
+	f := agent.Foreground{Args: process.Args, Job: jobOf(process.Pid, root)}
+	f.AgentGone = agentPID != 0 && !descends(agentPID, root)
+	s.state.Do(func() {
+		s.ChangeLocked(p, func() {
+			if err != nil || t.PID != root {
+				return
+			}
+			f.Dir, f.FullScreen = t.Cwd, t.Modes.AltScreen
+			hadAgent := p.Agent != ""
+			p.SetForeground(f, s.state.Clock.Now())
+			if !hadAgent && p.Agent != "" {
+				p.SetTitle(t.Title, s.state.Clock.Now())
+			}
+		})
+	})
+}
+
+// jobOf is a foreground process as a Tracker knows it: 0 for the terminal's own program.
+func jobOf(pid, root int) int {
+	if pid == root {
+		return 0
+	}
+	return pid
+}
+
+func descends(pid, root int) bool { return pid == root || slices.Contains(pty.Ancestors(pid), root) }
+
+// EndedLocked implements terminals.Observer.
+func (s *Service) EndedLocked(t *terminals.Terminal) {
+	p := s.programs[t.ID]
+	s.ChangeLocked(p, func() {
+		s.Cards.ExpireLocked()
+		p.end(s.state.Clock.Now())
+	})
+}
+
+// ClosedLocked implements terminals.Observer.
+func (s *Service) ClosedLocked(t *terminals.Terminal) {
+	delete(s.programs, t.ID)
+	s.Cards.ExpireLocked()
+	s.alerts.ChangedLocked()
+}

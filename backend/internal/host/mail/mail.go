@@ -1,0 +1,157 @@
+// Package mail owns delegations and their replies, and the queue of those that are yet to be typed
+// into an agent.
+package mail
+
+import (
+	"context"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/clock"
+	"berth/backend/internal/host/activity"
+	"berth/backend/internal/host/budgets"
+	"berth/backend/internal/host/feed"
+	"berth/backend/internal/host/settings"
+	"berth/backend/internal/host/state"
+	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/store"
+)
+
+const (
+	// MaxPending bounds the delegations that wait for a reply. None is evicted to make room.
+	MaxPending = 10_000
+	// maxSettled bounds the other messages. The oldest makes way.
+	maxSettled = 10_000
+	// MaxMessages bounds all messages.
+	MaxMessages = MaxPending + maxSettled
+	// maxQueued leaves delivered messages to evict, however many mailboxes are full.
+	maxQueued   = maxSettled / 2
+	messageLife = 30 * 24 * time.Hour
+)
+
+// Programs is where senders and targets are.
+type Programs interface {
+	SpeakerLocked(ctx context.Context, from string) (*activity.Program, error)
+	FindLocked(ref string) (*activity.Program, error)
+	OfLocked(terminal int64) *activity.Program
+	ChangeLocked(*activity.Program, func())
+	Look(*activity.Program)
+}
+
+// Keyboard types into terminals.
+type Keyboard interface {
+	Type(*terminals.Terminal, api.Keys) error
+}
+
+// Service keeps messages in the database alone.
+type Service struct {
+	terminals.Unconcerned
+
+	state    *state.State
+	settings *settings.Service
+	budgets  *budgets.Service
+	programs Programs
+	keyboard Keyboard
+	topic    feed.Topic
+	revision int64
+	boxes    map[int64]*mailbox // by terminal
+}
+
+// New returns the Service.
+func New(st *state.State, f *feed.Feed, set *settings.Service, b *budgets.Service, programs Programs, keyboard Keyboard) *Service {
+	s := &Service{
+		state: st, settings: set, budgets: b, programs: programs, keyboard: keyboard,
+		revision: st.Clock.Now().UnixMicro(), boxes: map[int64]*mailbox{},
+	}
+	s.topic = feed.Offer(f, api.TopicMessages, func() (int64, error) { return s.revision, nil })
+	st.OnSweep(s.sweepLocked)
+	return s
+}
+
+func describe(m store.Message) api.Message {
+	d := api.Message{
+		ID: store.FormatID(m.ID), From: store.FormatID(m.From), To: store.FormatID(m.To), Text: m.Text, At: m.At,
+		Reply: m.Reply, Queued: m.Queued, Pending: m.Pending, FromProgram: m.FromProgram,
+	}
+	if m.Thread != 0 {
+		d.Thread = new(store.FormatID(m.Thread))
+	}
+	return d
+}
+
+func (s *Service) changedLocked() {
+	s.revision++
+	s.topic.ChangedLocked()
+}
+
+// staleAfter is how long a delegation is pending, which is never longer than its text is kept.
+func (s *Service) staleAfter() time.Duration {
+	return min(time.Duration(s.settings.Now().Delegations.StaleAfter), messageLife)
+}
+
+// List gives messages, oldest first, a few at a time.
+func (s *Service) List(_ context.Context, r api.MessagesRequest, give func([]api.Message) error) error {
+	var terminal, after int64
+	var err error
+	if r.Terminal != "" {
+		err = s.state.Try(func() error {
+			p, err := s.programs.FindLocked(r.Terminal)
+			if err == nil {
+				terminal = p.Terminal.ID
+			}
+			return err
+		})
+	}
+	if err == nil && r.Limit > 0 {
+		err = s.state.Read(func(tx *store.Tx) (err error) {
+			after, err = tx.BeforeNewestMessages(terminal, r.Limit)
+			return err
+		})
+	}
+	for err == nil {
+		var batch []api.Message
+		err = s.state.Read(func(tx *store.Tx) error {
+			kept, err := tx.MessagesAfter(terminal, after)
+			for _, m := range kept {
+				batch, after = append(batch, describe(m)), m.ID
+			}
+			return err
+		})
+		if err != nil || batch == nil {
+			break
+		}
+		err = give(batch)
+	}
+	return err
+}
+
+// ClosedLocked implements terminals.Observer.
+func (s *Service) ClosedLocked(t *terminals.Terminal) {
+	delete(s.boxes, t.ID)
+	s.dropOrphansLocked()
+}
+
+// Start drops the messages of terminals whose close a crash cut short.
+func (s *Service) Start() { s.state.Do(s.dropOrphansLocked) }
+
+func (s *Service) dropOrphansLocked() {
+	now := s.state.Clock.Now()
+	s.state.SaveLocked(state.Fact{Write: func(tx *store.Tx) error { return tx.DropOrphanMessages(now) }, Stored: s.changedLocked})
+	s.changedLocked()
+}
+
+func (s *Service) sweepLocked(now time.Time) (next time.Time) {
+	_ = s.state.UpdateLocked(func(tx *store.Tx) error {
+		stale, staleAt, err := tx.EvictDelegations(s.staleAfter(), now)
+		if err != nil {
+			return err
+		}
+		old, oldAt, err := tx.EvictMessages(messageLife, now)
+		if stale+old > 0 {
+			s.changedLocked()
+		}
+		next = clock.Earliest(staleAt, oldAt)
+		return err
+	})
+	return next
+}

@@ -1,0 +1,109 @@
+package repos
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"berth/backend/api"
+	"berth/backend/internal/worktree"
+)
+
+const (
+	maxJobs = 64
+	// unfinishedKey is the document of the worktrees that are half made.
+	unfinishedKey = "unfinished-worktrees"
+)
+
+// A job is a repository's turn: git's own locks fail instead of waiting.
+type job struct {
+	api.GitWork
+	service    *Service
+	unfinished *worktree.Unfinished
+}
+
+func (s *Service) describeJobsLocked() ([]api.GitWork, error) {
+	all := []api.GitWork{}
+	for _, j := range s.jobs {
+		all = append(all, j.GitWork)
+	}
+	return all, nil
+}
+
+// beginJob waits for a repository's turn.
+func (s *Service) beginJob(ctx context.Context, project, branch string) (j *job, err error) {
+	err = s.state.Await(ctx, func() (bool, error) {
+		if len(s.jobs) >= maxJobs || slices.ContainsFunc(s.jobs, func(j *job) bool { return j.Project == project }) {
+			return false, nil
+		}
+		j = s.addJobLocked(project, branch)
+		return true, nil
+	})
+	return j, err
+}
+
+func (s *Service) addJobLocked(project, branch string) *job {
+	j := &job{GitWork: api.GitWork{Project: project, Branch: branch, Step: "Asking git"}, service: s}
+	s.jobs = append(s.jobs, j)
+	s.jobsTopic.ChangedLocked()
+	return j
+}
+
+func (j *job) step(what string) {
+	j.service.state.Do(func() {
+		j.Step = what
+		j.service.jobsTopic.ChangedLocked()
+	})
+}
+
+// note stores what the next host would have to finish, were this one to die now.
+func (j *job) note(u worktree.Unfinished) error {
+	s := j.service
+	return s.state.Try(func() error {
+		j.unfinished = &u
+		s.saveUnfinishedLocked()
+		return s.state.FlushLocked()
+	})
+}
+
+func (j *job) end() {
+	s := j.service
+	s.state.Do(func() {
+		s.jobs = slices.DeleteFunc(s.jobs, func(other *job) bool { return other == j })
+		s.jobsTopic.ChangedLocked()
+		if j.unfinished != nil {
+			s.saveUnfinishedLocked()
+		}
+	})
+}
+
+func (s *Service) saveUnfinishedLocked() {
+	all := []worktree.Unfinished{}
+	for _, j := range s.jobs {
+		if j.unfinished != nil {
+			all = append(all, *j.unfinished)
+		}
+	}
+	data, _ := json.Marshal(all)
+	s.state.SaveDocumentLocked(unfinishedKey, data)
+}
+
+// resumeJobsLocked takes each repository's turn before any request can.
+func (s *Service) resumeJobsLocked() {
+	var all []worktree.Unfinished
+	data, _ := s.state.DocumentLocked(unfinishedKey)
+	_ = json.Unmarshal(data, &all) // there are none at first
+	for _, u := range all {
+		j := s.addJobLocked(u.Project, u.Branch)
+		j.unfinished = &u
+		s.state.Go(func() {
+			defer j.end()
+			if err := s.git().Finish(s.state.Context(), u, j.step); err != nil && s.state.Err() == nil {
+				s.state.Log.Warn("cannot finish a worktree", zap.Error(err))
+				s.state.Do(func() { s.journal.TellLocked(api.NoticeWorktree, err.Error()+".") })
+			}
+		})
+	}
+}

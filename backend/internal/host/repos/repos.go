@@ -1,0 +1,146 @@
+// Package repos owns the host's work in git: the jobs that make and remove worktrees, and the status
+// of each terminal's checkout.
+package repos
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+
+	"berth/backend/api"
+	"berth/backend/internal/folder"
+	"berth/backend/internal/host/environment"
+	"berth/backend/internal/host/feed"
+	"berth/backend/internal/host/journal"
+	"berth/backend/internal/host/settings"
+	"berth/backend/internal/host/state"
+	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/store"
+	"berth/backend/internal/worktree"
+)
+
+// Service runs git for the terminals.
+type Service struct {
+	terminals.Unconcerned
+
+	state     *state.State
+	feed      *feed.Feed
+	settings  *settings.Service
+	journal   *journal.Service
+	env       *environment.Environment
+	terminals *terminals.Service
+
+	tracker     worktree.Tracker
+	statuses    map[string]api.GitStatus // replaced, and never changed
+	statusTopic feed.Topic
+	jobs        []*job // at most one for each repository
+	jobsTopic   feed.Topic
+}
+
+// New returns the Service.
+func New(st *state.State, f *feed.Feed, set *settings.Service, j *journal.Service, env *environment.Environment, t *terminals.Service) *Service {
+	s := &Service{state: st, feed: f, settings: set, journal: j, env: env, terminals: t, statuses: map[string]api.GitStatus{}}
+	s.statusTopic = feed.Offer(f, api.TopicGit, func() (map[string]api.GitStatus, error) { return s.statuses, nil })
+	s.jobsTopic = feed.Offer(f, api.TopicGitWork, s.describeJobsLocked)
+	s.tracker.Status = func(ctx context.Context, c worktree.Checkout) (api.GitStatus, error) { return s.git().Status(ctx, c) }
+	s.tracker.Folders, s.tracker.Publish = s.watchedFolders, s.publish
+	f.OnSubscribe(func() { s.tracker.Stir("") })
+	st.OnMeasure(func(c state.Collections) {
+		c["git_statuses"] = api.Collection{Size: len(s.statuses), Bound: api.MaxTerminals}
+		c["git_work"] = api.Collection{Size: len(s.jobs), Bound: maxJobs}
+	})
+	return s
+}
+
+// Start follows the checkouts, and takes up the jobs that the last host left.
+func (s *Service) Start() {
+	s.state.Go(func() { s.tracker.Run(s.state.Context()) })
+	s.state.Do(s.resumeJobsLocked)
+}
+
+func (s *Service) git() worktree.Git { return worktree.Git{Env: s.env.Plain()} }
+
+// watchedFolders is empty with no window open, since nobody would see what git says.
+func (s *Service) watchedFolders() map[string]string {
+	folders := map[string]string{}
+	s.state.Do(func() {
+		if s.feed.WatchedLocked() {
+			for _, t := range s.terminals.AllLocked() {
+				folders[store.FormatID(t.ID)] = t.Cwd
+			}
+		}
+	})
+	return folders
+}
+
+func (s *Service) publish(statuses map[string]api.GitStatus) {
+	s.state.Do(func() {
+		if !maps.Equal(statuses, s.statuses) {
+			s.statuses = statuses
+			s.statusTopic.ChangedLocked()
+		}
+	})
+}
+
+// Pulsed implements terminals.Observer.
+func (s *Service) Pulsed(t *terminals.Terminal) {
+	s.state.Do(func() {
+		if s.feed.WatchedLocked() {
+			s.tracker.Stir(store.FormatID(t.ID))
+		}
+	})
+}
+
+// ClosedLocked implements terminals.Observer.
+func (s *Service) ClosedLocked(*terminals.Terminal) { s.tracker.Survey() }
+
+// Refresh has every checkout looked at again.
+func (s *Service) Refresh(context.Context, api.None) (api.None, error) {
+	s.tracker.Stir("")
+	return api.None{}, nil
+}
+
+// checkoutOf returns the checkout that a folder is in.
+func checkoutOf(dir string) (worktree.Checkout, error) {
+	dir = folder.ExpandHome(dir)
+	if !filepath.IsAbs(dir) {
+		return worktree.Checkout{}, api.Errorf(api.CodeInvalid, "%.1000q is not a folder's full path", dir)
+	}
+	return worktree.Open(dir)
+}
+
+// Project describes the project that a folder belongs to.
+func (s *Service) Project(ctx context.Context, r api.FolderRef) (api.Project, error) {
+	dir := folder.ExpandHome(r.Folder)
+	if err := folder.Check(dir); err != nil {
+		return api.Project{}, err
+	}
+	return s.git().Describe(ctx, filepath.Clean(dir)), nil
+}
+
+func (s *Service) checkoutOfTerminal(ctx context.Context, ref string) (worktree.Checkout, error) {
+	t, err := s.terminals.Show(ctx, api.Ref{Terminal: ref})
+	if err != nil {
+		return worktree.Checkout{}, err
+	}
+	return worktree.Open(t.Cwd)
+}
+
+// Changes lists what has changed in a terminal's checkout.
+func (s *Service) Changes(ctx context.Context, r api.ChangesRequest) (api.Changes, error) {
+	c, err := s.checkoutOfTerminal(ctx, r.Terminal)
+	if err != nil {
+		return api.Changes{}, err
+	}
+	s.tracker.Stir(r.Terminal) // so that the tab agrees with the panel
+	return s.git().Changes(ctx, c, r.Uncommitted)
+}
+
+// Diff returns the diff of one changed file.
+func (s *Service) Diff(ctx context.Context, r api.DiffRequest) (api.Diff, error) {
+	c, err := s.checkoutOfTerminal(ctx, r.Terminal)
+	if err != nil {
+		return api.Diff{}, err
+	}
+	return s.git().Diff(ctx, c, r.Uncommitted, r.Path, r.OldPath)
+}

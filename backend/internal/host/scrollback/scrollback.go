@@ -1,0 +1,42 @@
+// Package scrollback reads what terminals have printed. It holds nothing, and a read holds up only
+// the terminal that it reads.
+package scrollback
+
+import (
+	"context"
+	"strings"
+
+	"berth/backend/api"
+	"berth/backend/internal/host/state"
+	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/screen"
+)
+
+// Service reads screens and scrollback.
+type Service struct {
+	state     *state.State
+	terminals *terminals.Service
+}
+
+// New returns the Service.
+func New(st *state.State, t *terminals.Service) *Service { return &Service{st, t} }
+
+// Read returns a terminal's screen.
+func (s *Service) Read(_ context.Context, r api.ReadRequest) (text api.Text, err error) {
+	t, err := s.terminals.Find(r.Terminal)
+	if err != nil {
+		return text, err
+	}
+	t.Term.Screen(func(screen *screen.Screen) {
+		switch {
+		case r.ANSI:
+			text.Text = string(screen.Snapshot(nil, true))
+		case r.All:
+			text.Text = screen.Text(true)
+		default:
+			text.Text = strings.Join(screen.Rows(), "\n") + "\n"
+		}
+	})
+	// A terminal that was closed first has loaded nothing.
+	return text, s.state.Try(func() error { return s.terminals.StillThereLocked(t) })
+}

@@ -1,0 +1,64 @@
+package terminals
+
+import (
+	"context"
+
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/screen"
+)
+
+// An Observer is a higher floor that follows what happens in terminals.
+type Observer interface {
+	// SignalledLocked brings a running program's titles, bells and their like.
+	SignalledLocked(*Terminal, []screen.Signal)
+	// TypedLocked brings what a person or a script typed into one.
+	TypedLocked(t *Terminal, data []byte)
+	// Pulsed comes now and then during output, and once more after it stops.
+	Pulsed(*Terminal)
+	EndedLocked(*Terminal)
+	ClosedLocked(*Terminal)
+}
+
+// Unconcerned is an Observer that does nothing, for one that follows only some events to embed.
+type Unconcerned struct{}
+
+// SignalledLocked implements Observer.
+func (Unconcerned) SignalledLocked(*Terminal, []screen.Signal) {}
+
+// TypedLocked implements Observer.
+func (Unconcerned) TypedLocked(*Terminal, []byte) {}
+
+// Pulsed implements Observer.
+func (Unconcerned) Pulsed(*Terminal) {}
+
+// EndedLocked implements Observer.
+func (Unconcerned) EndedLocked(*Terminal) {}
+
+// ClosedLocked implements Observer.
+func (Unconcerned) ClosedLocked(*Terminal) {}
+
+// Agents is the floor that knows what a program is, and what it is doing.
+type Agents interface {
+	// Complete checks a new terminal's agent, and fills in its command.
+	Complete(*api.NewRequest) error
+	// PlanLocked begins the launch of a run.
+	PlanLocked(*Terminal, Start) Wiring
+	ActivityLocked(*Terminal) api.Activity
+	// GuardLocked says why no program may type into a terminal now, if none may.
+	GuardLocked(*Terminal) error
+}
+
+// Wiring is the part that Agents has in one launch.
+type Wiring interface {
+	// Wire returns the command to run in place of c. It may read and write files.
+	Wire(c agent.Command) (agent.Command, error)
+	// BeganLocked is called if the run begins.
+	BeganLocked()
+}
+
+// A Placer makes the folder that a new terminal asks for, and changes the request's Cwd to it.
+type Placer interface {
+	// Place returns what takes the folder back, should the terminal fail to start.
+	Place(context.Context, *api.NewRequest) (undo func(), err error)
+}

@@ -1,0 +1,63 @@
+package terminals
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"berth/backend/internal/folder"
+	"berth/backend/internal/worktree"
+)
+
+// movedLocked notes that a program has gone to dir. That may hang, so the terminal's own goroutine
+// looks at it.
+func (s *Service) movedLocked(t *Terminal, dir string) {
+	// A network path is never looked at: output is untrusted, and on Windows a look signs in.
+	if !filepath.IsAbs(dir) || strings.HasPrefix(filepath.ToSlash(dir), "//") || dir == t.Cwd && !t.following {
+		return
+	}
+	t.nextFolder = dir
+	if !t.following {
+		t.following = true
+		go s.followFolder(t) // nothing waits for it, since it may wait for a mount
+	}
+}
+
+func (s *Service) followFolder(t *Terminal) {
+	for {
+		var from, to string
+		var run int
+		s.state.Do(func() {
+			from, to, run = t.Cwd, t.nextFolder, t.Run
+			t.nextFolder, t.following = "", to != ""
+		})
+		if to == "" {
+			return
+		}
+		if !isAnotherFolder(from, to) {
+			continue
+		}
+		checkout, _ := worktree.Open(to)
+		s.state.Do(func() {
+			if t.Run != run {
+				return
+			}
+			t.Cwd = to
+			// A shell belongs to the last repository that it entered: a visit to /tmp doesn't move its tab.
+			if t.Shell && checkout.Project != "" {
+				t.Project = checkout.Project
+			}
+			s.saveLocked(t)
+		})
+	}
+}
+
+// isAnotherFolder reports whether to is a folder here, and more than another name of from.
+func isAnotherFolder(from, to string) bool {
+	now, err := folder.Stat(to)
+	if err != nil || !now.IsDir() {
+		return false
+	}
+	before, err := folder.Stat(from)
+	return err != nil || !os.SameFile(before, now)
+}

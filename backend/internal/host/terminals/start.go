@@ -1,0 +1,147 @@
+package terminals
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/environ"
+	"berth/backend/internal/folder"
+	"berth/backend/internal/home"
+	"berth/backend/internal/host/state"
+	"berth/backend/internal/keeper"
+	"berth/backend/internal/launch"
+	"berth/backend/internal/screen"
+	"berth/backend/internal/store"
+)
+
+// Start says what is particular to one run.
+type Start struct {
+	Prompt string // an agent's first
+	Resume bool   // a person asked for the agent's conversation back
+	Failed bool   // the last run failed, and nobody asked for this one
+
+	unattended bool         // nobody waits for the result
+	entry      *store.Event // journaled if the run begins
+}
+
+// start begins a terminal's next run. The caller has set t.changing, and start clears it.
+func (s *Service) start(t *Terminal, how Start) error {
+	program, wiring, dir, err := s.spawn(t, how)
+	err = s.state.Try(func() error {
+		t.changing, t.spawning = false, false
+		s.state.ChangedLocked()
+		switch {
+		case err != nil:
+			t.liveRun.Store(int64(t.Run))
+			s.startFailedLocked(t, how, err)
+			return err
+		case t.closed:
+			return s.StillThereLocked(t) // finishClose ends the program
+		}
+		t.beginLocked(program)
+		t.Cwd, t.Title, t.Modes, t.nextFolder = dir, "", screen.Modes{}, ""
+		if program.Cols != t.Cols || program.Rows != t.Rows {
+			s.link.Resize(t.ID, t.Cols, t.Rows)
+		}
+		if how.entry != nil {
+			how.entry.Detail.Run = t.Run
+			s.saveLocked(t, *how.entry)
+		} else {
+			s.saveLocked(t)
+		}
+		wiring.BeganLocked()
+		return nil
+	})
+	if err == nil {
+		t.Term.Follow(s.link, program, true)
+	}
+	return err
+}
+
+// spawn has the keeper start the program, and returns the folder that it started in.
+func (s *Service) spawn(t *Terminal, how Start) (p keeper.Program, w Wiring, dir string, err error) {
+	var row store.Row
+	err = s.state.Try(func() error {
+		row, w = t.Row, s.Agents.PlanLocked(t, how)
+		return nil
+	})
+	if err != nil {
+		return p, w, "", err
+	}
+	spawn, err := s.prepare(row, w)
+	if err != nil {
+		return p, w, "", err
+	}
+	err = s.state.Try(func() error {
+		s.shareRowLocked(t)
+		spawn.Run, spawn.Cols, spawn.Rows, spawn.Meta = t.Run+1, t.Cols, t.Rows, t.meta
+		t.spawning = true
+		t.liveRun.Store(0)
+		return s.StillThereLocked(t)
+	})
+	if err == nil {
+		p, err = s.link.Spawn(t.ID, spawn)
+	}
+	return p, w, spawn.Dir, err
+}
+
+// prepare works out what a row's next run is started with.
+func (s *Service) prepare(row store.Row, w Wiring) (keeper.Spawn, error) {
+	c := agent.Command{Argv: slices.Clone(row.Command), Dir: row.Dir}
+	if row.Shell {
+		c.Dir = shellFolder(row)
+		if len(c.Argv) == 0 {
+			c.Argv = launch.Shell(s.settings.Now().Terminal.Shell)
+		}
+	}
+	if len(c.Argv) == 0 {
+		return keeper.Spawn{}, api.Errorf(api.CodeFailed, "the command of terminal %d was lost with a damaged database", row.ID)
+	}
+	c.Env = environ.Set(s.env.With(row.Path, row.Env),
+		home.EnvTerminal+"="+store.FormatID(row.ID), home.EnvToken+"="+s.secret.Token(row.ID))
+	c, err := w.Wire(c)
+	if err == nil {
+		err = folder.Check(c.Dir)
+	}
+	if err != nil {
+		return keeper.Spawn{}, err
+	}
+	path, args, err := launch.Resolve(c.Argv, c.Dir, c.Env)
+	if err != nil {
+		return keeper.Spawn{}, api.Errorf(api.CodeInvalid, "%v", err)
+	}
+	return keeper.Spawn{Path: path, Args: args, Env: environ.Set(c.Env, "PWD="+c.Dir), Dir: c.Dir}, nil
+}
+
+// shellFolder is where a shell starts. One is worth having even if its folder is gone, or hangs.
+func shellFolder(row store.Row) string {
+	for _, dir := range []string{row.Cwd, row.Dir} {
+		if folder.Check(dir) == nil {
+			return dir
+		}
+	}
+	dir, _ := os.UserHomeDir()
+	return dir
+}
+
+func (t *Terminal) beginLocked(p keeper.Program) {
+	t.Status, t.Run, t.PID, t.ExitCode, t.Problem = api.StatusRunning, p.Run, p.PID, 0, ""
+	t.RestartAt, t.SettlesAt = time.Time{}, time.Time{}
+	t.liveRun.Store(int64(p.Run))
+}
+
+// startFailedLocked tells, once, of a failure that nobody is waiting to hear of. It is not tried again.
+func (s *Service) startFailedLocked(t *Terminal, how Start, err error) {
+	if !how.unattended || errors.Is(err, state.ErrLeaving) || errors.Is(err, keeper.ErrGone) {
+		return
+	}
+	t.RestartAt, t.Problem = time.Time{}, "Not restarted: "+err.Error()+"."
+	s.state.Log.Warn("cannot restart", zap.Int64("terminal", t.ID), zap.Error(err))
+	s.saveLocked(t, store.Event{Kind: api.KindRestartFailed, Detail: api.Detail{Run: t.Run, Message: err.Error()}})
+}

@@ -1,0 +1,101 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/folder"
+)
+
+// The git that a dead host started goes on without it. It has so long to list its worktree, and
+// so long to check it out.
+const (
+	listPatience     = time.Second
+	checkoutPatience = 30 * time.Second
+)
+
+// Unfinished is all that it takes to finish a worktree that is being made, or to take it back. It
+// is stored as JSON.
+type Unfinished struct {
+	Project string   `json:"project"`
+	From    string   `json:"from"` // the checkout that it is made from
+	Path    string   `json:"path"`
+	Branch  string   `json:"branch"`
+	Commit  string   `json:"commit,omitempty"` // where the branch is made, if it is new
+	Birth   string   `json:"birth,omitempty"`  // what its work is measured against
+	Copy    []string `json:"copy,omitempty"`
+	Undoing bool     `json:"undoing,omitempty"`
+}
+
+// Finish completes a worktree whose making a crash cut short, or takes it back if git never had it.
+func (g Git) Finish(ctx context.Context, u Unfinished, step func(string)) error {
+	if _, err := folder.Stat(u.From); err != nil {
+		return fmt.Errorf("cannot finish the worktree %s, which a crash left half made: %w", u.Path, err)
+	}
+	var w *api.Worktree
+	var err error
+	if !u.Undoing {
+		step("Waiting for git")
+		w, err = g.awaitCheckout(ctx, u)
+	}
+	switch {
+	case err != nil:
+	case w == nil:
+		g.TakeBack(u, func(Unfinished) error { return nil })
+	case w.Locked:
+		err = fmt.Errorf("git has not checked it out; `git worktree remove -f -f` removes it")
+	default:
+		err = g.furnish(ctx, u, step)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot finish the worktree %s, which a crash left half made: %w", u.Path, err)
+	}
+	return nil
+}
+
+// awaitCheckout returns a worktree once git has let go of it, or nil if git does not have it.
+func (g Git) awaitCheckout(ctx context.Context, u Unfinished) (*api.Worktree, error) {
+	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		list, err := g.List(ctx, Checkout{Root: u.From})
+		if err != nil {
+			return nil, err
+		}
+		i := slices.IndexFunc(list, func(w api.Worktree) bool { return w.Path == u.Path })
+		switch waited := time.Since(began); {
+		case i < 0 && waited > listPatience:
+			return nil, nil
+		case i >= 0 && (!list[i].Locked || waited > checkoutPatience):
+			return &list[i], nil
+		}
+	}
+}
+
+// furnish does what follows the checkout. It may be done twice.
+func (g Git) furnish(ctx context.Context, u Unfinished, step func(string)) error {
+	if made, ok := checkoutAt(u.Path); ok && u.Birth != "" {
+		if err := made.recordBirth(u.Branch, u.Birth); err != nil {
+			return err
+		}
+	}
+	return g.copyIgnored(ctx, u, step)
+}
+
+// TakeBack removes whatever was made of a worktree that nothing has run in. It tells note first.
+func (g Git) TakeBack(u Unfinished, note func(Unfinished) error) {
+	u.Undoing = true
+	_ = note(u) // a full disk is no reason to keep it
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	// Each step fails harmlessly where there is nothing for it to take back.
+	_, _ = g.run(ctx, call{dir: u.From, write: true}, "worktree", "remove", "--force", "--force", u.Path)
+	_ = os.RemoveAll(u.Path)
+	_ = os.Remove(filepath.Dir(u.Path))
+	if refs, _ := g.refs(ctx, u.From, heads+u.Branch); u.Commit != "" && refs[heads+u.Branch].commit == u.Commit {
+		_, _ = g.run(ctx, call{dir: u.From, write: true}, "branch", "-D", u.Branch)
+	}
+}
