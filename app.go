@@ -106,6 +106,18 @@ func (a *App) WriteClipboard(text string) error {
 	return wails.ClipboardSetText(a.context(), noNUL(text))
 }
 
+// ReadPrimary returns the text that was selected last, on a system that has a primary selection.
+func (a *App) ReadPrimary() string {
+	<-a.ready
+	return window.ReadPrimary()
+}
+
+// WritePrimary makes text the primary selection, on a system that has one.
+func (a *App) WritePrimary(text string) {
+	<-a.ready
+	window.WritePrimary(noNUL(text))
+}
+
 // Quit closes the window, after saying that terminals go on.
 func (a *App) Quit() { a.window.Quit() }
 

@@ -65,6 +65,8 @@ export interface Desktop {
     read(): Promise<string>;
     write(text: string): Promise<void>;
   };
+  /** The selection that a middle click pastes on Linux. Elsewhere it is always empty. */
+  primary: Desktop["clipboard"];
   onFileDrop(dropped: (drop: FileDrop) => void): () => void;
   /** Closes the window, after saying that terminals go on. */
   quit(): void;
@@ -87,6 +89,8 @@ interface App {
   PickFolder(start: string): Promise<string>;
   ReadClipboard(): Promise<string>;
   WriteClipboard(text: string): Promise<void>;
+  ReadPrimary(): Promise<string>;
+  WritePrimary(text: string): Promise<void>;
   Quit(): Promise<void>;
   QuitAndStop(): Promise<void>;
   Beat(): Promise<void>;
@@ -144,6 +148,10 @@ function bridge(app: App, runtime: Runtime): Desktop {
     clipboard: {
       read: () => call(app.ReadClipboard()),
       write: (text) => call(app.WriteClipboard(text)),
+    },
+    primary: {
+      read: () => call(app.ReadPrimary()),
+      write: (text) => call(app.WritePrimary(text)),
     },
     onFileDrop(dropped) {
       dropListeners.add(dropped);
