@@ -28,7 +28,7 @@ endif
 
 .DEFAULT_GOAL := build
 .PHONY: help run build console page test test-go test-page lint bench soak clean
-.PHONY: setup-console setup-build setup-test
+.PHONY: setup-console setup-build setup-test setup-bench
 
 help:
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
@@ -73,9 +73,11 @@ lint: setup-build $(MODULES) ## Run golangci-lint, tsc, ESLint and Prettier
 	$(NPM) run typecheck
 	$(NPM) run lint
 
-bench: setup-test console ## Measure the backend against tmux and a bare PTY, then the page
+bench: setup-bench build ## Measure the backend against tmux and a bare PTY, then the window against Alacritty
 	go run ./backend/bench
-	$(NPM) run bench
+ifeq ($(shell uname -s),Linux)
+	go run ./backend/bench/window
+endif
 
 soak: setup-console ## Kill the host 1,000 times, and churn terminals and remounts
 	BERTH_SOAK=1 go test -timeout 2h -v -run Soak ./backend/e2e/...
@@ -83,7 +85,7 @@ soak: setup-console ## Kill the host 1,000 times, and churn terminals and remoun
 clean: ## Remove what was built
 	rm -rf $(BIN) dist frontend/wailsjs frontend/dist/*
 
-setup-console setup-build setup-test:
+setup-console setup-build setup-test setup-bench:
 	@$(SETUP) $(@:setup-%=%)
 
 # Set-ups share one package manager.

@@ -4,6 +4,7 @@
 #   setup.sh console             a C compiler, git, Go and Node
 #   setup.sh build               those, and the libraries of the window
 #   setup.sh test                those, and the programs that the tests drive
+#   setup.sh bench               those, and Alacritty, which the window is measured against
 #   setup.sh linter              golangci-lint
 #   setup.sh apt CMD:PACKAGE...  each Debian PACKAGE whose CMD is not on the PATH
 #
@@ -138,15 +139,16 @@ want_window() {
 want_tests() {
 	[ "$(uname -s)" = Linux ] || return 0
 	have chromium-browser || want chromium:chromium
-	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish
+	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish xclip:xclip
 }
 
 what=${1:-}
 case $what in
-console | build | test)
+console | build | test | bench)
 	want_console
 	[ "$what" = console ] || want_window
-	[ "$what" != test ] || want_tests
+	case $what in test | bench) want_tests ;; esac
+	[ "$what $(uname -s)" != "bench Linux" ] || want alacritty:alacritty
 	install_missing
 	ensure_go
 	ensure_node
@@ -161,5 +163,5 @@ apt)
 	want "$@"
 	install_missing
 	;;
-*) die "usage: setup.sh console | build | test | linter | apt CMD:PACKAGE..." ;;
+*) die "usage: setup.sh console | build | test | bench | linter | apt CMD:PACKAGE..." ;;
 esac
