@@ -140,20 +140,27 @@ func (s *Screen) setTab(on bool) {
 }
 
 func (s *Screen) saveCursor() {
-	s.saved = savedCursor{min(s.x, s.cols-1), s.base() + s.y, s.pen, s.charset}
+	s.saved = savedCursor{min(s.x, s.cols-1), s.y, s.pen, s.g, s.level, s.mode.origin, s.mode.noWrap}
 	s.saved.pen.setMore(extra{underline: s.pen.more().underline})
 }
 
 func (s *Screen) restoreCursor() {
-	old := s.pen
-	s.x, s.y, s.pen, s.charset = s.saved.x, s.saved.y-s.base(), s.saved.pen, s.saved.charset
+	old, oldSets := s.pen, s.g
+	s.x, s.y, s.pen, s.g = s.saved.x, s.saved.y, s.saved.pen, s.saved.g
+	s.mode.origin, s.mode.noWrap = s.saved.origin, s.saved.noWrap
+	s.shift(s.saved.level)
 	s.pen.setMore(extra{s.pen.more().underline, old.more().link})
-	// xterm.js counts the saved row from the start of its own scrollback, and
-	// saves only half of an underline, so the view is told outright.
+	// xterm.js counts the saved row from the start of its own scrollback, and saves
+	// only half of an underline and some of the character sets, so the view is told outright.
 	s.after()
 	s.settle()
 	if old.extended() || s.pen.extended() {
 		s.sendPen(s.pen)
+	}
+	for g, c := range s.g {
+		if c != oldSets[g] && s.forward {
+			s.out.View = appendDesignate(s.out.View, g, c)
+		}
 	}
 }
 

@@ -86,7 +86,14 @@ func (s *Screen) csi(id int) {
 	case 'h', 'l', private | 'h', private | 'l':
 		s.setModes(id&private != 0, id&0xff == 'h')
 	case '!'<<8 | 'p':
+		old := s.saved
 		s.softReset()
+		if old.origin || old.noWrap || old.level != 0 || old.g != s.g {
+			// xterm.js would keep these with the saved cursor.
+			s.after()
+			s.send("\x1b[H\x1b7")
+			s.settle()
+		}
 	case space | 'q':
 		if first <= 6 {
 			s.mode.cursorStyle = first

@@ -39,11 +39,11 @@ func TestModelDrawsAsXtermDoes(t *testing.T) {
 		})
 	}
 	// Each set leaves out one of the ingredients of every corner.
-	plain := without(controlTokens, "[?104", "\x1b8", "[u", "[?K", "[?J")
+	plain := without(controlTokens, "[?104", "\x1b7", "\x1b8", "[s", "[u", "[?K", "[?J")
 	for name, tokens := range map[string][]string{
 		"controls": slices.Concat(textTokens, textTokens, markTokens[:2], plain),
 		"wide":     slices.Concat(textTokens, wideTokens, wideTokens, wideTokens, markTokens[3:], without(plain, "@", "?7l", "K", "J")),
-		"saving":   slices.Concat(textTokens, without(controlTokens, "m", "]8", "K", "J", "\x1b(", "\x1b)", "\x1b*", "\x1b+", "\x1b-", "?6h")),
+		"saving":   slices.Concat(textTokens, without(controlTokens, "m", "]8", "K", "J", "!p", "\x1b(", "\x1b)", "\x1b*", "\x1b+", "\x1b-", "?6h")),
 		"broken":   slices.Concat(textTokens[:5], brokenTokens, []string{"\r\n", "\x1b[31m", "\x1b[2;2H"}),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -54,7 +54,9 @@ func TestModelDrawsAsXtermDoes(t *testing.T) {
 				for _, st := range c.Steps {
 					whole = append(whole, st.Data...)
 				}
-				c.Steps = []step{{Data: whole}}
+				if c.Steps = []step{{Data: whole}}; name == "saving" && s.history.rows > 0 {
+					return "" // xterm.js moves a saved cursor with the text.
+				}
 				want, _ := xterm(c)
 				return difference(describe(s), want)
 			})

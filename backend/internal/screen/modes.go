@@ -99,8 +99,8 @@ func (s *Screen) setPrivateMode(n int, on bool) {
 		switched := n != 1048 && s.useAlt(on)
 		if !on && n >= 1048 {
 			s.restoreCursor()
-		} else if switched {
-			s.afterSwitch()
+		} else if switched && s.mode.origin && !s.inRegion() {
+			s.settle()
 		}
 		return
 	default:
@@ -133,23 +133,12 @@ func (s *Screen) useAlt(on bool) bool {
 	return true
 }
 
-// afterSwitch ends two states that only a change of screen can reach.
-func (s *Screen) afterSwitch() {
-	if s.mode.origin && !s.inRegion() {
-		s.settle()
-	}
-	if s.charset != s.g[s.level] {
-		s.shift(s.level)
-		s.send(shifts[s.level])
-	}
-}
-
 func (s *Screen) softReset() {
 	m := s.mode
 	s.mode = modes{newline: m.newline, mouse: m.mouse, mouseEncoding: m.mouseEncoding, blink: m.blink}
 	s.top, s.bottom = 0, s.rows-1
 	s.pen, s.charset, s.g, s.level = pen{}, 0, [4]charset{}, 0
-	s.saved = savedCursor{y: s.base()}
+	s.saved, s.normal.kitty, s.alt.kitty = savedCursor{}, nil, nil
 }
 
 const maxKittyStack = 16

@@ -12,10 +12,6 @@ import (
 const (
 	maxTitle = 1024
 	maxLink  = 2083 // the longest URL that browsers agree on
-
-	// oscSavedRow is the model's own: a checkpoint uses it for a saved row that
-	// is off the screen, where no cursor can be put.
-	oscSavedRow = 7599
 )
 
 // osc executes an operating system command; a reply ends as the query did.
@@ -65,10 +61,6 @@ func (s *Screen) osc(data []byte, terminator string) {
 			s.reply("\x1b]7501;?%s", terminator)
 		} else {
 			s.signal(SignalOSC, code, text)
-		}
-	case oscSavedRow:
-		if y, err := strconv.ParseUint(text, 10, 30); err == nil {
-			s.saved.y = int(y)
 		}
 	}
 }

@@ -23,6 +23,7 @@ func (s *Screen) Resize(cols, rows int) (redraw bool) {
 	} else {
 		s.alt.bottom, s.shrunk = rows-1, s.shrunk || rows < s.rows
 		s.alt.saved.x = min(s.alt.saved.x, cols-1)
+		s.alt.saved.y = min(s.alt.saved.y, rows-1)
 	}
 	s.cols, s.rows, s.join = cols, rows, 0
 	return z.redraw
@@ -67,6 +68,7 @@ func (z *resizer) resize(b *buffer, h *history, reflow bool) {
 	for _, r := range b.lines {
 		z.all = append(z.all, z.pack(r))
 	}
+	y := z.y
 	z.changeRows()
 	z.x, z.saved.x = min(z.x, z.cols-1), min(z.saved.x, z.cols-1)
 	z.top, z.bottom = 0, z.rows-1
@@ -84,6 +86,7 @@ func (z *resizer) resize(b *buffer, h *history, reflow bool) {
 		}
 		z.base = len(z.all) - z.rows
 	}
+	z.saved.y = max(min(z.saved.y+z.y-y, z.rows-1), 0)
 	h.clear()
 	h.burst = 0
 	b.lines = newRows(z.cols, z.rows)
@@ -117,7 +120,7 @@ func (z *resizer) changeRows() {
 		}
 	}
 	if over := len(z.all) - z.capacity; over > 0 {
-		z.all, z.base, z.saved.y = z.all[over:], z.base-over, max(z.saved.y-over, 0)
+		z.all, z.base = z.all[over:], z.base-over
 	}
 }
 
@@ -179,7 +182,7 @@ func (z *resizer) widen() {
 			out = append(out, packed{})
 		}
 	}
-	z.all, z.saved.y = out, max(z.saved.y-removed, 0)
+	z.all = out
 }
 
 // narrow goes from the bottom up, as xterm.js does: the screen first gives up
@@ -239,7 +242,6 @@ func (z *resizer) makeRoom(more, length, added int) int {
 			z.base++
 		}
 	}
-	z.saved.y = min(z.saved.y+more, z.base+z.rows-1)
 	return length
 }
 

@@ -2,7 +2,7 @@
 // keeps the grid and the scrollback, answers queries, and writes the snapshot
 // that brings a new view to the same state. It has no clock and does no I/O.
 //
-// The model behaves as xterm.js 6.0.0 does. Where xterm.js would hang, throw or
+// The model behaves as xterm.js 6.1 does. Where xterm.js would hang, throw or
 // reach a state that no snapshot could recreate, the model takes a sound state
 // instead and rewrites Output.View so that viewers take it too.
 package screen
@@ -15,7 +15,7 @@ type Screen struct {
 	// join is the width of the character just printed, which REP repeats; any
 	// control or sequence clears it.
 	join    int
-	charset charset // in use; restoring the cursor can part it from g[level]
+	charset charset // g[level]
 	g       [4]charset
 	level   int
 	mode    modes
@@ -46,9 +46,11 @@ type buffer struct {
 }
 
 type savedCursor struct {
-	x, y    int // y counts from the start of the scrollback
-	pen     pen
-	charset charset
+	x, y           int
+	pen            pen
+	g              [4]charset
+	level          int
+	origin, noWrap bool
 }
 
 // Output receives what Write produces. Write only appends to it.
@@ -145,7 +147,6 @@ func (s *Screen) SetScrollback(lines int) {
 	s.history.limit = max(lines, 0)
 	if over := s.history.rows - s.history.limit; over > 0 {
 		s.history.trim(over)
-		s.normal.saved.y = max(s.normal.saved.y-over, 0)
 	}
 }
 

@@ -34,7 +34,7 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 	}
 	if !s.inAlt() && s.alt.saved != (savedCursor{}) {
 		p.put("\x1b[?47h")
-		s.paintBufferState(&p, &s.alt, 0, host)
+		s.paintBufferState(&p, &s.alt, host)
 		p.put("\x1b[?47l\x1b[H")
 	}
 	if scrollback && s.history.rows > 0 {
@@ -44,12 +44,12 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 		}
 	}
 	p.screen(s.normal.lines)
-	s.paintBufferState(&p, &s.normal, s.history.rows, host)
+	s.paintBufferState(&p, &s.normal, host)
 	if s.inAlt() {
 		p.dst = appendCUP(p.dst, 0, s.normal.y) // A resize goes by it.
 		p.put("\x1b[?47h\x1b[H")
 		p.screen(s.alt.lines)
-		s.paintBufferState(&p, &s.alt, 0, host)
+		s.paintBufferState(&p, &s.alt, host)
 	}
 	p.dst = s.mode.append(p.dst)
 	s.paintCursor(&p)
@@ -57,7 +57,7 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 }
 
 // paintBufferState sets what each screen has of its own, and leaves the cursor anywhere.
-func (s *Screen) paintBufferState(p *painter, b *buffer, base int, host bool) {
+func (s *Screen) paintBufferState(p *painter, b *buffer, host bool) {
 	if b.tabs != nil {
 		p.put("\x1b[3g")
 		for x, on := range b.tabs {
@@ -68,13 +68,7 @@ func (s *Screen) paintBufferState(p *painter, b *buffer, base int, host bool) {
 		}
 	}
 	if saved := b.saved; saved != (savedCursor{}) {
-		p.dst = appendCUP(p.dst, saved.x, max(saved.y-base, 0))
-		p.setPen(saved.pen)
-		p.dst = append(appendDesignate(p.dst, 0, saved.charset), "\x1b7\x1b(B"...)
-		p.setPen(pen{})
-		if host {
-			p.dst = fmt.Appendf(p.dst, "\x1b]%d;%d\a", oscSavedRow, saved.y)
-		}
+		p.savedCursor(saved)
 	}
 	if b.top != 0 || b.bottom != s.rows-1 {
 		p.dst = fmt.Appendf(p.dst, "\x1b[%d;%dr", b.top+1, b.bottom+1)
@@ -120,14 +114,8 @@ func (s *Screen) paintCursor(p *painter) {
 			x--
 		}
 	}
-	parted := s.charset != s.g[s.level]
-	if parted || s.join > 0 {
-		s.paintCharsets(p)
-	}
-	if parted {
-		p.put("\x1b8") // It is the saved one, and only this brings it back.
-		p.pen = s.saved.pen
-		p.dst = appendSGR(p.dst, pen{}, p.pen, true)
+	if s.join > 0 {
+		p.charsets(s.g, s.level)
 	}
 	p.dst = s.appendMove(p.dst, x, s.y)
 	if s.join > 0 {
@@ -144,9 +132,7 @@ func (s *Screen) paintCursor(p *painter) {
 			p.put("\x1b[1K")
 		}
 	}
-	if !parted {
-		s.paintCharsets(p)
-	}
+	p.charsets(s.g, s.level)
 	if p.setPen(s.pen); s.mode.insert {
 		p.put("\x1b[4h")
 	}
@@ -155,13 +141,30 @@ func (s *Screen) paintCursor(p *painter) {
 	}
 }
 
-func (s *Screen) paintCharsets(p *painter) {
-	for g, c := range s.g {
+// charsets designates and shifts, from the default state.
+func (p *painter) charsets(sets [4]charset, level int) {
+	for g, c := range sets {
 		if c != 0 {
 			p.dst = appendDesignate(p.dst, g, c)
 		}
 	}
-	if s.level != 0 {
-		p.put(shifts[s.level])
+	if level != 0 {
+		p.put(shifts[level])
 	}
+}
+
+// savedCursor takes on a state, saves it, and goes back to the default one.
+func (p *painter) savedCursor(saved savedCursor) {
+	p.put(pick(saved.origin, "\x1b[?6h", "") + pick(saved.noWrap, "\x1b[?7l", ""))
+	p.dst = appendCUP(p.dst, saved.x, saved.y)
+	p.setPen(saved.pen)
+	p.charsets(saved.g, saved.level)
+	p.put("\x1b7")
+	for g, c := range saved.g {
+		if c != 0 {
+			p.dst = appendDesignate(p.dst, g, 0)
+		}
+	}
+	p.put(pick(saved.level != 0, shifts[0], "") + pick(saved.origin, "\x1b[?6l", "") + pick(saved.noWrap, "\x1b[?7h", ""))
+	p.setPen(pen{})
 }

@@ -10,7 +10,6 @@ interface Core {
     _renderRows: (...args: unknown[]) => void;
     handleSelectionChanged: (start: unknown, end: unknown, columns: boolean) => void;
     _handleIntersectionChange: (entry: { isIntersecting: boolean }) => void;
-    _renderer: { value: { _widthCache: { _measure: (text: string, variant: number) => number } } };
   };
 }
 
@@ -74,23 +73,6 @@ export function skipEmptySelections(xterm: Terminal): void {
     const selected = xterm.hasSelection();
     if (selected || drawn) draw(start, end, columns);
     drawn = selected;
-  };
-}
-
-const maxGlyphWidths = 4096;
-const glyphWidths = new Map<string, number>();
-
-/** The DOM renderer lays the page out once for each glyph that is new to it. Views can share what they found. */
-export function shareGlyphWidths(xterm: Terminal): void {
-  const cache = coreOf(xterm)._renderService._renderer.value._widthCache;
-  const measure = cache._measure.bind(cache);
-  cache._measure = (text, variant) => {
-    const key = [xterm.options.fontFamily, xterm.options.fontSize, devicePixelRatio, variant, text].join();
-    const width = glyphWidths.get(key) ?? measure(text, variant);
-    if (glyphWidths.size >= maxGlyphWidths) glyphWidths.clear();
-    // Off screen, everything measures 0.
-    if (width > 0) glyphWidths.set(key, width);
-    return width;
   };
 }
 

@@ -6,11 +6,11 @@ import { reportError } from "../api/errors";
 import type { Decision, Reason, ViewMessage } from "../api/wire";
 import { usePage } from "../state/store";
 import { Channel } from "./channel";
+import { installEmulation } from "./emulation";
 import {
   catchAsyncErrors,
   moveScrollbarOncePerWrite,
   resumeDrawing,
-  shareGlyphWidths,
   skipEmptySelections,
 } from "./internals";
 import { shiftEnter } from "./keyboard";
@@ -19,7 +19,6 @@ import { lookKey, viewOptions } from "./look";
 import { Renderer } from "./renderer";
 import { holdScrollDuringRedraws, scrollTo } from "./scroll";
 import { StallWatch } from "./stall";
-import { widths } from "./widths";
 
 /** What ends a view. After any of these it does nothing more, and waits to be disposed. */
 export interface ViewOwner {
@@ -57,7 +56,7 @@ export class View {
     ...viewOptions(),
     allowProposedApi: true,
     macOptionClickForcesSelection: true,
-    overviewRuler: { width: 10 },
+    scrollbar: { width: 10 },
   });
   readonly search = new SearchAddon();
   private readonly element = document.createElement("div");
@@ -175,8 +174,7 @@ export class View {
         },
       },
     ));
-    xterm.unicode.register(widths);
-    xterm.unicode.activeVersion = widths.version;
+    installEmulation(xterm);
     xterm.loadAddon(this.fit);
     xterm.loadAddon(this.search);
     xterm.open(this.element);
@@ -185,7 +183,6 @@ export class View {
       drawing: (error) => this.renderer.failed(error),
     });
     moveScrollbarOncePerWrite(xterm);
-    shareGlyphWidths(xterm);
     skipEmptySelections(xterm);
     addLinks(xterm, terminal);
     holdScrollDuringRedraws(xterm);

@@ -53,7 +53,7 @@ function describe(term) {
   const m = term.modes;
   const dec = core.coreService.decPrivateModes;
   const mouse = { none: 0, x10: 9, vt200: 1000, drag: 1002, any: 1003 }[m.mouseTrackingMode];
-  const encoding = { DEFAULT: 0, SGR: 1006, SGR_PIXELS: 1016 }[core.coreMouseService.activeEncoding];
+  const encoding = { DEFAULT: 0, SGR: 1006, SGR_PIXELS: 1016 }[core.mouseStateService.activeEncoding];
   const style = dec.cursorStyle ? { block: 2, underline: 4, bar: 6 }[dec.cursorStyle] - dec.cursorBlink : 0;
   out.push(`cursor ${active.x} ${active.y} pen ${pen(core._inputHandler.getAttrData())}`);
   out.push(['modes', m.insertMode, term.options.convertEol, m.originMode, m.wraparoundMode, m.reverseWraparoundMode,
@@ -64,7 +64,8 @@ function describe(term) {
 
 for await (const line of createInterface({ input: process.stdin })) {
   const { Cols: cols, Rows: rows, Scrollback: scrollback, Steps } = JSON.parse(line);
-  const term = new Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off' });
+  const term = new Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off',
+    vtExtensions: { kittyKeyboard: true }, quirks: { allowSetCursorBlink: true } });
   term.unicode.register(widths);
   term.unicode.activeVersion = widths.version;
   const result = { State: '', Replies: '' };
