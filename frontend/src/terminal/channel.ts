@@ -1,84 +1,146 @@
-import { openSocket, pageId } from "../api/endpoint";
+import { pageId } from "../api/endpoint";
+import { host } from "../api/link";
 import type { ViewMessage } from "../api/wire";
+import { nameOf } from "../state/names";
 import { usePage } from "../state/store";
 import { toast } from "../state/toasts";
+import { Outbox } from "./outbox";
 
 export interface Listener {
   /** The socket is open, for the first time or again. */
   opened?(): void;
-  message(message: ViewMessage): void;
+  message?(message: ViewMessage): void;
   output?(bytes: Uint8Array): void;
   /** The socket was lost. Unless the channel is closed now, it attaches again. */
   dropped?(): void;
 }
 
-const maxHeldBytes = 4 << 20;
-const encoder = new TextEncoder();
+/** The query of api.ViewPath, less the terminal and the page. */
+export type Query = Record<string, string>;
+
+/** Each terminal's one channel: that of its view, or a closed one whose input has no answer yet. */
+const channels = new Map<string, Channel>();
+
+function utf8Bytes(text: string): string {
+  if (/^[\x00-\x7f]*$/.test(text)) return text;
+  const bytes = new TextEncoder().encode(text);
+  let out = "";
+  for (let at = 0; at < bytes.length; at += 8192) out += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return out;
+}
 
 /** One viewer's socket. It outlives a crash of the host, after which attaching again is free. */
 export class Channel {
+  private readonly outbox: Outbox;
   private socket: WebSocket | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private waitMs = 0;
   private closed = false;
-  /** What was typed while the socket was not open. */
-  private held: Uint8Array<ArrayBuffer>[] = [];
 
+  /** `query` is asked at each attach, and told whether it is the first. */
   constructor(
-    private readonly query: { terminal: string; safe?: "1"; preview?: "1" },
-    private readonly listener: Listener,
+    private readonly terminal: string,
+    private query: (first: boolean) => Query,
+    private listener: Listener,
   ) {
+    const earlier = channels.get(terminal);
+    this.outbox = earlier?.outbox ?? new Outbox(pageId);
+    earlier?.end();
+    channels.set(terminal, this);
     this.attach();
   }
 
-  /** Whether it is waiting to attach. */
   get waiting(): boolean {
     return !this.socket || this.socket.readyState === WebSocket.CLOSED;
   }
 
+  get isOpen(): boolean {
+    return this.socket?.readyState === WebSocket.OPEN;
+  }
+
   send(message: ViewMessage): void {
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(message));
+    if (this.isOpen) this.socket?.send(JSON.stringify(message));
   }
 
-  input(data: string | Uint8Array<ArrayBuffer>): void {
-    const bytes = typeof data === "string" ? encoder.encode(data) : data;
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(bytes);
-    else if (this.held.reduce((sum, part) => sum + part.length, bytes.length) <= maxHeldBytes) this.held.push(bytes);
-    else toast("The input was not sent: the host is not answering.", { tone: "error" });
+  input(text: string): void {
+    this.inputBytes(utf8Bytes(text));
   }
 
+  /** Takes one character for each byte. */
+  inputBytes(bytes: string): void {
+    const row = usePage.getState().terminals.get(this.terminal);
+    if (!row || !bytes || this.closed) return;
+    if (this.outbox.add(bytes, row, performance.now())) this.flush();
+    else this.complain("The input was not sent: too much is waiting for the host already.");
+  }
+
+  /** Ends the viewer. The socket stays for as long as input has no answer. */
   close(): void {
+    if (this.closed) return;
     this.closed = true;
+    this.listener = {};
+    if (this.outbox.empty) return this.end();
+    // The safe view's attach is free.
+    this.query = () => ({ safe: "1" });
+    this.send({ type: "hide" });
+  }
+
+  private end(): void {
+    this.closed = true;
+    if (channels.get(this.terminal) === this) channels.delete(this.terminal);
     clearTimeout(this.timer);
     if (!this.socket) return;
     this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
+    this.socket = undefined;
+  }
+
+  private flush(): void {
+    if (this.isOpen) for (const keys of this.outbox.takeUnsent()) this.send({ type: "input", keys });
+  }
+
+  private complain(text: string): void {
+    const row = usePage.getState().terminals.get(this.terminal);
+    const sentence = text.charAt(0).toUpperCase() + text.slice(1);
+    toast(row ? `${nameOf(row)}: ${text}` : sentence, { tone: "error", key: `input ${this.terminal}` });
   }
 
   private attach(): void {
-    // Only the events socket looks for a host that is away; fifty views need not all do so.
-    if (usePage.getState().link.state !== "live") {
+    const { link, terminals } = usePage.getState();
+    if (this.closed && !terminals.has(this.terminal)) {
+      if (this.outbox.holdsTyping) this.complain("The last keys may not have arrived: their terminal is closed.");
+      return this.end();
+    }
+    // Only the events socket looks for a host that is away.
+    if (link.state !== "live") {
       this.timer = setTimeout(() => this.attach(), 100);
       return;
     }
-    const socket = (this.socket = openSocket("/v1/view", { ...this.query, page: pageId }));
-    // A view that attaches again has a scrollback, and perhaps a place in it, which a preview would lose.
-    delete this.query.preview;
+    const query = { ...this.query(!this.socket), terminal: this.terminal, page: pageId };
+    const socket = (this.socket = host.openSocket("/v1/view", query));
     socket.onopen = () => {
       this.listener.opened?.();
-      for (const bytes of this.held.splice(0)) socket.send(bytes);
+      this.outbox.rewind();
+      this.flush();
     };
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
-      if (typeof data !== "string") return this.listener.output?.(new Uint8Array(data));
-      const message = JSON.parse(data) as ViewMessage;
       this.waitMs = 0;
-      if (message.type === "error") toast(message.text ?? "The input was not taken.", { tone: "error" });
-      else this.listener.message(message);
+      if (typeof data === "string") this.receive(JSON.parse(data) as ViewMessage);
+      else this.listener.output?.(new Uint8Array(data));
     };
     socket.onclose = () => {
-      this.listener.dropped?.();
       this.waitMs = Math.min(this.waitMs * 2 || 100, 5000);
-      if (!this.closed) this.timer = setTimeout(() => this.attach(), this.waitMs);
+      this.timer = setTimeout(() => this.attach(), this.waitMs);
+      this.listener.dropped?.();
     };
+  }
+
+  private receive(message: ViewMessage): void {
+    const { type, seq = 0, text = "the input was not taken" } = message;
+    if (type === "error") return this.complain(text);
+    if (type !== "taken" && type !== "dropped") return this.listener.message?.(message);
+    const typed = this.outbox.answered(seq);
+    if (typed && type === "dropped") this.complain(text);
+    if (this.closed && this.outbox.empty) this.end();
   }
 }

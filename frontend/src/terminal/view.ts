@@ -160,20 +160,17 @@ export class View {
 
   private open(): void {
     const { xterm, terminal } = this;
-    const channel = (this.channel = new Channel(
-      { terminal, preview: "1" },
-      {
-        opened: () => this.use(),
-        message: (message) => this.guard(() => this.receive(message)),
-        output: (bytes) => this.guard(() => this.output(bytes)),
-        dropped: () => {
-          this.snapshot = undefined;
-          // What is still being drawn came on the old socket, and the new one must get no ack for it.
-          this.guard(() => this.write("", () => (this.unacked = 0)));
-          if (!this.shown) this.owner.dropped();
-        },
+    const channel = (this.channel = new Channel(terminal, (first) => ({ preview: first ? "1" : "" }), {
+      opened: () => this.use(),
+      message: (message) => this.guard(() => this.receive(message)),
+      output: (bytes) => this.guard(() => this.output(bytes)),
+      dropped: () => {
+        this.snapshot = undefined;
+        // What is still being drawn came on the old socket, and the new one must get no ack for it.
+        this.guard(() => this.write("", () => (this.unacked = 0)));
+        if (!this.shown) this.owner.dropped();
       },
-    ));
+    }));
     installEmulation(xterm);
     xterm.loadAddon(this.fit);
     xterm.loadAddon(this.search);
@@ -188,7 +185,7 @@ export class View {
     holdScrollDuringRedraws(xterm);
 
     xterm.onData((text) => channel.input(text));
-    xterm.onBinary((text) => channel.input(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
+    xterm.onBinary((text) => channel.inputBytes(text));
     xterm.onWriteParsed(() => {
       if (this.unacked < ackBytes) return;
       channel.send({ type: "ack", bytes: this.unacked });

@@ -41,7 +41,7 @@ export function SafeView({ terminal, trouble }: { terminal: Terminal; trouble: T
   const channel = useRef<Channel>(null);
   const keys = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
-    const opened = new Channel({ terminal: id, safe: "1" }, { message: (message) => setText(message.text ?? "") });
+    const opened = new Channel(id, () => ({ safe: "1" }), { message: (message) => setText(message.text ?? "") });
     channel.current = opened;
     return () => opened.close();
   }, [id]);
