@@ -82,6 +82,8 @@ type Activity struct {
 	State       State     `json:"state"`
 	StateSince  time.Time `json:"state_since"`
 	StateSource string    `json:"state_source"` // how Berth knows, for a person to read
+	// Foreground names the command that a shell is running now, if it is running one.
+	Foreground string `json:"foreground,omitempty"`
 	// Resumable names the agent whose conversation OpResume would bring back here.
 	Resumable string `json:"resumable,omitempty"`
 	// NeedsSetup is set while the agent runs without hooks because its Setup is SetupUnasked.

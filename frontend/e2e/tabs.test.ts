@@ -199,3 +199,16 @@ test("a program that has exited keeps its tab, and offers Restart", async () => 
   await expect.poll(() => focused(page)).toBe(id);
   await expectUncharged(berth);
 });
+
+test("a tab without a name is called by what it runs", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("");
+  const page = await openPage(berth);
+  const names = () => page.locator(".row-name, .pane-name").allTextContents();
+  await select(page, id);
+  await enter(page, "cat");
+  await enter(page, "echoed");
+  await expect.poll(names).toEqual([`cat ${id}`, `cat ${id}`]);
+  await page.keyboard.press("Control+C");
+  await expect.poll(names).toEqual([`bash ${id}`, `bash ${id}`]);
+});

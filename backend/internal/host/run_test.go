@@ -121,7 +121,7 @@ func TestAShellComesBackBelowItsOutputWithDefaultModes(t *testing.T) {
 	r.layout(shell, command)
 
 	r.Reboot()
-	if n := r.notice(api.NoticeRestored); len(n.Terminals) != 2 || !strings.Contains(n.Text, "mine") {
+	if n := r.notice(api.NoticeRestored); len(n.Terminals) != 2 || n.Text != "Restored 2 terminals. Only shells start again by themselves." {
 		t.Errorf("the notice is %+v", n)
 	}
 	for _, id := range []string{shell, command} {
@@ -147,6 +147,14 @@ func TestAShellComesBackBelowItsOutputWithDefaultModes(t *testing.T) {
 	}
 	if d := r.show(command); d.Status != api.StatusStopped || r.read(command) != "ran\n" {
 		t.Errorf("a command reran unasked: %+v", d)
+	}
+
+	if r.notice(api.NoticeRestored).Text == "" {
+		t.Error("the notice went while a command was still stopped")
+	}
+	bt.Do(t, r.Client, api.OpClose, api.CloseRequest{Terminal: command})
+	if n := r.notice(api.NoticeRestored); n.Text != "" {
+		t.Errorf("the notice outlived its purpose: %+v", n)
 	}
 }
 

@@ -40,6 +40,7 @@ export interface Activity {
   state: State;
   state_since: string;
   state_source: string;
+  foreground?: string;
   resumable?: string;
   needs_setup?: boolean;
 }
@@ -647,6 +648,7 @@ export interface Terminal {
   state: State;
   state_since: string;
   state_source: string;
+  foreground?: string;
   resumable?: string;
   needs_setup?: boolean;
 }

@@ -11,9 +11,11 @@ export type Named = Terminal & { apart?: string };
 
 /** What a terminal is called everywhere in the page. */
 export function nameOf(terminal: Named): string {
+  const { id, name, apart, agent, foreground, resumable, status, command } = terminal;
+  if (name) return apart ? `${name} · ${apart}` : name;
+  const runs = agent || foreground || (status !== "running" && resumable) || baseName(command[0] ?? "shell");
   // The id tells five shells apart, and is what the command line knows them by.
-  if (!terminal.name) return `${terminal.agent || baseName(terminal.command[0] ?? "terminal")} ${terminal.id}`;
-  return terminal.apart ? `${terminal.name} · ${terminal.apart}` : terminal.name;
+  return `${runs} ${id}`;
 }
 
 /** Marks the rows that share a name, as agents with one prompt do: by their agent, or else by their id. */

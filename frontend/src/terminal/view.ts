@@ -7,12 +7,7 @@ import type { Decision, Reason, ViewMessage } from "../api/wire";
 import { usePage } from "../state/store";
 import { Channel } from "./channel";
 import { installEmulation } from "./emulation";
-import {
-  catchAsyncErrors,
-  moveScrollbarOncePerWrite,
-  resumeDrawing,
-  skipEmptySelections,
-} from "./internals";
+import { catchAsyncErrors, moveScrollbarOncePerWrite, resumeDrawing, skipEmptySelections } from "./internals";
 import { shiftEnter } from "./keyboard";
 import { addLinks } from "./links";
 import { lookKey, viewOptions } from "./look";

@@ -50,6 +50,7 @@ type Program struct {
 	resumeBy time.Time // until when a shell that was told to resume is trusted to
 	forgetAt time.Time
 	final    string // the start of the last turn's final message
+	job      string // the name of what its shell is running
 
 	looking sync.Mutex // from a look at its processes until that is acted on; taken before the state lock
 }
@@ -187,6 +188,9 @@ func (s *Service) ActivityLocked(t *terminals.Terminal) api.Activity {
 		return api.Activity{State: api.StateIdle}
 	}
 	d := p.Activity()
+	if p.Job != 0 && t.Running() {
+		d.Foreground = p.job
+	}
 	if !p.resumeBy.IsZero() {
 		d.Resumable = ""
 	}

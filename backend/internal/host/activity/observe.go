@@ -83,6 +83,7 @@ func (s *Service) Look(p *Program) {
 				return
 			}
 			f.Dir, f.FullScreen = t.Cwd, t.Modes.AltScreen
+			s.nameJobLocked(p, f)
 			hadAgent := p.Agent != ""
 			p.SetForeground(f, s.state.Clock.Now())
 			if !hadAgent && p.Agent != "" {
@@ -90,6 +91,17 @@ func (s *Service) Look(p *Program) {
 			}
 		})
 	})
+}
+
+func (s *Service) nameJobLocked(p *Program, f agent.Foreground) {
+	name := ""
+	if p.Terminal.Shell && f.Job != 0 {
+		name = agent.ProgramName(f.Args)
+	}
+	if name != p.job {
+		p.job = name
+		s.feed.TerminalChangedLocked(p.Terminal.ID)
+	}
 }
 
 // jobOf is a foreground process as a Tracker knows it: 0 for the terminal's own program.

@@ -64,6 +64,7 @@ func (s *Service) closeLocked(t *Terminal) {
 func (s *Service) removeLocked(t *Terminal) {
 	t.closed = true
 	delete(s.all, t.ID)
+	s.leftStoppedLocked(t)
 	if t.Run != 0 {
 		s.feed.TerminalChangedLocked(t.ID)
 	}

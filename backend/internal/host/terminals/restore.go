@@ -1,10 +1,10 @@
 package terminals
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,31 +150,30 @@ func (s *Service) tellRestoredLocked(stopped []*Terminal) {
 	if len(stopped) == 0 {
 		return
 	}
-	const mostNamed = 8
-	var ids, named []string
-	shells := 0
+	var ids []string
 	for _, t := range stopped {
 		ids = append(ids, store.FormatID(t.ID))
-		if len(named) < mostNamed {
-			named = append(named, cmp.Or(t.Name, t.Label()))
-		}
-		if t.Shell {
-			shells++
-		}
 	}
-	text := fmt.Sprintf("Restored %s with scrollback: %s", countTerminals(len(ids)), strings.Join(named, ", "))
-	if !s.settings.Now().Terminal.PersistOutput {
-		text = strings.Replace(text, " with scrollback", "", 1)
-	}
-	if len(ids) > mostNamed {
-		text += fmt.Sprintf(" and %d more", len(ids)-mostNamed)
-	}
-	text += "."
-	if shells > 0 {
-		text += " Shells start again when you show them."
-	}
-	if shells < len(ids) {
-		text += " Other commands wait until you restart them."
+	text := fmt.Sprintf("Restored %s.", countTerminals(len(ids)))
+	if slices.ContainsFunc(stopped, func(t *Terminal) bool { return !t.Shell }) {
+		text += " Only shells start again by themselves."
+	} else {
+		text += " A shell starts again when you show it."
 	}
 	s.journal.TellLocked(api.NoticeRestored, text, ids...)
+}
+
+// leftStoppedLocked follows a terminal's start or removal. The notice of a restore goes with the
+// last of its terminals that was still stopped.
+func (s *Service) leftStoppedLocked(t *Terminal) {
+	stillStopped := func(id string) bool {
+		other := s.all[store.ParseID(id)]
+		return other != nil && other.Status == api.StatusStopped
+	}
+	for _, n := range s.journal.NoticesLocked() {
+		named := n.Kind == api.NoticeRestored && slices.Contains(n.Terminals, store.FormatID(t.ID))
+		if named && !slices.ContainsFunc(n.Terminals, stillStopped) {
+			s.journal.UntellLocked(api.NoticeRestored)
+		}
+	}
 }

@@ -45,6 +45,7 @@ func (s *Service) start(t *Terminal, how Start) error {
 			return s.StillThereLocked(t) // finishClose ends the program
 		}
 		t.beginLocked(program)
+		s.leftStoppedLocked(t)
 		t.Cwd, t.Title, t.Modes, t.nextFolder = dir, "", screen.Modes{}, ""
 		if program.Cols != t.Cols || program.Rows != t.Rows {
 			s.link.Resize(t.ID, t.Cols, t.Rows)

@@ -66,7 +66,7 @@ function Item({ message, threaded, now }: { message: Message; threaded: boolean;
   return (
     <div className={threaded ? "message message-reply" : "message"}>
       <div className="message-head">
-        <Party id={message.from} />
+        {message.from_program ? <span>A program</span> : <Party id={message.from} />}
         {!threaded && (
           <>
             <ArrowRight size={12} role="img" aria-label="to" />

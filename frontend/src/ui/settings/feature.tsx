@@ -1,7 +1,6 @@
 import { Settings } from "lucide-react";
 import { toggleScreen } from "../../state/focus";
 import type { Feature } from "../features";
-import { DeadKeys } from "./DeadKeys";
 import "./settings.css";
 import { editFile, SettingsScreen } from "./SettingsScreen";
 
@@ -17,7 +16,6 @@ export default {
     },
     { id: "settings.edit", title: "Edit config.toml", menu: "File", group: "settings", run: editFile },
   ],
-  banner: DeadKeys,
   screens: [
     {
       id: "settings",

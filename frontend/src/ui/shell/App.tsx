@@ -4,6 +4,7 @@ import { usePage } from "../../state/store";
 import { features, places } from "../features";
 import { Spinner } from "../kit";
 import { Dialogs } from "../kit/Dialog";
+import { DeadKeys } from "../settings/DeadKeys";
 import { Sidebar } from "../sidebar/Sidebar";
 import { Stage } from "../stage/Stage";
 import { Boundary } from "./Boundary";
@@ -39,6 +40,7 @@ function Workspace() {
   return (
     <Dragging>
       <Notices />
+      <DeadKeys />
       <div className="columns">
         <Left />
         <main className="main">
