@@ -15,6 +15,7 @@ import (
 	wails "github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"berth/backend/api"
+	"berth/backend/client"
 	"berth/backend/window"
 )
 
@@ -59,11 +60,12 @@ type Connection struct {
 	Endpoint api.Endpoint `json:"endpoint"`
 	Reason   string       `json:"reason"`
 	Refused  bool         `json:"refused"`
+	Stopped  bool         `json:"stopped"`
 }
 
 func connection(endpoint api.Endpoint, err error) Connection {
 	if err != nil {
-		return Connection{Reason: err.Error(), Refused: api.CodeOf(err) == api.CodeRefused}
+		return Connection{Reason: err.Error(), Refused: api.CodeOf(err) == api.CodeRefused, Stopped: errors.Is(err, client.ErrNotRunning)}
 	}
 	return Connection{Endpoint: endpoint}
 }

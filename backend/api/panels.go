@@ -26,6 +26,7 @@ type PageError struct {
 	Name    string `json:"name,omitempty"` // such as TypeError
 	Message string `json:"message,omitempty"`
 	Stack   string `json:"stack,omitempty"`
+	Repeats int    `json:"repeats,omitempty"` // how many more like it there were
 }
 
 // Paste is a PNG, JPEG, GIF, WebP or BMP image.

@@ -162,7 +162,7 @@ const (
 	KindClosed          Kind = "terminal.closed"
 	KindHostStarted     Kind = "host.started"
 	KindHostStopped     Kind = "host.stopped"
-	KindHostRequested   Kind = "host.requested" // by a person; Reason says what
+	KindHostRequested   Kind = "host.requested" // Reason says what; the host.stopped before it says by whom
 	KindHostAdmitted    Kind = "host.admitted"
 	KindHostRefused     Kind = "host.refused" // at the cap, Berth gives up until a person starts one
 	KindHostFailed      Kind = "host.failed"  // it could not start

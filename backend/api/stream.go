@@ -2,8 +2,12 @@ package api
 
 import "encoding/json"
 
-// EventsPath is the WebSocket on which the host sends an [Event] whenever something changes.
+// EventsPath is the WebSocket on which the host sends an [Event] whenever something changes. With
+// the query parameter pulse=1 it also sends one at least every PulseSeconds, and one as it leaves.
 const EventsPath = "/v1/events"
+
+// PulseSeconds is how long a host that was asked for a pulse may say nothing.
+const PulseSeconds = 2
 
 // Event holds what changed since the one before. The first on a socket is Full.
 type Event struct {
@@ -12,6 +16,10 @@ type Event struct {
 	Removed   []string   `json:"removed,omitempty"`
 	// Topics has the whole new value of each Topic that changed.
 	Topics map[string]json.RawMessage `json:"topics,omitempty"`
+	// Pulse is set on each Event of a socket that has a pulse.
+	Pulse bool `json:"pulse,omitempty"`
+	// Leaving says why this Event is the last: ReasonRestart, ReasonStop or ReasonShutdown.
+	Leaving Reason `json:"leaving,omitempty"`
 }
 
 // ViewPath is the WebSocket of one viewer of one terminal. Its query parameters:

@@ -102,7 +102,7 @@ func Open() (*Window, error) {
 	if err := errors.Join(os.Unsetenv(home.EnvToken), os.Unsetenv(home.EnvTerminal)); err != nil {
 		return nil, err
 	}
-	host, err := client.New(client.Options{Binary: binary})
+	host, err := client.New(client.Options{Binary: binary, StayStopped: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,3 +1,5 @@
+import { mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
   enter,
@@ -5,6 +7,7 @@ import {
   focused,
   openPage,
   pane,
+  runCommand,
   select,
   seriousViolations,
   shows,
@@ -47,7 +50,7 @@ test("views reconnect after the host is killed, uncharged, with every line once"
   await expectUncharged(berth);
 });
 
-test("a host that stays away is explained, and after it shells restart when shown and other programs wait", async () => {
+test("a stop is explained, and after it shells restart when shown and other programs wait", async () => {
   const berth = await startBerth();
   const shell = await berth.start("shell");
   const job = await berth.start("job", "echo ran; cat");
@@ -56,10 +59,9 @@ test("a host that stays away is explained, and after it shells restart when show
   await shows(page, shell, "42");
 
   await berth.cli("host", "stop");
-  await page.getByText("Berth cannot reach its host").waitFor();
+  await page.getByText("Berth is stopped").waitFor();
+  await page.getByText("berth host start").waitFor();
   expect(await seriousViolations(page)).toEqual([]);
-  await page.getByRole("button", { name: "Try again" }).click();
-  await page.locator(".toast").getByText("not answering").waitFor();
   expect((await berth.status()).running).toBe(false);
 
   await berth.cli("host", "start");
@@ -78,6 +80,52 @@ test("a host that stays away is explained, and after it shells restart when show
   await expectUncharged(berth);
 });
 
+test("a browser says why no host is there, and the panel then has each decision", async () => {
+  const berth = await startBerth({ config: '[recovery.host]\nwindow = "1h"\n' });
+  const id = await berth.start("shell");
+  const page = await openPage(berth, { allowErrors: true });
+  await shows(page, id, "$");
+  for (let kills = 0; kills < 4; kills++) {
+    await berth.cli("ls");
+    const { pid } = await berth.status();
+    expect(pid).toBeGreaterThan(1);
+    process.kill(pid, "SIGKILL");
+    await expect.poll(async () => (await berth.status()).pid).not.toBe(pid);
+  }
+  await page.getByRole("alert").getByText("ended unexpectedly").waitFor();
+  expect(await page.getByRole("button").count()).toBe(0);
+  await berth.cli("host", "start");
+  await page.locator("[data-link=live]").waitFor();
+  await runCommand(page, "Recovery");
+  await page.getByRole("img", { name: "Timeline: 3 admitted, 1 refused, 4 failed; Berth gave up" }).waitFor();
+
+  // No host can open a database that is a folder.
+  renameSync(join(berth.home, "berth.db"), join(berth.home, "moved.db"));
+  mkdirSync(join(berth.home, "berth.db"));
+  await expect(berth.cli("host", "restart")).rejects.toThrow("berth.db");
+  await page.getByRole("alert").getByText("no new one has been able to start").waitFor();
+  await page.getByText("berth host start").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+});
+
+test("a frozen host does not look healthy", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("shell");
+  const page = await openPage(berth);
+  await shows(page, id, "$");
+  const { pid } = await berth.status();
+  expect(pid).toBeGreaterThan(1);
+  const warning = page.getByText("The host has stopped answering");
+  process.kill(pid, "SIGSTOP");
+  try {
+    await warning.waitFor();
+  } finally {
+    process.kill(pid, "SIGCONT");
+  }
+  await warning.waitFor({ state: "detached" });
+  await expectUncharged(berth);
+});
+
 test("a page with a wrong token says how to get a link", async () => {
   const berth = await startBerth();
   const page = await openPage(berth);
@@ -85,7 +133,7 @@ test("a page with a wrong token says how to get a link", async () => {
   await page.getByRole("alert").getByText("berth web").waitFor();
 });
 
-test("uncaught errors reach the journal with their stack, and a flood of them is cut short", async () => {
+test("uncaught errors reach the journal with their stack, and a flood of them is counted in few calls", async () => {
   const berth = await startBerth();
   const id = await berth.start("shell");
   const page = await openPage(berth, { allowErrors: true });
@@ -99,5 +147,8 @@ test("uncaught errors reach the journal with their stack, and a flood of them is
   await expect
     .poll(async () => (await berth.call("journal.list", {})).find(({ kind }) => kind === "crash")?.detail)
     .toMatchObject({ part: "page", stack: expect.stringMatching(/resize.*\.js:\d+/) as string });
-  await expect.poll(() => reports).toBe(10);
+  const counted = async () =>
+    (await berth.call("journal.list", {})).reduce((sum, { kind, count }) => sum + (kind === "crash" ? count : 0), 0);
+  await expect.poll(counted).toBe(50);
+  expect(reports).toBeLessThan(10);
 });

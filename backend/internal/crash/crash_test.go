@@ -60,7 +60,7 @@ func TestCrashKeepsItsStackAndNoText(t *testing.T) {
 		if err := part(dir, "clean").Run(); err != nil {
 			t.Fatal(err)
 		}
-		pending := Pending(dir)
+		pending := Waiting(dir)
 		if len(left) != 1 || len(pending) != 1 || len(Leftovers(dir)) != 0 {
 			t.Fatalf("%s: leftovers %v, then pending %v", fate, left, pending)
 		}
@@ -71,7 +71,7 @@ func TestCrashKeepsItsStackAndNoText(t *testing.T) {
 			}
 		}
 		pending[0].Done()
-		if len(Pending(dir)) != 0 {
+		if len(Waiting(dir)) != 0 {
 			t.Errorf("%s: pending after Done", fate)
 		}
 	}
@@ -92,7 +92,7 @@ func TestLivePartIsNoCrashUntilKilled(t *testing.T) {
 	if err := part(dir, "clean").Run(); err != nil {
 		t.Fatal(err)
 	}
-	if got := append(Pending(dir), Leftovers(dir)...); len(got) != 0 {
+	if got := append(Waiting(dir), Leftovers(dir)...); len(got) != 0 {
 		t.Fatalf("a second launch made a crash of the first: %v", got)
 	}
 	_ = first.Process.Kill()
@@ -101,7 +101,7 @@ func TestLivePartIsNoCrashUntilKilled(t *testing.T) {
 		t.Fatalf("leftovers: %v", got)
 	}
 	Collect(dir, "window", "signal: killed")
-	if got := Pending(dir); len(got) != 1 || got[0].Cause != "signal: killed" || len(Leftovers(dir)) != 0 {
+	if got := Waiting(dir); len(got) != 1 || got[0].Cause != "signal: killed" || len(Leftovers(dir)) != 0 {
 		t.Fatalf("pending: %v", got)
 	}
 }
@@ -111,7 +111,7 @@ func TestPendingIsBounded(t *testing.T) {
 	for i := range MaxPending + 5 {
 		Collect(dir, "host", fmt.Sprint("exit status ", i))
 	}
-	if got := Pending(dir); len(got) != MaxPending || got[0].Cause != "exit status 5" {
+	if got := Waiting(dir); len(got) != MaxPending || got[0].Cause != "exit status 5" {
 		t.Fatalf("got %d, from %+v", len(got), got[0])
 	}
 }

@@ -75,11 +75,6 @@ func Waiting(dir string) []Record {
 	return records
 }
 
-// Pending returns the crashes among what is Waiting.
-func Pending(dir string) []Record {
-	return slices.DeleteFunc(Waiting(dir), func(r Record) bool { return r.Kind != api.KindCrash })
-}
-
 // Spool leaves records in a folder, and holds them in memory while the disk takes no writes.
 type Spool struct {
 	dir string

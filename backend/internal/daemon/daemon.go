@@ -180,7 +180,7 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 		}
 	}
 	noticed := time.Now()
-	s.Close()
+	s.Close(api.Reason(why))
 	h.Close(why)
 	if len(orphans) > 0 { // one that ignores the hangup must not outlive its stopped row
 		pty.EndOrphans(orphans, noticed, 2*time.Second)

@@ -36,7 +36,7 @@ func (h *Host) Status(context.Context, api.None) (api.HostStatus, error) {
 	outputs, _ := os.ReadDir(at.Output)
 	// An output file, its replacement while it is compacted, and one that was damaged.
 	c["output_files"] = api.Collection{Size: len(outputs), Bound: 3 * api.MaxTerminals}
-	c["pending_crashes"] = api.Collection{Size: len(crash.Pending(at.Crashes)), Bound: crash.MaxPending}
+	c["pending_crashes"] = api.Collection{Size: len(crash.Waiting(at.Crashes)), Bound: crash.MaxPending}
 	c["hung_folders"] = api.Collection{Size: folder.Stuck(), Bound: folder.MaxStuck}
 
 	switch kept, err := h.link.Status(); {

@@ -133,6 +133,17 @@ func TestARecordThatIsReadTwiceCountsOnce(t *testing.T) {
 	}
 }
 
+func TestAnAgentsRequestIsNamed(t *testing.T) {
+	text := build(sources{journal: []api.Entry{
+		entry(api.KindHostStopped, "", 1, 1, 1, api.Detail{Reason: api.ReasonStop, By: api.ActorAgent}),
+		entry(api.KindHostRequested, "", 0, 0, 1, api.Detail{Reason: api.ReasonStop}),
+		entry(api.KindHostRequested, "", 2, 2, 1, api.Detail{Reason: api.ReasonStart}),
+	}}).Explain()
+	if !strings.Contains(text, "stopped on request of an agent\n") || !strings.Contains(text, "started on request\n") {
+		t.Error(text)
+	}
+}
+
 func TestAJournalThatCannotBeReadIsNotCalledQuiet(t *testing.T) {
 	if text := build(sources{journalErr: errors.New("database is locked")}).Explain(); strings.Contains(text, "No recovery was asked for") {
 		t.Error(text)

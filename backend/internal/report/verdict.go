@@ -27,7 +27,7 @@ const (
 	admitted outcome = "admitted"
 	refused  outcome = "refused"
 	fault    outcome = "fault"
-	// requested is what a person chose to do, which is neither a fault nor a recovery.
+	// requested is what someone chose to do, which is neither a fault nor a recovery.
 	requested outcome = "requested"
 )
 
@@ -44,7 +44,7 @@ var trouble = map[api.Kind]struct {
 	api.KindReloadRefused:   {"reload", refused},
 	api.KindHostAdmitted:    {"restart", admitted},
 	api.KindHostRefused:     {"restart", refused},
-	api.KindHostRequested:   {"by a person", requested},
+	api.KindHostRequested:   {"on request", requested},
 	api.KindHostFailed:      {"failed to start", fault},
 	api.KindRestartFailed:   {"could not be restarted", fault},
 	api.KindCrash:           {"crashed", fault},
@@ -63,7 +63,7 @@ type incident struct {
 // incidents returns the newest incidents, newest first, and how many older ones there are.
 func (b *Bundle) incidents() (newest []incident, older int) {
 	var entries []api.Entry
-	for _, e := range withoutChosenStops(b.journal) {
+	for _, e := range withChoices(b.journal) {
 		if _, ok := trouble[e.Kind]; ok {
 			entries = append(entries, e)
 		}
@@ -90,18 +90,24 @@ func (b *Bundle) incidents() (newest []incident, older int) {
 	return all[:n], len(all) - n
 }
 
-// withoutChosenStops leaves out the programs that ended because a person stopped Berth. The next
-// host journals those as it starts.
-func withoutChosenStops(journal []api.Entry) (kept []api.Entry) {
+// withChoices marks what was chosen. A request gets the caller that the leaving host knew, and the
+// programs that ended because Berth was told to stop, which the next host journals, are left out.
+func withChoices(journal []api.Entry) (kept []api.Entry) {
 	var stopping, afterStop bool
+	var by api.Actor
 	for _, e := range journal {
-		switch {
-		case e.Kind == api.KindHostRequested, e.Kind == api.KindHostStopped:
+		switch e.Kind {
+		case api.KindHostStopped:
+			stopping, by = stopping || e.Detail.Reason == api.ReasonStop, e.Detail.By
+		case api.KindHostRequested:
 			stopping = stopping || e.Detail.Reason == api.ReasonStop
-		case e.Kind == api.KindHostStarted:
+			e.Detail.By, by = by, ""
+		case api.KindHostStarted:
 			afterStop, stopping = stopping, false
-		case e.Kind == api.KindStopped && afterStop:
-			continue
+		case api.KindStopped:
+			if afterStop {
+				continue
+			}
 		}
 		kept = append(kept, e)
 	}
@@ -138,6 +144,9 @@ type verdict struct {
 	reasons, refusals map[string]int
 }
 
+// A person's request needs no mention.
+var requesters = map[api.Actor]string{api.ActorAgent: " of an agent"}
+
 var participles = map[api.Reason]string{api.ReasonStart: "started", api.ReasonRestart: "restarted", api.ReasonStop: "stopped"}
 
 // verdicts returns the gravest first, and how many more there are.
@@ -148,7 +157,7 @@ func (in incident) verdicts() (gravest []*verdict, more int) {
 		t := trouble[e.Kind]
 		key := [2]string{subject(e), t.noun}
 		if t.outcome == requested {
-			key[1] = "was " + cmp.Or(participles[e.Detail.Reason], "called for") + " " + t.noun
+			key[1] = "was " + cmp.Or(participles[e.Detail.Reason], "called for") + " " + t.noun + requesters[e.Detail.By]
 			e.Detail = api.Detail{}
 		}
 		v := byKey[key]
@@ -253,7 +262,7 @@ func commonest(counts map[string]int) []string {
 type totals struct{ Admitted, Refused, Crashes, OtherFaults int }
 
 func (b *Bundle) totals() (t totals) {
-	for _, e := range withoutChosenStops(b.journal) {
+	for _, e := range withChoices(b.journal) {
 		switch outcome := trouble[e.Kind].outcome; {
 		case outcome == admitted:
 			t.Admitted += e.Count

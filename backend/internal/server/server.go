@@ -37,6 +37,7 @@ type Server struct {
 
 	mu      sync.Mutex
 	closing bool
+	why     api.Reason
 }
 
 // windowOrigins are those of the Wails window on each system, and under `wails dev`.
@@ -68,9 +69,9 @@ func Start(h *host.Host, l net.Listener, a home.Address, page fs.FS) *Server {
 }
 
 // Close tells waiting clients to come back, and gives other requests a moment to finish.
-func (s *Server) Close() {
+func (s *Server) Close(why api.Reason) {
 	s.mu.Lock()
-	s.closing = true
+	s.closing, s.why = true, why
 	s.mu.Unlock()
 	s.cancel(state.ErrLeaving)
 	finished := make(chan struct{})
@@ -87,6 +88,13 @@ func (s *Server) Close() {
 	case <-time.After(3 * time.Second):
 	}
 	_ = s.http.Close()
+}
+
+// whyLeaving is "" until Close.
+func (s *Server) whyLeaving() api.Reason {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.why
 }
 
 // ServeHTTP refuses another site's page, and a name that was rebound to loopback.

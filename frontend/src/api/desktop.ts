@@ -9,6 +9,8 @@ export type Connection =
       reason: string;
       /** The host's budget is spent: only `tryAgain` starts another. */
       refused: boolean;
+      /** Berth was stopped on purpose: only `tryAgain` starts it. */
+      stopped?: boolean;
     };
 
 /** One entry of the menu bar. The window adds Quit and each system's standard entries itself. */
@@ -74,7 +76,7 @@ export interface Desktop {
   quitAndStop(): void;
 }
 
-type Found = { endpoint: Endpoint; reason: string; refused: boolean };
+type Found = { endpoint: Endpoint; reason: string; refused: boolean; stopped: boolean };
 
 /** The methods of App in app.go. */
 interface App {
@@ -109,8 +111,8 @@ function call<T>(pending: Promise<T>): Promise<T> {
   });
 }
 
-function connection({ endpoint, reason, refused }: Found): Connection {
-  return reason ? { ok: false, reason, refused } : { ok: true, endpoint };
+function connection({ endpoint, reason, refused, stopped }: Found): Connection {
+  return reason ? { ok: false, reason, refused, stopped } : { ok: true, endpoint };
 }
 
 function bridge(app: App, runtime: Runtime): Desktop {

@@ -26,6 +26,7 @@ export const MinSize = 2;
 export const NoticeHeader = "Berth-Notice";
 export const Protocol = 1;
 export const ProtocolHeader = "Berth-Protocol";
+export const PulseSeconds = 2;
 export const StyleBold = 1;
 export const StyleDim = 2;
 export const StyleInverse = 8;
@@ -280,6 +281,8 @@ export interface Event {
   terminals?: Terminal[];
   removed?: string[];
   topics?: Record<string, unknown>;
+  pulse?: boolean;
+  leaving?: Reason;
 }
 
 export interface Extent {
@@ -439,6 +442,7 @@ export interface PageError {
   name?: string;
   message?: string;
   stack?: string;
+  repeats?: number;
 }
 
 export interface Paste {

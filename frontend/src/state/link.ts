@@ -2,10 +2,11 @@
 import { ApiError, host, messageOf } from "../api/link";
 import { desktop, type Connection } from "../api/desktop";
 import { endpointFromAddress } from "../api/endpoint";
-import type { Event } from "../api/wire";
+import type { Event, Reason } from "../api/wire";
 import { isSuperseded } from "./arrange";
 import { applyEvent, type Model } from "./model";
-import { usePage } from "./store";
+import { watchPulse } from "./pulse";
+import { usePage, type Outage } from "./store";
 
 /** The waits between tries. A host that is still away after all of them is shown as down. */
 const waitsMs = [50, 150, 300, 500, 500, 1000, 1000, 1500];
@@ -14,6 +15,8 @@ const downWaitMs = 3000;
 let failures = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let busy = false;
+/** Why the last host left, if it said so. */
+let leaving: Reason | undefined;
 const arrived: Event[] = [];
 
 /** Connects, and again whenever the connection is lost. */
@@ -37,9 +40,9 @@ async function findInBrowser(): Promise<Connection> {
     return { ok: true, endpoint };
   } catch (error) {
     if (error instanceof ApiError && error.code === "unauthorized") {
-      return { ok: false, refused: true, reason: "This page has no valid token. Run “berth web” for a new link." };
+      return { ok: false, refused: true, reason: messageOf(error) };
     }
-    return { ok: false, refused: false, reason: messageOf(error) };
+    return { ok: false, refused: false, stopped: leaving === "stop", reason: messageOf(error) };
   }
 }
 
@@ -48,12 +51,27 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
   busy = true;
   clearTimeout(timer);
   const found = await find().catch((error): Connection => ({ ok: false, refused: false, reason: messageOf(error) }));
-  if (!found.ok) return retry(found.reason, found.refused);
+  if (!found.ok) return retry({ cause: causeOf(found), reason: found.reason });
 
   host.pointAt(found.endpoint);
-  const socket = host.openSocket("/v1/events");
-  socket.onmessage = ({ data }) => receive(JSON.parse(data as string) as Event);
-  socket.onclose = () => retry("The host is not answering.", false);
+  const socket = host.openSocket("/v1/events", { pulse: "1" });
+  const pulse = watchPulse((silent) => usePage.setState({ link: { state: "live", silent } }));
+  socket.onmessage = ({ data }) => {
+    const event = JSON.parse(data as string) as Event;
+    if (event.pulse) pulse.beat();
+    leaving = event.leaving;
+    if (event.full ?? event.terminals ?? event.removed ?? event.topics) receive(event);
+  };
+  socket.onclose = () => {
+    pulse.stop();
+    retry({ cause: "unknown", reason: "The host is not answering." });
+  };
+}
+
+function causeOf({ stopped, refused }: Connection & { ok: false }): Outage["cause"] {
+  if (stopped) return "stopped";
+  if (refused) return desktop ? "refused" : "token";
+  return leaving === "restart" ? "restart" : "unknown";
 }
 
 // A busy page draws once for all the events that have piled up. A hidden page's timers are
@@ -82,10 +100,11 @@ function applyArrived(): void {
 }
 
 // Looking again never starts a host past its budget, and notices one that a person started elsewhere.
-function retry(reason: string, refused: boolean): void {
+function retry(outage: Outage): void {
   busy = false;
-  const wait = refused ? undefined : waitsMs[failures++];
-  if (wait === undefined) usePage.setState({ link: { state: "down", reason } });
+  const mayPass = outage.cause === "restart" || outage.cause === "unknown";
+  const wait = mayPass ? waitsMs[failures++] : undefined;
+  if (wait === undefined) usePage.setState({ link: { state: "down", outage } });
   else if (usePage.getState().link.state === "live") usePage.setState({ link: { state: "lost" } });
   timer = setTimeout(connect, wait ?? downWaitMs);
 }

@@ -6,8 +6,18 @@ import { tabOf, terminalsOf } from "../layout/layout";
 import type { OpenDialog } from "./dialogs";
 import { emptyModel, type Model } from "./model";
 
-/** How the page stands with the host. While it is `lost`, the last picture stays on screen. */
-export type Link = { state: "connecting" | "live" | "lost" } | { state: "down"; reason: string };
+/** Why there is no host, as far as the page knows. `reason` is for a person. */
+export interface Outage {
+  cause: "stopped" | "restart" | "refused" | "token" | "unknown";
+  reason: string;
+}
+
+/**
+ * How the page stands with the host. While it is `lost`, the last picture stays on screen. A `silent`
+ * host is connected but frozen.
+ */
+export type Link =
+  { state: "connecting" | "lost" } | { state: "live"; silent?: boolean } | { state: "down"; outage: Outage };
 
 export interface PageState extends Model {
   link: Link;

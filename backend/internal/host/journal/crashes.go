@@ -19,15 +19,17 @@ const (
 	maxPageErrors       = 20
 	pageErrorSpan       = time.Hour
 	maxPageMessageBytes = 500
+	maxPageRepeats      = 1_000_000
 	maxPageStackBytes   = 64 << 10
 )
 
-// CollectCrashes moves the crash records of every part into the journal.
+// CollectCrashes moves what was recorded without a host into the journal: every part's crashes,
+// and the keeper's decisions.
 func (s *Service) CollectCrashes() {
 	s.collecting.Lock()
 	defer s.collecting.Unlock()
-	for _, r := range crash.Pending(s.state.Home.Crashes) {
-		e := store.Event{At: r.At, Kind: api.KindCrash, Detail: api.Detail{Part: r.Part, Cause: r.Cause, Stack: r.Stack}}
+	for _, r := range crash.Waiting(s.state.Home.Crashes) {
+		e := store.Event{At: r.At, Kind: r.Kind, Detail: r.Detail, Fold: r.Key(), Once: true}
 		err := s.state.Try(func() error {
 			return s.state.UpdateLocked(func(tx *store.Tx) error { return s.AddLocked(tx, e) })
 		})
@@ -69,7 +71,7 @@ func (s *Service) PageError(_ context.Context, r api.PageError) (api.None, error
 		} else {
 			fold, d = "further", api.Detail{Part: "page", Cause: "Error", Message: "further errors, which are only counted"}
 		}
-		s.RecordLocked(store.Event{Kind: api.KindCrash, Fold: fold, Detail: d})
+		s.RecordLocked(store.Event{Kind: api.KindCrash, Fold: fold, Detail: d, Repeats: min(max(r.Repeats, 0), maxPageRepeats)})
 	})
 	return api.None{}, nil
 }

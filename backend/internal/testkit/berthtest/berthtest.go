@@ -147,7 +147,7 @@ func (b *Berth) TryHost() error {
 	}
 	s := server.Start(h, l, address, nil)
 	b.Host, b.stop = h, func(why keeper.Leave) {
-		s.Close()
+		s.Close(api.Reason(why))
 		h.Close(why)
 		hangUp()
 		b.Client.Close()

@@ -2,10 +2,10 @@ import "./recovery.css";
 
 import { Download } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { useAnswer } from "../../api/useAnswer";
-import { usePaced } from "../../api/usePaced";
+import { useAnswer } from "../../state/useAnswer";
+import { usePaced } from "../../state/usePaced";
 import type { Budget, Entry, Policy } from "../../api/wire";
-import { selectTerminal } from "../../state/actions";
+import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useTerminals, useTopic } from "../../state/store";
 import { Banner, Button, formatSpan, Panel, Spinner, toastError, useNow } from "../kit";
@@ -30,7 +30,7 @@ export function Recovery() {
   const lanes = lanesOf(journal ?? [], now, range);
   const troubledFirst = terminals.toSorted((a, b) => Number(lanes.has(b.id)) - Number(lanes.has(a.id)));
   const closed = [...lanes.keys()].filter((id) => id !== appLane && !terminals.some((open) => open.id === id));
-  const crashes = (journal ?? []).filter(({ kind }) => kind === "crash").slice(-maxCrashes);
+  const crashes = (journal ?? []).filter(({ kind }) => kind === "crash" || kind === "host.failed").slice(-maxCrashes);
 
   return (
     <Panel title="Recovery" width={440} footer={<Export />}>
@@ -143,11 +143,11 @@ function Meter({ label, budget, policy }: { label: string; budget?: Budget; poli
   );
 }
 
-function Crash({ entry: { detail, count, last_at }, now }: { entry: Entry; now: number }) {
+function Crash({ entry: { kind, detail, count, last_at }, now }: { entry: Entry; now: number }) {
   return (
     <details className="recovery-crash">
       <summary>
-        <b>{detail.part}</b> {detail.cause}
+        <b>{detail.part ?? "host"}</b> {kind === "crash" ? detail.cause : "could not start"}
         {count > 1 && ` × ${count.toLocaleString("en")}`}
         <time className="muted" dateTime={last_at} title={new Date(last_at).toLocaleString()}>
           {formatSpan(now - Date.parse(last_at))} ago

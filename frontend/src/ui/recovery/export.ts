@@ -1,4 +1,4 @@
-import { call, messageOf } from "../../api/call";
+import { host, messageOf } from "../../api/link";
 import { desktop } from "../../api/desktop";
 import { toast } from "../kit";
 
@@ -9,7 +9,7 @@ export async function exportDiagnostics(): Promise<void> {
     if (path) toast(`Saved ${path}`);
     return;
   }
-  const { name, data } = await call("diagnostics.bundle", {}).catch((cause: unknown) => {
+  const { name, data } = await host.call("diagnostics.bundle", {}).catch((cause: unknown) => {
     throw new Error(`${messageOf(cause)} “berth diagnostics export -o FILE.zip” works without a host.`, { cause });
   });
   const bytes = Uint8Array.from(atob(data), (char) => char.charCodeAt(0));

@@ -1,5 +1,5 @@
 import { LifeBuoy } from "lucide-react";
-import { togglePanel } from "../../state/actions";
+import { togglePanel } from "../../state/focus";
 import type { Feature } from "../features";
 import { exportDiagnostics } from "./export";
 import { Recovery } from "./Recovery";

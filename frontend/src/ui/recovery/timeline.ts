@@ -16,6 +16,8 @@ export interface Mark {
 export interface Lane {
   marks: Mark[];
   totals: Record<Outcome, number>;
+  /** The host budget reached its cap. */
+  gaveUp?: boolean;
 }
 
 /** The lane of what concerns no one terminal. */
@@ -25,6 +27,9 @@ const outcomes: Partial<Record<Kind, Outcome>> = {
   "remount.admitted": "admitted",
   "restart.admitted": "admitted",
   "reload.admitted": "admitted",
+  "host.admitted": "admitted",
+  "host.refused": "refused",
+  "host.failed": "failed",
   "remount.refused": "refused",
   "restart.refused": "refused",
   "reload.refused": "refused",
@@ -68,6 +73,7 @@ export function lanesOf(journal: Entry[], now: number, rangeMs: number): Map<str
     const lane = lanes.get(entry.terminal) ?? { marks: [], totals: { admitted: 0, refused: 0, failed: 0 } };
     lanes.set(entry.terminal, lane);
     lane.totals[outcome] += entry.count;
+    lane.gaveUp ||= entry.kind === "host.refused" && entry.detail.refusal === "cap";
     const last = lane.marks.findLast((mark) => mark.outcome === outcome);
     if (last && from <= (outcome === "refused" ? last.to : last.from) + touching) {
       last.to = Math.max(last.to, to);
@@ -80,9 +86,10 @@ export function lanesOf(journal: Entry[], now: number, rangeMs: number): Map<str
 }
 
 /** "3 admitted, 1,107 refused" */
-export function summary({ totals }: Lane): string {
-  return Object.entries(totals)
+export function summary({ totals, gaveUp }: Lane): string {
+  const counts = Object.entries(totals)
     .filter(([, count]) => count > 0)
     .map(([outcome, count]) => `${count.toLocaleString("en")} ${outcome}`)
     .join(", ");
+  return gaveUp ? `${counts}; Berth gave up` : counts;
 }

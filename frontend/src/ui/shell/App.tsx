@@ -25,7 +25,7 @@ export function App() {
             <Spinner label="Starting…" />
           </main>
         )}
-        {link.state === "down" && <HostDown reason={link.reason} />}
+        {link.state === "down" && <HostDown outage={link.outage} />}
         {(link.state === "live" || link.state === "lost") && <Workspace />}
       </Boundary>
       <Boundary name="A dialog">

@@ -1,8 +1,98 @@
-import { Download, RotateCw, Unplug } from "lucide-react";
-import { useState } from "react";
+import { Download, Play, Power, RotateCw, Unplug } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { desktop } from "../../api/desktop";
 import { tryAgain } from "../../state/link";
+import type { Outage } from "../../state/store";
 import { Button, EmptyState, toast, toastError } from "../kit";
+
+/** What stands in for the terminals while there is no host. A browser can start none, so it names the command. */
+export function HostDown({ outage }: { outage: Outage }) {
+  if (outage.cause === "stopped") return <Stopped />;
+  if (outage.cause === "token") {
+    return (
+      <Screen icon={Unplug} title="This page needs a new link">
+        <p role="alert">
+          Its token is missing or out of date. Run <code>berth web</code> for another.
+        </p>
+      </Screen>
+    );
+  }
+  return desktop ? <DownInWindow reason={outage.reason} /> : <DownInBrowser restarting={outage.cause === "restart"} />;
+}
+
+function Stopped() {
+  return (
+    <Screen icon={Power} title="Berth is stopped" actions={desktop && <Start icon={Play} label="Start" />}>
+      <p role="status">Its programs have ended. Your tabs and their text are kept.</p>
+      {!desktop && (
+        <p>
+          Run <code>berth host start</code>, and this page comes back by itself.
+        </p>
+      )}
+    </Screen>
+  );
+}
+
+function DownInWindow({ reason }: { reason: string }) {
+  const actions = (
+    <>
+      <Start icon={RotateCw} label="Try again" />
+      <Button icon={Download} onClick={() => void exportBundle().catch(toastError)}>
+        Export diagnostics
+      </Button>
+    </>
+  );
+  return (
+    <Screen icon={Unplug} title="Berth cannot reach its host" actions={actions}>
+      <p className="host-reason" role="alert">
+        {sentence(reason)}
+      </p>
+      <p>A crash of the host ends no program. Your terminals come back here as soon as a host runs.</p>
+    </Screen>
+  );
+}
+
+function DownInBrowser({ restarting }: { restarting: boolean }) {
+  return (
+    <Screen icon={Unplug} title="Berth cannot reach its host">
+      <p className="host-reason" role="alert">
+        {restarting
+          ? "The host left for a restart, and no new one has been able to start."
+          : "The host ended unexpectedly, and no new one has started."}
+      </p>
+      <p>
+        Run <code>berth host start</code>. It starts one, or says what is in the way. This page then comes back by
+        itself.
+      </p>
+      <p>
+        For a bug report, run <code>berth diagnostics export</code>.
+      </p>
+    </Screen>
+  );
+}
+
+function Screen(props: Parameters<typeof EmptyState>[0]): ReactNode {
+  return (
+    <main className="main">
+      <EmptyState {...props} />
+    </main>
+  );
+}
+
+function Start({ icon, label }: { icon: typeof Play; label: string }) {
+  const [starting, setStarting] = useState(false);
+  const start = () => {
+    setStarting(true);
+    void tryAgain()
+      .catch(toastError)
+      .finally(() => setStarting(false));
+  };
+  return (
+    <Button variant="primary" icon={icon} onClick={() => starting || start()} autoFocus>
+      {starting ? "Starting…" : label}
+    </Button>
+  );
+}
 
 async function exportBundle(): Promise<void> {
   const path = await desktop?.exportDiagnostics();
@@ -13,42 +103,4 @@ async function exportBundle(): Promise<void> {
 function sentence(reason: string): string {
   const cause = reason.replace(/; your programs.*/s, ".");
   return cause.charAt(0).toUpperCase() + cause.slice(1);
-}
-
-export function HostDown({ reason }: { reason: string }) {
-  const [trying, setTrying] = useState(false);
-  const retry = () => {
-    setTrying(true);
-    void tryAgain()
-      .catch(toastError)
-      .finally(() => setTrying(false));
-  };
-  const actions = (
-    <>
-      <Button variant="primary" icon={RotateCw} onClick={() => trying || retry()} autoFocus>
-        {trying ? "Trying…" : "Try again"}
-      </Button>
-      {desktop && (
-        <Button icon={Download} onClick={() => void exportBundle().catch(toastError)}>
-          Export diagnostics
-        </Button>
-      )}
-    </>
-  );
-  return (
-    <main className="main">
-      <EmptyState icon={Unplug} title="Berth cannot reach its host" actions={actions}>
-        <p className="host-reason" role="alert">
-          {sentence(reason)}
-        </p>
-        <p>A crash of the host ends no program. Your terminals come back here as soon as a host runs.</p>
-        {!desktop && (
-          <p>
-            Start one with <code>berth host start</code>. For a bug report, run{" "}
-            <code>berth diagnostics export -o berth.zip</code>.
-          </p>
-        )}
-      </EmptyState>
-    </main>
-  );
 }

@@ -6,11 +6,17 @@ import { Button, IconButton, Spinner } from "../kit";
 export function Toasts() {
   const toasts = useToasts((state) => state.toasts);
   const lost = usePage((state) => state.link.state === "lost");
+  const silent = usePage(({ link }) => link.state === "live" && link.silent);
   return (
     <div className="toasts" aria-live="polite">
       {lost && (
         <div className="toast late">
           <Spinner label="Reconnecting to the host…" />
+        </div>
+      )}
+      {silent && (
+        <div className="toast">
+          <Spinner label="The host has stopped answering…" />
         </div>
       )}
       {toasts.map(({ key, text, tone, action }) => (
