@@ -47,7 +47,7 @@ type Link struct {
 	streams  map[int64]*Stream
 	calls    map[int64]chan result
 	lastCall int64
-	runs     map[int64]int   // each program's run, until it is forgotten
+	held     map[int64]*held // until it is forgotten
 	overdue  map[int64]int64 // the call of each terminal's spawn that timed out, until it is answered
 	probe    func()
 	probing  bool
@@ -58,7 +58,7 @@ func Dial(r io.Reader, w io.Writer) (*Link, error) {
 	l := &Link{
 		wire: newWire(r, w), done: make(chan struct{}), leave: make(chan Leave, 1),
 		callPatience: callPatience, spawnPatience: spawnPatience, probe: func() {},
-		streams: map[int64]*Stream{}, calls: map[int64]chan result{}, runs: map[int64]int{}, overdue: map[int64]int64{},
+		streams: map[int64]*Stream{}, calls: map[int64]chan result{}, held: map[int64]*held{}, overdue: map[int64]int64{},
 	}
 	l.out.wire = l.wire
 	for greeted := false; !greeted; {
@@ -87,8 +87,7 @@ func (l *Link) introduce(f frame) (greeted bool, err error) {
 	case kindProgram:
 		var p Program
 		err = json.Unmarshal(f.payload, &p)
-		l.Programs = append(l.Programs, p)
-		l.runs[p.ID] = p.Run
+		l.adopt(p)
 	case kindHello:
 		return true, json.Unmarshal(f.payload, &l.Hello)
 	default:
@@ -153,6 +152,7 @@ func (l *Link) answeredLocked(f frame) {
 		if call == f.n {
 			delete(l.overdue, id)
 			if r.Error == nil { // its caller was told that it failed
+				delete(l.held, id)
 				l.tell(kindForget, id, 0, nil)
 			}
 		}
@@ -244,7 +244,10 @@ func (l *Link) await(c call, patience time.Duration, consequence string) (result
 }
 
 // Ready says that the host serves clients.
-func (l *Link) Ready() { l.tell(kindReady, 0, Protocol, encode([]Ability{CanPing})) }
+func (l *Link) Ready() {
+	l.releaseHandovers()
+	l.tell(kindReady, 0, Protocol, encode([]Ability{CanPing}))
+}
 
 // Fail says why the host can't start.
 func (l *Link) Fail(err error) { l.tell(kindFail, 0, 0, []byte(err.Error())) }
@@ -278,7 +281,9 @@ func (l *Link) Spawn(id int64, s Spawn) (Program, error) {
 		l.mu.Unlock()
 		return Program{}, errFrozen(l.Hello.PID, consequence)
 	}
-	delete(l.runs, id)
+	if last := l.held[id]; last != nil {
+		last.run = 0 // no keys may follow this frame, until it is answered
+	}
 	c := l.callLocked(kindSpawn, id, payload)
 	l.mu.Unlock()
 	r, err := l.await(c, l.spawnPatience, consequence)
@@ -287,7 +292,7 @@ func (l *Link) Spawn(id int64, s Spawn) (Program, error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.runs[id] = s.Run
+	l.held[id] = &held{run: s.Run, meta: s.Meta}
 	return Program{ID: id, Run: s.Run, PID: r.PID, Cols: s.Cols, Rows: s.Rows}, nil
 }
 
@@ -307,11 +312,11 @@ func (l *Link) Type(id int64, keys api.Keys) error {
 		k, payload = kindInput, bytes.Clone(keys.Data)
 	}
 	l.mu.Lock()
-	switch run, held := l.runs[id]; {
-	case !held:
+	switch p := l.held[id]; {
+	case p == nil || p.run == 0:
 		l.mu.Unlock()
 		return errEnded
-	case run != keys.Run:
+	case p.run != keys.Run:
 		l.mu.Unlock()
 		return errOtherRun
 	case keys.Again && k == kindInput:
@@ -327,7 +332,10 @@ func (l *Link) Type(id int64, keys api.Keys) error {
 // Input is Type for whichever run there is.
 func (l *Link) Input(id int64, data []byte) error {
 	l.mu.Lock()
-	run := l.runs[id]
+	run := 0
+	if p := l.held[id]; p != nil {
+		run = p.run
+	}
 	l.mu.Unlock()
 	return l.Type(id, api.Keys{Run: run, Data: data})
 }
@@ -336,9 +344,6 @@ func (l *Link) Input(id int64, data []byte) error {
 func (l *Link) Resize(id int64, cols, rows int) {
 	l.tell(kindResize, id, int64(cols)<<16|int64(rows), nil)
 }
-
-// SetMeta replaces a Program's Meta. meta must not change afterwards.
-func (l *Link) SetMeta(id int64, meta []byte) { l.tell(kindMeta, id, 0, meta) }
 
 // End ends a process tree. Its Stream reports the exit.
 func (l *Link) End(id int64) { l.tell(kindEnd, id, 0, nil) }
@@ -350,6 +355,6 @@ func (l *Link) Recorded(id int64) { l.tell(kindRecorded, id, 0, nil) }
 func (l *Link) Forget(id int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.runs, id)
+	delete(l.held, id)
 	l.tell(kindForget, id, 0, nil)
 }

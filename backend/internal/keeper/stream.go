@@ -4,8 +4,10 @@ import "sync"
 
 // Stream is one run's output, for one reader.
 type Stream struct {
-	link *Link
-	id   int64
+	link  *Link
+	id    int64
+	begun chan struct{}
+	begin func()
 
 	mu      sync.Mutex
 	arrived sync.Cond
@@ -17,11 +19,12 @@ type Stream struct {
 
 // Follow asks for a program's output from offset, which is at least its Start.
 func (l *Link) Follow(id, offset int64) *Stream {
-	s := &Stream{link: l, id: id, offset: offset}
+	s := &Stream{link: l, id: id, offset: offset, begun: make(chan struct{})}
+	s.begin = sync.OnceFunc(func() { close(s.begun) })
 	s.arrived.L = &s.mu
 	l.mu.Lock()
 	if l.streams == nil {
-		s.ended = true
+		s.finish(nil)
 	} else {
 		l.streams[id] = s
 	}
@@ -37,6 +40,7 @@ func (s *Stream) push(offset int64, p []byte) {
 		s.offset = offset
 	}
 	s.output.push(p)
+	s.begin()
 	s.arrived.Signal()
 }
 
@@ -45,9 +49,13 @@ func (s *Stream) finish(exit *Exit) {
 	defer s.mu.Unlock()
 	if !s.ended {
 		s.ended, s.exit = true, exit
+		s.begin()
 		s.arrived.Signal()
 	}
 }
+
+// Begun is closed once the first Next would not wait.
+func (s *Stream) Begun() <-chan struct{} { return s.begun }
 
 // Next waits for output, which is valid until Ack. At the end it returns none.
 func (s *Stream) Next() (data []byte, offset int64) {
@@ -79,9 +87,6 @@ func (s *Stream) Ack(n int) {
 // Reply answers the query that ends at offset, unless an earlier host did. data must not
 // change afterwards.
 func (s *Stream) Reply(offset int64, data []byte) { s.link.tell(kindReply, s.id, offset, data) }
-
-// Flush is its Link's.
-func (s *Stream) Flush() error { return s.link.Flush() }
 
 // Close cuts the stream short, after what has arrived.
 func (s *Stream) Close() {

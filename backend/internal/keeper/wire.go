@@ -80,6 +80,8 @@ type Program struct {
 	Rows  int    `json:"rows"`
 	Start int64  `json:"start"` // offset of the oldest output that the keeper still has
 	Meta  []byte `json:"meta"`  // the host's copy of the row, unread, in case it loses its database
+
+	Handover []byte `json:"-"` // what the last host gave to Link.HandOver
 }
 
 // Spawn starts a run, in place of the terminal's last.

@@ -5,8 +5,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
+	"time"
 )
 
 const (
@@ -15,7 +17,17 @@ const (
 	compactAt = 16 << 20
 	// A terminal that has gone quiet is compacted sooner, so that the next host loads it quickly.
 	quietCompactAt = 512 << 10
+	// Loading repeats each resize since the checkpoint. More than quietResizes are compacted away at
+	// the next flush, and more than maxResizes at once.
+	quietResizes = 4
+	maxResizes   = 32
+	// flushAfter is how long output may wait for the disk, and so what a power cut can cost. Each
+	// flush writes a whole block, however little is new.
+	flushAfter = 4700 * time.Millisecond
 )
+
+// flushes bounds the descriptors and threads that wait for the disk.
+var flushes = make(chan struct{}, 16)
 
 // Suffixes of the files that can stand beside an output file.
 const (
@@ -26,10 +38,13 @@ const (
 // outputFile is a checkpoint and the output since. Its Term's mutex guards it.
 type outputFile struct {
 	path       string
-	f          *os.File // nil while output is not being kept
+	keeping    bool     // the file has all that the screen has
+	f          *os.File // open during a run, a flush or a rewrite
 	size       int64
-	checkpoint int64 // how much of size is checkpoint
-	unsynced   bool
+	checkpoint int64       // how much of size is checkpoint
+	resizes    int         // since the checkpoint
+	flush      *time.Timer // set while some of it may not be on disk
+	unread     bool        // it could not be read, so the screen lacks what it has
 	rewriting  bool
 	next       *os.File // a rewrite's file while it takes f's name; both get all output
 	nextSize   int64
@@ -39,32 +54,33 @@ type outputFile struct {
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// mark is a record of where the screen stands, with payload as what took it there.
-func (t *Term) mark(payload []byte) record {
+// markLocked is a record of where the screen stands, with payload as what took it there.
+func (t *Term) markLocked(payload []byte) record {
 	cols, rows := t.screen.Size()
 	return record{position: t.at, cols: cols, rows: rows, payload: payload}
 }
 
-// keep appends to the file. When it returns, a crash of the host can't lose payload.
-func (t *Term) keep(payload []byte) {
+// keepLocked appends to the file. When it returns, a crash of the host can't lose payload.
+func (t *Term) keepLocked(payload []byte) {
 	o := &t.file
-	if o.f == nil {
+	if !o.keeping || !t.openFileLocked() {
 		return
 	}
+	defer t.restFileLocked()
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
-	*buf = t.mark(payload).appendTo((*buf)[:0])
+	*buf = t.markLocked(payload).appendTo((*buf)[:0])
 	err := appendWhole(o.f, &o.size, *buf)
 	if err == nil && o.next != nil {
 		err = appendWhole(o.next, &o.nextSize, *buf)
 	}
 	if err != nil {
-		t.failFile(err)
+		t.failFileLocked(err)
 		return
 	}
-	o.unsynced = true
-	if o.size-o.checkpoint > compactAt {
-		t.compact()
+	t.flushInLocked(flushAfter)
+	if o.size-o.checkpoint > compactAt || o.resizes > maxResizes {
+		t.compactLocked()
 	}
 	for o.rewriting && o.size-o.checkpoint > 2*compactAt {
 		o.rewritten.Wait()
@@ -81,41 +97,109 @@ func appendWhole(f *os.File, size *int64, data []byte) error {
 	return nil
 }
 
-// failFile stops keeping output until Repair. What the file has stays, for the next start.
-func (t *Term) failFile(err error) {
-	t.closeFile()
+// failFileLocked stops keeping output until Repair. What the file has stays, for the next start.
+func (t *Term) failFileLocked(err error) {
+	t.closeFileLocked()
 	t.file.err = err
 	t.work.Go(func() { t.events.FileFailed(err) })
 }
 
-func (t *Term) closeFile() {
-	if t.file.f != nil {
-		_ = t.file.f.Close()
-		t.file.f = nil
+// closeFileLocked stops keeping output.
+func (t *Term) closeFileLocked() {
+	t.file.keeping = false
+	t.file.release()
+}
+
+func (o *outputFile) release() {
+	if o.f != nil {
+		_ = o.f.Close()
+		o.f = nil
 	}
 }
 
-// openFile goes on with a file that is whole, or starts an empty one.
-func (t *Term) openFile() {
-	f, err := os.OpenFile(t.file.path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		t.failFile(err)
+// restFileLocked lets go of the descriptor unless more is to be written soon.
+func (t *Term) restFileLocked() {
+	if t.stream == nil && !t.file.rewriting {
+		t.file.release()
+	}
+}
+
+// openFileLocked reports whether the file that is being kept is open, for more to be added.
+func (t *Term) openFileLocked() bool {
+	o := &t.file
+	if o.f != nil {
+		return true
+	}
+	flags := os.O_RDWR | os.O_APPEND
+	if o.size == 0 {
+		flags |= os.O_CREATE
+	}
+	f, err := os.OpenFile(o.path, flags, 0o600)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		t.rewriteOrFailLocked() // which has what was to be added
+	case err != nil:
+		t.failFileLocked(err)
+	default:
+		o.f = f
+	}
+	return err == nil
+}
+
+// restoreFileLocked writes the file again if someone has deleted it.
+func (t *Term) restoreFileLocked() {
+	o := &t.file
+	if !o.keeping || o.size == 0 || o.rewriting {
 		return
 	}
-	t.file.f = f
+	if _, err := os.Stat(o.path); errors.Is(err, fs.ErrNotExist) {
+		t.rewriteOrFailLocked()
+	}
 }
 
-func (t *Term) checkpointRecords() []byte {
+// flushInLocked has the file flushed after d, unless a flush is due already.
+func (t *Term) flushInLocked(d time.Duration) {
+	if t.file.flush == nil && !t.closed {
+		t.work.Add(1)
+		t.file.flush = time.AfterFunc(d, t.flushFile)
+	}
+}
+
+func (t *Term) flushFile() {
+	defer t.work.Done()
+	flushes <- struct{}{}
+	defer func() { <-flushes }()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	o := &t.file
+	o.flush = nil
+	t.restoreFileLocked()
+	if !o.keeping || !t.openFileLocked() {
+		return
+	}
+	f := o.f
+	t.mu.Unlock()
+	_ = f.Sync() // if it was replaced meanwhile, that has set another flush
+	t.mu.Lock()
+	if o.resizes > quietResizes {
+		t.compactLocked()
+		t.awaitRewriteLocked() // within its turn
+	}
+	t.restFileLocked()
+}
+
+func (t *Term) checkpointLocked() []byte {
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
 	*buf = t.screen.Checkpoint((*buf)[:0])
-	r := t.mark(*buf)
+	r := t.markLocked(*buf)
 	r.checkpoint = true
 	return r.appendTo(make([]byte, 0, len(*buf)+(len(*buf)/maxRecord+1)*headerSize))
 }
 
 // draft writes the start of a new file, durably, because it is about to replace the only copy.
 func draft(path string, records []byte) (*os.File, error) {
+	_ = os.Mkdir(filepath.Dir(path), 0o700) // in case it was deleted
 	f, err := os.OpenFile(path+suffixNew, os.O_RDWR|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
@@ -126,42 +210,45 @@ func draft(path string, records []byte) (*os.File, error) {
 	return f, err
 }
 
-// install replaces the file with a draft, or drops the draft if err is set. Both files are closed
+// installLocked replaces the file with a draft, or drops the draft if err is set. Both files are closed
 // first, because Windows renames no open file.
-func (t *Term) install(f *os.File, checkpoint, size int64, err error) error {
+func (t *Term) installLocked(f *os.File, checkpoint, size int64, err error) error {
 	o := &t.file
 	if f != nil {
 		err = errors.Join(err, f.Close())
 	}
 	if err == nil {
-		t.closeFile()
+		t.closeFileLocked()
 		err = os.Rename(o.path+suffixNew, o.path)
 	}
 	if err != nil {
 		_ = os.Remove(o.path + suffixNew)
 		return err
 	}
-	o.checkpoint, o.size, o.err = checkpoint, size, nil
-	t.openFile()
-	return o.err
+	o.checkpoint, o.size, o.keeping, o.err = checkpoint, size, true, nil
+	if size > checkpoint {
+		t.flushInLocked(flushAfter)
+	}
+	return nil
 }
 
-// compact rewrites the file in the background, while output goes on into the old one.
-func (t *Term) compact() {
+// compactLocked rewrites the file in the background, while output goes on into the old one.
+func (t *Term) compactLocked() {
 	o := &t.file
-	if o.rewriting || o.f == nil {
+	if o.rewriting || !o.keeping || !t.openFileLocked() {
 		return
 	}
-	o.rewriting = true
-	records, cut := t.checkpointRecords(), o.size
+	o.rewriting, o.resizes = true, 0
+	records, cut := t.checkpointLocked(), o.size
 	t.work.Go(func() {
 		f, err := draft(o.path, records)
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		defer o.rewritten.Broadcast()
+		defer t.restFileLocked()
 		defer func() { o.rewriting = false }()
 		if o.f == nil {
-			_ = t.install(f, 0, 0, fs.ErrClosed)
+			_ = t.installLocked(f, 0, 0, fs.ErrClosed)
 			return
 		}
 		if err == nil {
@@ -169,19 +256,19 @@ func (t *Term) compact() {
 		}
 		checkpoint := int64(len(records))
 		if size := checkpoint + o.size - cut; err == nil && runtime.GOOS != "windows" {
-			err = t.installOpen(f, checkpoint, size)
+			err = t.installOpenLocked(f, checkpoint, size)
 		} else {
-			err = t.install(f, checkpoint, size, err)
+			err = t.installLocked(f, checkpoint, size, err)
 		}
 		if err != nil {
-			t.failFile(err)
+			t.failFileLocked(err)
 		}
 	})
 }
 
-// installOpen is install without holding up output: replacing a large file can take 50 ms, so it
+// installOpenLocked is install without holding up output: replacing a large file can take 50 ms, so it
 // unlocks meanwhile. Whichever file has the name when the host dies is complete.
-func (t *Term) installOpen(f *os.File, checkpoint, size int64) error {
+func (t *Term) installOpenLocked(f *os.File, checkpoint, size int64) error {
 	o := &t.file
 	o.next, o.nextSize = f, size
 	t.mu.Unlock()
@@ -195,22 +282,28 @@ func (t *Term) installOpen(f *os.File, checkpoint, size int64) error {
 		unwanted, o.f = o.f, f
 		o.checkpoint, o.size = checkpoint, o.nextSize
 		if o.size > checkpoint {
-			o.unsynced = true
-			t.stir()
+			t.flushInLocked(0)
 		}
 	}
 	t.work.Go(func() { _ = unwanted.Close() }) // This frees its blocks, which is slow too.
 	return err
 }
 
-// rewrite starts the file afresh from the screen, after a time in which it was not kept.
-func (t *Term) rewrite() error {
-	records := t.checkpointRecords()
+// rewriteLocked starts the file afresh from the screen, after a time in which it was not kept.
+func (t *Term) rewriteLocked() error {
+	t.file.resizes = 0
+	records := t.checkpointLocked()
 	f, err := draft(t.file.path, records)
-	return t.install(f, int64(len(records)), int64(len(records)), err)
+	return t.installLocked(f, int64(len(records)), int64(len(records)), err)
 }
 
-func (t *Term) awaitRewrite() {
+func (t *Term) rewriteOrFailLocked() {
+	if err := t.rewriteLocked(); err != nil {
+		t.failFileLocked(err)
+	}
+}
+
+func (t *Term) awaitRewriteLocked() {
 	for t.file.rewriting {
 		t.file.rewritten.Wait()
 	}
@@ -220,11 +313,18 @@ func (t *Term) awaitRewrite() {
 func (t *Term) Repair() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.awaitRewrite()
-	if t.file.err == nil || !t.persist || t.closed {
+	t.awaitRewriteLocked()
+	return t.repairLocked()
+}
+
+func (t *Term) repairLocked() error {
+	switch {
+	case t.file.err == nil || !t.persist || t.closed:
 		return nil
+	case t.file.unread:
+		return t.readLateLocked()
 	}
-	return t.rewrite()
+	return t.rewriteLocked()
 }
 
 // Remove deletes an output file and those that stand beside it.
@@ -236,48 +336,4 @@ func Remove(path string) error {
 		}
 	}
 	return all
-}
-
-// load rebuilds the screen from the file. The keeper still has the run's output from held on, so a
-// file that was cut off beyond there has lost nothing.
-func (t *Term) load(held position) {
-	o := &t.file
-	if !t.persist {
-		_ = Remove(o.path)
-		return
-	}
-	_ = os.Remove(o.path + suffixNew)
-	data, err := os.ReadFile(o.path)
-	found := scan(data, func(r record) {
-		if r.run != t.at.run && t.at.run != 0 {
-			t.screen.EndRun()
-		}
-		if cols, rows := t.screen.Size(); cols != r.cols || rows != r.rows {
-			t.screen.Resize(r.cols, r.rows)
-		}
-		t.screen.Write(r.payload, nil)
-		t.at = r.position
-		if r.checkpoint {
-			o.checkpoint += int64(headerSize + len(r.payload))
-		}
-	})
-	t.screen.Compact()
-	o.size = int64(len(data))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		found = garbled
-	}
-	if found == whole {
-		t.openFile()
-		return
-	}
-	covered := held.run != 0 && (held.offset == 0 || t.at.run == held.run && t.at.offset >= held.offset)
-	if found == garbled || !covered {
-		t.screen.Write([]byte{cancel}, nil)
-		if os.Rename(o.path, o.path+suffixDamaged) == nil {
-			t.work.Go(func() { t.events.FileDamaged(o.path + suffixDamaged) })
-		}
-	}
-	if err := t.rewrite(); err != nil {
-		t.failFile(err)
-	}
 }

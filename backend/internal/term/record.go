@@ -30,6 +30,10 @@ type position struct {
 	offset int64
 }
 
+func (p position) before(q position) bool {
+	return p.run < q.run || p.run == q.run && p.offset < q.offset
+}
+
 type record struct {
 	position   // after the payload
 	cols, rows int

@@ -4,7 +4,9 @@
 package term
 
 import (
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"berth/backend/api"
@@ -12,8 +14,7 @@ import (
 	"berth/backend/internal/screen"
 )
 
-// pulseEvery paces what follows output: the flush to disk, and Events.Pulse. A quiet terminal has
-// no timer.
+// pulseEvery paces Events.Pulse. A quiet terminal has no timer.
 const pulseEvery = 400 * time.Millisecond
 
 // cancel is the byte that abandons an unfinished escape sequence.
@@ -30,6 +31,8 @@ type Events struct {
 	Exited      func(run int, exit keeper.Exit)
 	FileFailed  func(error)
 	FileDamaged func(setAside string)
+	// OutputLost, which may be nil, says that the last host took with it output that it had not saved.
+	OutputLost func()
 }
 
 // Options describe a Term.
@@ -45,18 +48,24 @@ type Options struct {
 type Term struct {
 	events Events
 	work   sync.WaitGroup
+	loaded chan struct{} // closed once the screen has what was kept
+	colors atomic.Pointer[api.Colors]
 
 	mu         sync.Mutex
 	screen     *screen.Screen
-	loaded     bool
+	colorsSet  *api.Colors // those that the screen has
 	cols, rows int
 	scrollback int
 	persist    bool
 	file       outputFile
 	at         position
-	held       position // from where the keeper can send the present run
-	spawned    bool     // that run is new, whatever the file says
-	stream     *keeper.Stream
+	held       position     // from where the keeper can send the present run
+	spawned    bool         // that run is new, whatever the file says
+	link       *keeper.Link // nil unless the keeper holds a run
+	id         int64
+	stream     *keeper.Stream // nil between runs
+	handover   []byte         // from the last host, until it is loaded
+	lossTold   bool
 	modes      screen.Modes
 	viewers    map[*Viewer]struct{}
 	watches    map[*watch]struct{}
@@ -68,7 +77,7 @@ type Term struct {
 // New returns a Term that reads its file when it is first needed.
 func New(o Options) *Term {
 	t := &Term{
-		events: o.Events, screen: screen.New(o.Cols, o.Rows, o.Settings.Scrollback),
+		events: o.Events, loaded: make(chan struct{}), screen: screen.New(o.Cols, o.Rows, o.Settings.Scrollback),
 		cols: o.Cols, rows: o.Rows, scrollback: o.Settings.Scrollback, persist: o.Settings.PersistOutput,
 		viewers: map[*Viewer]struct{}{}, watches: map[*watch]struct{}{},
 	}
@@ -86,10 +95,10 @@ func (t *Term) lock() {
 	if t.closed {
 		return
 	}
-	if !t.loaded {
-		t.loaded = true
-		t.load(t.held)
-		t.resize(t.cols, t.rows)
+	if !t.isLoaded() {
+		close(t.loaded)
+		t.loadLocked()
+		t.resizeLocked(t.cols, t.rows)
 	}
 	if t.spawned || t.held.run != 0 && t.held.run != t.at.run {
 		t.spawned = false
@@ -97,7 +106,7 @@ func (t *Term) lock() {
 			t.screen.EndRun()
 		}
 		t.at = position{run: t.held.run}
-		t.keep(nil)
+		t.keepLocked(nil)
 		t.redraw()
 	}
 }
@@ -111,41 +120,58 @@ func (t *Term) Follow(link *keeper.Link, p keeper.Program, spawned bool) {
 		return
 	}
 	t.held, t.spawned = position{p.Run, p.Start}, spawned
+	s := link.Follow(p.ID, p.Start)
+	t.link, t.id, t.stream, t.handover = link, p.ID, s, p.Handover
+	run := p.Run
 	t.work.Go(func() {
+		endTurn := func() {}
+		if !spawned {
+			endTurn = t.awaitTurn(s)
+		}
 		t.lock()
-		if t.closed {
-			t.mu.Unlock()
-			return
-		}
-		if t.at.offset < p.Start { // output that was acknowledged without being kept
-			t.screen.Write([]byte{cancel}, nil)
-			t.keep([]byte{cancel})
-			t.at.offset = p.Start
-		}
-		s := link.Follow(p.ID, t.at.offset)
-		t.stream = s
-		t.stir() // so that the owner hears of the title and modes that the file held
+		endTurn()
+		t.skipLostLocked()
+		t.stirLocked() // so that the owner hears of the title and modes that the file held
 		t.mu.Unlock()
-		t.pump(s)
-		if exit := s.Exit(); exit != nil {
-			t.events.Exited(p.Run, *exit)
+		if exit := t.pump(s); exit != nil {
+			t.events.Exited(run, *exit)
 		}
 	})
 }
 
-func (t *Term) pump(s *keeper.Stream) {
+// skipLostLocked passes over output that was acknowledged without being kept.
+func (t *Term) skipLostLocked() {
+	if t.closed || t.at.offset >= t.held.offset {
+		return
+	}
+	t.screen.Write([]byte{cancel}, nil)
+	t.at.offset = t.held.offset
+	t.keepLocked([]byte{cancel})
+	if !t.file.unread {
+		t.reportLossLocked()
+	}
+}
+
+func (t *Term) reportLossLocked() {
+	if !t.lossTold && t.events.OutputLost != nil {
+		t.lossTold = true
+		t.work.Go(t.events.OutputLost)
+	}
+}
+
+// pump carries a run's output to the screen, and returns its exit unless it was cut short.
+func (t *Term) pump(s *keeper.Stream) *keeper.Exit {
 	var out screen.Output
-	for first := true; ; first = false {
-		var data []byte
-		var offset int64
-		if !first {
-			if data, offset = s.Next(); data == nil {
-				return
-			}
-		}
+	var data []byte // none at first, when only the modes are news
+	var offset int64
+	for {
 		t.mu.Lock()
-		if data != nil {
-			t.consume(s, data, offset, &out)
+		if t.closed { // What is not acknowledged goes to the next host.
+			t.mu.Unlock()
+			return nil
+		}
+		if had := max(t.at.offset-offset, 0); had < int64(len(data)) {
+			t.consumeLocked(s, data[had:], offset+had, &out)
 		}
 		modes := t.screen.Modes()
 		changed := modes != t.modes
@@ -155,23 +181,36 @@ func (t *Term) pump(s *keeper.Stream) {
 			t.events.Signals(out.Signals, modes)
 			out.Signals = nil
 		}
-		s.Ack(len(data))
+		if data != nil {
+			s.Ack(len(data))
+		}
+		if data, offset = s.Next(); data == nil {
+			break
+		}
 	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.stream == s {
+		t.stream = nil
+		t.restFileLocked()
+	}
+	return s.Exit()
 }
 
-func (t *Term) consume(s *keeper.Stream, data []byte, offset int64, out *screen.Output) {
+func (t *Term) consumeLocked(s *keeper.Stream, data []byte, offset int64, out *screen.Output) {
+	if c := t.colors.Load(); c != t.colorsSet {
+		t.colorsSet = c
+		t.screen.SetColors(c.Foreground, c.Background, c.Cursor, c.ANSI)
+	}
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
 	out.Forward, out.View = t.forwarding(), (*buf)[:0]
 	t.screen.Write(data, out)
 	*buf = out.View
-	// Replies go before the file is written: what is in the file is never answered again.
 	for _, r := range out.Replies {
 		s.Reply(offset+int64(r.End), r.Data)
 	}
-	if len(out.Replies) > 0 {
-		_ = s.Flush()
-	}
+	replied := len(out.Replies) > 0
 	for v := range t.viewers {
 		v.push(out.View)
 	}
@@ -180,12 +219,34 @@ func (t *Term) consume(s *keeper.Stream, data []byte, offset int64, out *screen.
 		w.see(t.screen, data)
 	}
 	t.at.offset = offset + int64(len(data))
-	t.stir()
-	t.keep(data)
+	t.stirLocked()
+	// Replies go before the file is written: what is in the file is never answered again.
+	if replied && isFrozen(t.link.Flush()) {
+		t.awaitThawLocked()
+		return
+	}
+	t.keepLocked(data)
 }
 
-// stir notes that there is something for the next pulse to do.
-func (t *Term) stir() {
+func isFrozen(err error) bool { return api.CodeOf(err) == api.CodeTimeout }
+
+// awaitThawLocked leaves the file behind and the Term unlocked until the keeper reads again.
+func (t *Term) awaitThawLocked() {
+	kept, link := t.file.keeping, t.link
+	t.closeFileLocked()
+	for frozen := true; frozen && !t.closed; {
+		t.mu.Unlock()
+		frozen = isFrozen(link.Flush())
+		t.mu.Lock()
+	}
+	t.awaitRewriteLocked()
+	if kept && t.persist && !t.closed {
+		t.rewriteOrFailLocked()
+	}
+}
+
+// stirLocked notes that there is something for the next pulse to do.
+func (t *Term) stirLocked() {
 	t.active = true
 	if t.pulse == nil && !t.closed {
 		t.work.Add(1)
@@ -198,25 +259,19 @@ func (t *Term) beat() {
 	t.mu.Lock()
 	quiet := !t.active
 	t.active, t.pulse = false, nil
-	f := t.file.f
-	flush := f != nil && t.file.unsynced
-	t.file.unsynced = false
 	switch {
 	case t.closed:
 	case quiet:
 		t.screen.Compact()
 		if t.file.size-t.file.checkpoint > max(quietCompactAt, t.file.checkpoint) {
-			t.compact()
+			t.compactLocked()
 		}
 	default:
-		t.stir()
+		t.stirLocked()
 		t.active = false
 	}
 	t.mu.Unlock()
 	t.events.Pulse(quiet)
-	if flush {
-		_ = f.Sync() // it may have been replaced meanwhile, by a file that the next pulse flushes
-	}
 }
 
 // Screen lets f read the screen, which it must not keep. Output waits meanwhile.
@@ -230,10 +285,10 @@ func (t *Term) Screen(f func(*screen.Screen)) {
 func (t *Term) Resize(cols, rows int) {
 	t.lock()
 	defer t.mu.Unlock()
-	t.resize(cols, rows)
+	t.resizeLocked(cols, rows)
 }
 
-func (t *Term) resize(cols, rows int) {
+func (t *Term) resizeLocked(cols, rows int) {
 	if c, r := t.screen.Size(); c == cols && r == rows {
 		return
 	}
@@ -244,21 +299,18 @@ func (t *Term) resize(cols, rows int) {
 	if redraw {
 		t.redraw()
 	}
-	t.keep(nil)
+	t.file.resizes++
+	t.keepLocked(nil)
 }
 
-// SetColors sets what colour queries are answered with.
-func (t *Term) SetColors(c api.Colors) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.screen.SetColors(c.Foreground, c.Background, c.Cursor, c.ANSI)
-}
+// SetColors sets what colour queries are answered with. It never waits.
+func (t *Term) SetColors(c api.Colors) { t.colors.Store(&c) }
 
 // Configure applies changed settings.
 func (t *Term) Configure(s api.TerminalSettings) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.awaitRewrite()
+	t.awaitRewriteLocked()
 	if t.closed {
 		return
 	}
@@ -271,16 +323,44 @@ func (t *Term) Configure(s api.TerminalSettings) {
 	case was && !s.PersistOutput:
 		t.mu.Unlock()
 		t.lock() // the scrollback stays on screen
-		t.awaitRewrite()
-		t.closeFile()
-		t.file.err = nil
+		t.awaitRewriteLocked()
+		t.closeFileLocked()
+		t.file.err, t.file.unread = nil, false
 		_ = Remove(t.file.path)
-	case !was && s.PersistOutput && t.loaded:
-		if err := t.rewrite(); err != nil {
-			t.failFile(err)
-		}
+	case !was && s.PersistOutput && t.isLoaded():
+		t.rewriteOrFailLocked()
 	}
 	t.persist = s.PersistOutput
+}
+
+// handovers bounds the memory that checkpoints take while a host leaves.
+var handovers = make(chan struct{}, 4)
+
+// Leave is Close for a host that exits, and flushes the file. With handOver, what the file lacks
+// goes through the keeper to the next host. The error is why it could not.
+func (t *Term) Leave(handOver bool) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.awaitRewriteLocked()
+	if t.closed {
+		return nil
+	}
+	t.restoreFileLocked()
+	_ = t.repairLocked()
+	unsaved := t.isLoaded() && t.at.run != 0 && !t.file.keeping && !t.file.unread
+	t.closeLocked(true)
+	if !handOver || !unsaved && t.handover == nil {
+		return nil
+	}
+	if t.link == nil {
+		return errors.New("its program ran under an earlier keeper")
+	}
+	handovers <- struct{}{}
+	defer func() { <-handovers }()
+	if unsaved {
+		t.handover = t.packLocked()
+	}
+	return t.link.HandOver(t.id, t.handover)
 }
 
 // Close stops taking output, ends the viewers and closes the file, after which it may be removed.
@@ -288,6 +368,13 @@ func (t *Term) Configure(s api.TerminalSettings) {
 func (t *Term) Close(flush bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.closeLocked(flush)
+}
+
+func (t *Term) closeLocked(flush bool) {
+	if t.closed {
+		return
+	}
 	t.closed = true
 	if t.stream != nil {
 		t.stream.Close()
@@ -301,11 +388,16 @@ func (t *Term) Close(flush bool) {
 	for w := range t.watches {
 		w.wakeUp()
 	}
-	if flush && t.file.f != nil && t.file.unsynced {
-		_ = t.file.f.Sync()
+	if o := &t.file; o.flush != nil {
+		if o.flush.Stop() {
+			t.work.Done()
+		}
+		if flush && o.keeping && t.openFileLocked() {
+			_ = o.f.Sync()
+		}
 	}
-	t.closeFile()
-	t.awaitRewrite()
+	t.closeFileLocked()
+	t.awaitRewriteLocked()
 }
 
 // Wait returns once a closed Term's goroutines have ended. Its Events must be free to run.
