@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/pprof"
+	"sync"
 	"syscall"
 	"time"
 
@@ -45,31 +46,74 @@ func RunKeeper(h home.Home, starter io.WriteCloser) error {
 			return failed(fmt.Errorf("cannot use %s as the data folder: %w", h.Dir, err))
 		}
 	}
-	release, err := h.Keeper().Claim(20 * time.Millisecond)
+	binary, err := executable()
+	if err != nil {
+		return failed(err)
+	}
+	tenure, err := h.Hold()
 	if errors.Is(err, home.ErrTaken) {
 		return nil
 	}
 	if err != nil {
 		return failed(err)
 	}
-	defer release()
-	binary, err := os.Executable()
-	if err != nil {
-		return failed(err)
-	}
-	l, address, err := h.Keeper().Listen()
-	if err != nil {
-		return failed(err)
-	}
+	defer tenure.Release()
 	ctx, log, end := begin(h, "keeper")
 	_ = starter.Close()
 	settings, _ := config.InForce(h.Config, h.Dir) // the host reports a broken file
-	s := keeper.Supervisor{
+	s := &keeper.Supervisor{
 		Keeper: keeper.New(), Binary: binary, Crashes: h.Crashes, Policy: settings.Recovery.Host, Clock: clock.Real{}, Log: log,
 	}
-	s.Run(ctx, l, address.Token)
+	if limit, err := time.ParseDuration(os.Getenv("BERTH_HANG_LIMIT")); err == nil && limit > 0 {
+		s.HangLimit = limit
+	}
+	s.Keeper.Started = func(id int64, pid int) {
+		if err := launch.OwnScope(id, pid); err != nil {
+			log.Warn("no scope for a terminal", zap.Int64("terminal", id), zap.Error(err))
+		}
+	}
+	stopMending := keepMending(tenure, s, log)
+	s.Run(ctx, tenure.Listener, tenure.Address.Token)
+	stopMending()
 	end(true)
 	return nil
+}
+
+// executable is the real file, even where the system names the link that started this process.
+func executable() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target, nil
+	}
+	return path, nil // An upgrade may be replacing it.
+}
+
+// keepMending has the keeper and its host found again after the run folder is deleted.
+func keepMending(tenure *home.Tenure, s *keeper.Supervisor, log *zap.Logger) (stop func()) {
+	stopped := make(chan struct{})
+	var work sync.WaitGroup
+	work.Go(func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(home.MendEvery):
+			}
+			if mended, err := tenure.Mend(); mended {
+				log.Warn("the run folder was deleted")
+				s.ReplaceHost()
+			} else if err != nil {
+				log.Warn("cannot put back the run folder", zap.Error(err))
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		work.Wait()
+	}
 }
 
 // begin starts what both parts have. The context ends when the system asks the process to. end is
@@ -120,6 +164,10 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 		return err
 	}
 	defer func() { _ = link.Flush() }()
+	if err := checkHome(h, link); err != nil {
+		link.Fail(err) // and no record, which would make the folder anew
+		return err
+	}
 	release, err := h.Host().Claim(10 * time.Second) // a dead keeper's host may still be saving
 	if err != nil {
 		failStart(h, link, fmt.Errorf("cannot start the host: %w", err))
@@ -127,9 +175,44 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 	}
 	defer release()
 	ctx, log, end := begin(h, "host")
-	clean, err := serve(ctx, h, link, log, page)
+	ending := make(chan struct{})
+	go boundExit(ctx, link, ending, log)
+	clean, err := serve(ctx, h, link, log, page, ending)
 	end(clean)
 	return err
+}
+
+// checkHome keeps a host from making a new data folder, or taking over another keeper's, in the
+// place that its own was moved from.
+func checkHome(h home.Home, link *keeper.Link) error {
+	status, err := keeper.Ask(context.Background(), h, keeper.OpStatus, "")
+	if err == nil && status.PID == link.Hello.PID {
+		return nil
+	}
+	if _, missing := os.Stat(h.DB); err != nil && missing == nil {
+		return launch.PrivateDir(h.Run()) // which is all that may be gone
+	}
+	return fmt.Errorf("the data folder was moved away from %s while Berth ran; the programs go on: "+
+		"move it back, or end them with `berth host stop` and start again", h.Dir)
+}
+
+// orphanPatience is less than the next keeper's host waits for this one.
+const orphanPatience = 8 * time.Second
+
+// boundExit ends a host that hangs on its way out. That is as safe as any other crash.
+func boundExit(ctx context.Context, link *keeper.Link, ending <-chan struct{}, log *zap.Logger) {
+	select {
+	case <-ctx.Done():
+	case <-link.Done():
+	case <-ending:
+	}
+	select {
+	case <-link.Done():
+		time.Sleep(orphanPatience)
+	case <-time.After(keeper.LeavePatience):
+	}
+	log.Error("the host hung while it exited")
+	os.Exit(1)
 }
 
 // failStart tells the keeper, and the journal of the next host, why this one cannot start.
@@ -142,13 +225,13 @@ func failStart(at home.Home, link *keeper.Link, err error) {
 	link.Fail(err)
 }
 
-func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger, page fs.FS) (clean bool, err error) {
+func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger, page fs.FS, ending chan<- struct{}) (clean bool, err error) {
 	failed := func(err error) (bool, error) {
 		log.Error("cannot start", zap.Error(err))
 		failStart(at, link, err)
 		return true, err
 	}
-	binary, err := os.Executable()
+	binary, err := executable()
 	if err != nil {
 		return failed(err)
 	}
@@ -169,7 +252,8 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 	why, orphans := keeper.LeaveShutdown, []int(nil)
 	select {
 	case why = <-link.Leave():
-	case <-ctx.Done():
+	case <-ctx.Done(): // At a shutdown the keeper is told too. Otherwise it starts the next host.
+		why = keeper.LeaveRestart
 	case <-link.Done():
 		log.Error("the keeper is gone")
 		orphans = h.Terminals.PIDs()
@@ -179,6 +263,7 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 			link.Quit()
 		}
 	}
+	close(ending)
 	noticed := time.Now()
 	s.Close(api.Reason(why))
 	h.Close(why)

@@ -19,7 +19,7 @@ type Secret []byte
 
 func (h Home) secretPath() string { return filepath.Join(h.Run(), "secret") }
 
-// Secret returns the Home's secret, and makes it the first time. Only the host calls it.
+// Secret returns the Home's secret, and makes it the first time. Only the keeper and its host call it.
 func (h Home) Secret() (Secret, error) {
 	if s, err := os.ReadFile(h.secretPath()); err == nil && len(s) >= 16 {
 		return s, nil

@@ -37,7 +37,7 @@ type Request struct {
 var ErrAbsent = errors.New("no keeper is running")
 
 // hostPatience is more than a keeper takes to end one host and start the next, or to give up.
-const hostPatience = leavePatience + startPatience + callPatience
+const hostPatience = LeavePatience + startPatience + callPatience
 
 // Ask sends one request to a Home's keeper. If that is frozen, the error's code is api.CodeTimeout.
 func Ask(ctx context.Context, h home.Home, op Op, binary string) (Status, error) {
@@ -91,7 +91,7 @@ func (s *Supervisor) answer(conn net.Conn, token string, stopped <-chan struct{}
 	case r.Op == OpStatus:
 	case r.Op == OpStop: // understood in every protocol, so that a mismatch always has a way out
 		s.mu.Lock()
-		s.leave(LeaveStop)
+		s.leaveLocked(LeaveStop)
 		s.mu.Unlock()
 		<-stopped
 	case r.Protocol != Protocol:

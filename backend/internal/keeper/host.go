@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,14 +14,9 @@ import (
 	"go.uber.org/zap"
 
 	"berth/backend/api"
+	"berth/backend/internal/clock"
 	"berth/backend/internal/crash"
 	"berth/backend/internal/launch"
-)
-
-const (
-	// A host that hangs on its way up or down is killed, which it is built to survive.
-	startPatience = 45 * time.Second
-	leavePatience = 5 * time.Second
 )
 
 // hostProcess is one life of the host. The supervisor's mutex guards it.
@@ -35,12 +31,21 @@ type hostProcess struct {
 	asked     bool   // to leave
 	dismissed chan Leave
 	stderr    head
+
+	kill    func()
+	ping    chan struct{}
+	look    *clock.Alarm
+	answers bool          // it knows pings
+	leaving bool          // it was asked to, or has hung up
+	silent  int           // looks since its last sign of life
+	waited  time.Duration // by looks, since it started or began leaving
 }
 
-func (h *hostProcess) dismiss(why Leave) {
+func (h *hostProcess) dismissLocked(why Leave) {
 	if !h.asked {
 		h.asked = true
 		h.dismissed <- why
+		h.awaitExitLocked()
 	}
 }
 
@@ -64,38 +69,38 @@ func (s *Supervisor) runHost(h *hostProcess) string {
 		return err.Error()
 	}
 	s.Log.Info("host started", zap.Int("pid", cmd.Process.Pid))
-	kill := func() { _ = cmd.Process.Kill() }
-	starting := time.AfterFunc(startPatience, func() {
-		s.mu.Lock()
-		h.hung = true
-		s.mu.Unlock()
-		kill()
-	})
-	defer starting.Stop()
+	s.mu.Lock()
+	h.kill = func() { _ = cmd.Process.Kill() }
+	if h.leaving {
+		h.look.SetIn(leaveLook)
+	} else {
+		s.pingLocked(h)
+	}
+	s.mu.Unlock()
 
 	w := newWire(out, in)
 	served := make(chan struct{})
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		select {
-		case why := <-h.dismissed:
-			defer time.AfterFunc(leavePatience, kill).Stop()
-			_ = w.send(frame{kind: kindLeave, payload: []byte(why)})
-			<-served
-		case <-served:
+	var herald sync.WaitGroup
+	herald.Go(func() {
+		for {
+			select {
+			case why := <-h.dismissed:
+				_ = w.send(frame{kind: kindLeave, payload: []byte(why)})
+			case <-h.ping:
+				_ = w.send(frame{kind: kindPing})
+			case <-served:
+				return
+			}
 		}
 	})
-	s.Keeper.serve(w, func(f frame) {
-		if f.kind == kindReady {
-			starting.Stop()
-		}
-		s.heed(h, cmd.Process.Pid, f)
-	}, s.status)
-	defer time.AfterFunc(leavePatience, kill).Stop()
+	s.Keeper.serve(w, func(f frame) { s.heed(h, cmd.Process.Pid, f) }, s.status)
+	s.mu.Lock()
+	h.awaitExitLocked()
+	s.mu.Unlock()
 	_ = in.Close()
 	_ = cmd.Wait()
 	close(served)
-	watcher.Wait()
+	herald.Wait()
 	return cmd.ProcessState.String()
 }
 
@@ -104,15 +109,26 @@ func (s *Supervisor) heed(h *hostProcess, pid int, f frame) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch f.kind {
+	case kindPong:
+		if !h.leaving {
+			h.silent = 0
+		}
+	case kindMeta:
+		if h.leaving {
+			h.silent = 0
+		}
 	case kindReady:
 		if f.n != Protocol {
 			s.problem = fmt.Sprintf("it speaks protocol %d and the keeper speaks %d", f.n, Protocol)
-			s.wake(api.Errorf(api.CodeProtocol, "cannot use the host: %s; the programs go on", s.problem))
+			s.wakeLocked(api.Errorf(api.CodeProtocol, "cannot use the host: %s; the programs go on", s.problem))
 			return
 		}
+		var abilities []Ability
+		_ = json.Unmarshal(f.payload, &abilities) // the release lists none
+		h.answers = slices.Contains(abilities, CanPing)
 		h.ready, h.pid, s.problem = true, pid, ""
 		if !h.asked {
-			s.wake(nil)
+			s.wakeLocked(nil)
 		}
 	case kindFail:
 		h.failure = string(f.payload)

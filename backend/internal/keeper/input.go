@@ -10,6 +10,12 @@ import (
 // maxSenders is how many senders of numbered input a program remembers. Every view is one.
 const maxSenders = 64
 
+const (
+	ctrlC = "\x03"
+	// interruptRoom is how far Ctrl+C alone may overfill the input.
+	interruptRoom = 4 << 10
+)
+
 // sender is how far one sender's Keys have come.
 type sender struct {
 	name    string
@@ -78,6 +84,11 @@ func (k *Keeper) typeLocked(p *program, data []byte) *api.Error {
 	if len(data) <= maxKeyBytes {
 		k.typedInto, k.typedAt = p.ID, time.Now()
 	}
+	// A terminal discards unread input at Ctrl+C, but only once it gets that far.
+	if string(data) == ctrlC && p.exit == nil && p.process.Swamped(data[0], p.input.size) {
+		p.discard, p.doomed = true, p.input.size
+		p.process.StopWriting()
+	}
 	return k.enqueueLocked(p, data)
 }
 
@@ -86,7 +97,11 @@ func (k *Keeper) enqueueLocked(p *program, data []byte) *api.Error {
 	if p.exit != nil {
 		return errEnded
 	}
-	if p.input.size+len(data) > api.MaxInputBytes {
+	room := api.MaxInputBytes - p.input.size
+	if string(data) == ctrlC {
+		room += interruptRoom
+	}
+	if len(data) > room {
 		return errNoRoom
 	}
 	p.input.push(data)
@@ -103,14 +118,22 @@ func (k *Keeper) write(p *program) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for p.input.size > 0 {
+		if p.discard {
+			p.discard = false
+			p.input.drop(p.doomed)
+			p.process.DiscardInput()
+		}
 		data := p.input.peek(0)
 		k.mu.Unlock()
 		n, err := p.process.Write(data)
 		k.mu.Lock()
-		if err != nil {
-			n = p.input.size
+		switch {
+		case p.discard: // all that was being written is doomed
+		case err != nil:
+			p.input.drop(p.input.size)
+		default:
+			p.input.drop(n)
 		}
-		p.input.drop(n)
 	}
 	p.typing = false
 }

@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"berth/backend/api"
-	"berth/backend/internal/pty"
 )
 
 // Keeper holds programs for one host after another.
 type Keeper struct {
+	// Started, if set, is called for each new program, and may take a few seconds.
+	Started func(id int64, pid int)
+
 	work sync.WaitGroup
 
 	mu       sync.Mutex
@@ -41,7 +43,7 @@ func New() *Keeper {
 func (k *Keeper) Close() {
 	k.mu.Lock()
 	for _, p := range k.programs {
-		k.forget(p)
+		k.forgetLocked(p)
 	}
 	k.mu.Unlock()
 	k.work.Wait()
@@ -52,7 +54,7 @@ func (k *Keeper) Serve(r io.Reader, w io.Writer) {
 	k.serve(newWire(r, w), func(frame) {}, k.status)
 }
 
-// serve passes to other the frames that are not about a program.
+// serve passes to other the frames that say something of the host itself.
 func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 	var tasks sync.WaitGroup
 	k.mu.Lock()
@@ -100,6 +102,9 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 			answer(result{Status: new(status())})
 		case kindReady, kindFail, kindPolicy, kindQuit, kindPong:
 			other(f)
+		case kindMeta:
+			k.obey(f)
+			other(f)
 		default:
 			k.obey(f)
 		}
@@ -119,28 +124,7 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 }
 
 func hello() Hello {
-	return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid(), Abilities: []Ability{CanNumberKeys}}
-}
-
-func (k *Keeper) spawn(id int64, s Spawn) result {
-	if !s.By.IsZero() && time.Now().After(s.By) {
-		return result{Error: &api.Error{Code: api.CodeTimeout, Message: "the keeper was held up, and did not start it"}}
-	}
-	process, err := pty.Start(pty.Spec{Path: s.Path, Args: s.Args, Env: s.Env, Dir: s.Dir, Cols: s.Cols, Rows: s.Rows})
-	if err != nil {
-		return result{Error: &api.Error{Code: api.CodeFailed, Message: err.Error()}}
-	}
-	p := &program{process: process}
-	p.Program = Program{ID: id, Run: s.Run, PID: process.Pid(), Cols: s.Cols, Rows: s.Rows, Meta: s.Meta}
-	p.room.L = &k.mu
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if last := k.programs[id]; last != nil {
-		k.forget(last)
-	}
-	k.programs[id] = p
-	k.work.Go(func() { k.read(p) })
-	return result{PID: p.PID}
+	return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid(), Abilities: []Ability{CanNumberKeys, CanPing, CanReserve}}
 }
 
 // obey carries out a frame that needs no answer.
@@ -154,9 +138,9 @@ func (k *Keeper) obey(f frame) {
 	switch f.kind {
 	case kindFollow:
 		p.followed, p.sent = true, 0
-		k.acknowledge(p, f.n)
+		k.acknowledgeLocked(p, f.n)
 	case kindAck:
-		k.acknowledge(p, f.n)
+		k.acknowledgeLocked(p, f.n)
 	case kindReply:
 		// The next host reads unacknowledged output again, and must not answer twice.
 		if f.n > p.replied {
@@ -171,26 +155,26 @@ func (k *Keeper) obey(f frame) {
 	case kindEnd:
 		k.work.Go(func() { p.process.End(endGrace) })
 	case kindForget:
-		k.forget(p)
+		k.forgetLocked(p)
 	case kindRecorded:
 		p.recorded = p.exit != nil
 	}
 }
 
-// offer puts p in line if the host can take something of it.
-func (k *Keeper) offer(p *program) {
+// offerLocked puts p in line if the host can take something of it.
+func (k *Keeper) offerLocked(p *program) {
 	output := p.sent < p.end() && p.sent-p.Start < maxUnacked
 	exit := p.sent == p.end() && p.exit != nil
-	if p.followed && !p.waiting && (output && !k.gathering(p) || exit) {
+	if p.followed && !p.waiting && (output && !k.gatheringLocked(p) || exit) {
 		p.waiting = true
 		k.line = append(k.line, p)
 		k.sendable.Signal()
 	}
 }
 
-// gathering reports whether p's output should wait for more, and if so offers it again in time. A
+// gatheringLocked reports whether p's output should wait for more, and if so offers it again in time. A
 // PTY gives 4 KiB at most, and a frame for each would cost more than all the parsing.
-func (k *Keeper) gathering(p *program) bool {
+func (k *Keeper) gatheringLocked(p *program) bool {
 	if p.end()-p.calm < floodAfter || p.end()-p.sent >= floodFrame || p.exit != nil || p.overdue {
 		return false
 	}
@@ -202,7 +186,7 @@ func (k *Keeper) gathering(p *program) bool {
 			if p.end()-p.sent < floodTrickle {
 				p.calm = p.end()
 			}
-			k.offer(p)
+			k.offerLocked(p)
 		})
 	} else if !p.timing {
 		p.timer.Reset(floodWait)
@@ -236,7 +220,7 @@ func (k *Keeper) send(w *wire) {
 			if p.overdue = false; p.timing {
 				p.timing = !p.timer.Stop()
 			}
-			k.offer(p)
+			k.offerLocked(p)
 		case p.exit != nil:
 			f.kind, f.payload = kindExit, encode(p.exit)
 			p.followed = false

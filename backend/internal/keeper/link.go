@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/pty"
 )
 
 // ErrGone means that the pipe to the keeper has closed.
@@ -280,6 +281,12 @@ func (l *Link) Spawn(id int64, s Spawn) (Program, error) {
 	if _, overdue := l.overdue[id]; overdue { // the keeper could carry out the two in either order
 		l.mu.Unlock()
 		return Program{}, errFrozen(l.Hello.PID, consequence)
+	}
+	if !l.Hello.Can(CanReserve) { // It has this process's limit, and spends three on a terminal.
+		if err := pty.CheckRoom(len(l.streams), 3); err != nil {
+			l.mu.Unlock()
+			return Program{}, err
+		}
 	}
 	if last := l.held[id]; last != nil {
 		last.run = 0 // no keys may follow this frame, until it is answered

@@ -47,7 +47,9 @@ type program struct {
 	overdue bool
 
 	input   queue
-	typing  bool  // a goroutine is writing input
+	typing  bool // a goroutine is writing input
+	doomed  int  // how much of input the latest Ctrl+C discards, if discard is set
+	discard bool
 	replied int64 // where the last answered query ended
 
 	senders     []*sender // the latest to send is last
@@ -80,7 +82,7 @@ func (k *Keeper) read(p *program) {
 		k.mu.Lock()
 		if n > 0 && !p.forgotten {
 			p.output.push(buf[:n])
-			k.offer(p)
+			k.offerLocked(p)
 		}
 		for p.full() && !p.forgotten {
 			p.room.Wait()
@@ -102,21 +104,21 @@ func (k *Keeper) read(p *program) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	p.exit = &Exit{exit.Code, exit.Signal}
-	k.offer(p)
+	k.offerLocked(p)
 }
 
-// acknowledge lets go of the output before offset.
-func (k *Keeper) acknowledge(p *program, offset int64) {
+// acknowledgeLocked lets go of the output before offset.
+func (k *Keeper) acknowledgeLocked(p *program, offset int64) {
 	offset = min(max(offset, p.Start), p.end())
 	p.output.drop(int(offset - p.Start))
 	p.Start = offset
 	p.sent = max(p.sent, offset)
 	p.room.Signal()
-	k.offer(p)
+	k.offerLocked(p)
 }
 
-// forget ends what is left of a program's tree, and drops its output.
-func (k *Keeper) forget(p *program) {
+// forgetLocked ends what is left of a program's tree, and drops its output.
+func (k *Keeper) forgetLocked(p *program) {
 	delete(k.programs, p.ID)
 	p.forgotten, p.followed = true, false
 	p.output.drop(p.output.size)

@@ -26,18 +26,20 @@ type Supervisor struct {
 	Policy  api.Policy
 	Clock   clock.Clock
 	Log     *zap.Logger
+	// HangLimit, unless 0, takes the place of the package's.
+	HangLimit time.Duration
 
 	records *crash.Spool // for the journal
 
 	mu       sync.Mutex
 	host     *hostProcess
 	attempts []time.Time
-	problem  string       // how the last host ended
-	reason   api.Reason   // the same, as a code
-	capped   bool         // only a person starts the next host
-	waiters  []chan error // clients that wait for a host
-	timer    clock.Timer  // the cooldown, or the idle exit
-	cooling  bool
+	problem  string        // how the last host ended
+	reason   api.Reason    // the same, as a code
+	capped   bool          // only a person starts the next host
+	waiters  []chan error  // clients that wait for a host
+	cooldown *clock.Alarm  // ends the wait that the budget asks for
+	idle     *clock.Alarm  // ends the wait for a person
 	leaving  chan struct{} // closed when no further host will start
 	hosts    sync.WaitGroup
 }
@@ -48,8 +50,14 @@ func (s *Supervisor) Run(ctx context.Context, l net.Listener, token string) {
 	s.records = crash.NewSpool(s.Crashes)
 	defer s.records.Close()
 	s.mu.Lock()
+	s.cooldown = clock.NewAlarm(s.Clock, &s.mu, s.recoverLocked)
+	s.idle = clock.NewAlarm(s.Clock, &s.mu, func() {
+		if !s.Keeper.needed() {
+			s.leaveLocked("idle")
+		}
+	})
 	s.leaving = make(chan struct{})
-	s.start()
+	s.startLocked()
 	s.mu.Unlock()
 	stopped := make(chan struct{})
 	var clients sync.WaitGroup
@@ -71,7 +79,7 @@ func (s *Supervisor) Run(ctx context.Context, l net.Listener, token string) {
 	case <-s.leaving:
 	case <-ctx.Done():
 		s.mu.Lock()
-		s.leave(LeaveShutdown)
+		s.leaveLocked(LeaveShutdown)
 		s.mu.Unlock()
 	}
 	// The host goes first, so that it never takes these programs for ones that exited.
@@ -93,7 +101,7 @@ func (s *Supervisor) isLeaving() bool {
 	}
 }
 
-func (s *Supervisor) leave(why Leave) {
+func (s *Supervisor) leaveLocked(why Leave) {
 	if s.isLeaving() {
 		return
 	}
@@ -102,77 +110,72 @@ func (s *Supervisor) leave(why Leave) {
 		s.records.Add(api.KindHostRequested, api.Detail{Reason: api.ReasonStop})
 	}
 	close(s.leaving)
-	s.setTimer(nil)
-	s.wake(errLeaving)
+	s.stopAlarmsLocked()
+	s.wakeLocked(errLeaving)
 	if s.host != nil {
-		s.host.dismiss(why)
+		s.host.dismissLocked(why)
 	}
 }
 
-func (s *Supervisor) setTimer(t clock.Timer) {
-	if s.timer != nil {
-		s.timer.Stop()
+func (s *Supervisor) stopAlarmsLocked() {
+	s.cooldown.Stop()
+	s.idle.Stop()
+}
+
+// ReplaceHost has the present host, if any, make way for another, and charges nothing.
+func (s *Supervisor) ReplaceHost() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.host != nil {
+		s.host.dismissLocked(LeaveRestart)
 	}
-	s.timer, s.cooling = t, false
 }
 
-// after runs f under the lock, unless another timer has been set by then.
-func (s *Supervisor) after(d time.Duration, f func()) {
-	var t clock.Timer
-	t = s.Clock.AfterFunc(d, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.timer == t {
-			s.setTimer(nil)
-			f()
-		}
-	})
-	s.setTimer(t)
-}
-
-func (s *Supervisor) wake(err error) {
+func (s *Supervisor) wakeLocked(err error) {
 	for _, w := range s.waiters {
 		w <- err
 	}
 	s.waiters = nil
 }
 
-// start starts a host and charges nothing.
-func (s *Supervisor) start() {
-	s.setTimer(nil)
+// startLocked starts a host and charges nothing.
+func (s *Supervisor) startLocked() {
+	s.stopAlarmsLocked()
 	s.capped = false
-	h := &hostProcess{binary: s.Binary, dismissed: make(chan Leave, 1)}
+	h := &hostProcess{binary: s.Binary, dismissed: make(chan Leave, 1), ping: make(chan struct{}, 1), kill: func() {}}
+	h.look = clock.NewAlarm(s.Clock, &s.mu, func() { s.lookLocked(h) })
 	s.host = h
 	s.hosts.Go(func() {
 		cause := s.runHost(h)
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		h.look.Stop()
 		s.host = nil
-		s.ended(h, cause)
+		s.endedLocked(h, cause)
 	})
 }
 
-func (s *Supervisor) ended(h *hostProcess, cause string) {
+func (s *Supervisor) endedLocked(h *hostProcess, cause string) {
 	switch {
 	case s.isLeaving():
 	case h.asked:
-		s.start()
+		s.startLocked()
 	case h.quit:
-		s.leave("idle")
+		s.leaveLocked("idle")
 	case h.failure != "":
 		// It said why it can't start, so its clients hear that at once. Trying again unasked is
 		// worth a charge only if programs are waiting for it.
 		s.Log.Warn("host cannot start", zap.String("error", h.failure))
 		s.problem, s.reason = h.failure, api.ReasonFailedStart
-		s.wake(&api.Error{Code: api.CodeFailed, Message: h.failure})
+		s.wakeLocked(&api.Error{Code: api.CodeFailed, Message: h.failure})
 		if s.Keeper.needed() {
-			s.recover()
+			s.recoverLocked()
 		} else {
-			s.linger()
+			s.lingerLocked()
 		}
 	case h.unrun:
 		s.problem, s.reason = cause, api.ReasonFailedStart
-		s.recover()
+		s.recoverLocked()
 	default:
 		cause, s.reason = blame(h, cause)
 		s.Log.Error("host crashed", zap.String("cause", cause))
@@ -181,7 +184,7 @@ func (s *Supervisor) ended(h *hostProcess, cause string) {
 		if said := h.stderr.firstLine(); said != "" {
 			s.problem += ": " + said
 		}
-		s.recover()
+		s.recoverLocked()
 	}
 }
 
@@ -198,8 +201,8 @@ func blame(h *hostProcess, status string) (cause string, reason api.Reason) {
 	return status, api.ReasonCrashed
 }
 
-// recover starts a host if the budget allows.
-func (s *Supervisor) recover() {
+// recoverLocked starts a host if the budget allows.
+func (s *Supervisor) recoverLocked() {
 	now := s.Clock.Now()
 	s.attempts = budget.Tidy(s.Policy, s.attempts, now)
 	v := budget.Decide(s.Policy, s.attempts, now)
@@ -211,28 +214,24 @@ func (s *Supervisor) recover() {
 	switch v.Refusal {
 	case "":
 		s.attempts = append(s.attempts, now)
-		s.start()
+		s.startLocked()
 	case api.RefusalCooldown:
-		s.after(v.RetryIn, s.recover)
-		s.cooling = true
+		s.idle.Stop()
+		s.cooldown.SetIn(v.RetryIn)
 	default:
 		s.Log.Error("host budget spent", zap.Int("attempts", len(s.attempts)))
 		s.capped = true
-		s.wake(s.refusal())
-		s.linger()
+		s.wakeLocked(s.refusalLocked())
+		s.lingerLocked()
 	}
 }
 
-// linger waits for a person. It outlasts the attempts, or a new keeper would reset the budget.
-func (s *Supervisor) linger() {
-	s.after(max(IdleExit, budget.Life(s.Policy)), func() {
-		if !s.Keeper.needed() {
-			s.leave("idle")
-		}
-	})
+// lingerLocked waits for a person. It outlasts the attempts, or a new keeper would reset the budget.
+func (s *Supervisor) lingerLocked() {
+	s.idle.SetIn(max(IdleExit, budget.Life(s.Policy)))
 }
 
-func (s *Supervisor) refusal() error {
+func (s *Supervisor) refusalLocked() error {
 	return api.Errorf(api.CodeRefused, "the host keeps failing (%s), and has had its %d restarts in %s; "+
 		"your programs are still running: `berth host start` tries again, and "+
 		"`berth diagnostics export -o berth.zip` saves what happened", s.problem, s.Policy.Max, s.Policy.Window)
@@ -253,18 +252,18 @@ func (s *Supervisor) await(r Request) <-chan error {
 	case s.host != nil && s.host.ready && !s.host.asked && r.Op != OpRestart:
 		answer <- nil
 	case s.capped && !byPerson:
-		answer <- s.refusal()
+		answer <- s.refusalLocked()
 	default:
 		s.waiters = append(s.waiters, answer)
 		switch {
 		case s.host != nil && r.Op == OpRestart:
 			s.records.Add(api.KindHostRequested, api.Detail{Reason: api.ReasonRestart})
-			s.host.dismiss(LeaveRestart)
+			s.host.dismissLocked(LeaveRestart)
 		case s.host == nil && byPerson:
 			s.records.Add(api.KindHostRequested, api.Detail{Reason: api.Reason(r.Op)})
-			s.start()
-		case s.host == nil && !s.cooling:
-			s.recover()
+			s.startLocked()
+		case s.host == nil && !s.cooldown.IsSet():
+			s.recoverLocked()
 		}
 	}
 	return answer
@@ -279,7 +278,7 @@ func (s *Supervisor) status() Status {
 	case s.host != nil && s.host.ready:
 		status.HostPID = s.host.pid
 	case s.capped:
-		status.Problem = s.refusal().Error()
+		status.Problem = s.refusalLocked().Error()
 	case s.problem != "":
 		status.Problem = fmt.Sprintf("the last host failed (%s)", s.problem)
 	}

@@ -56,8 +56,9 @@ type Ability string
 
 // The abilities. A host does without those that its keeper lacks.
 const (
-	CanNumberKeys Ability = "keys" // it takes each api.Keys once
-	CanPing       Ability = "ping" // it replaces a hung host; of a host, that it answers pings
+	CanNumberKeys Ability = "keys"    // it takes each api.Keys once
+	CanPing       Ability = "ping"    // it replaces a hung host; of a host, that it answers pings
+	CanReserve    Ability = "reserve" // it refuses a program before it runs out of descriptors
 )
 
 // Hello is how the keeper introduces itself.

@@ -29,6 +29,7 @@ type Process struct {
 	pid     int
 	started time.Duration // on the process table's clock
 	master  *os.File      // never call Fd on it: that can make it blocking
+	name    string        // of the program's side
 	raw     syscall.RawConn
 	drained int // bytes read since Drain
 	closed  atomic.Bool
@@ -38,7 +39,16 @@ type Process struct {
 	reaped time.Duration
 }
 
-func start(spec Spec) (*Process, error) {
+func start(spec Spec) (p *Process, err error) {
+	running := terminals.Add(1) - 1
+	defer func() {
+		if err != nil {
+			terminals.Add(-1)
+		}
+	}()
+	if err := CheckRoom(int(running), descriptorsEach); err != nil {
+		return nil, err
+	}
 	master, tty, err := open(spec.Cols, spec.Rows)
 	if err != nil {
 		return nil, fmt.Errorf("no terminal could be opened: %w", err)
@@ -59,7 +69,7 @@ func start(spec Spec) (*Process, error) {
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	}
 	catchIgnoredSignals()
-	if err := cmd.Start(); err != nil {
+	if err := startCommand(cmd); err != nil {
 		_ = master.Close()
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
@@ -67,8 +77,9 @@ func start(spec Spec) (*Process, error) {
 		return nil, err
 	}
 
-	p := &Process{pid: cmd.Process.Pid, started: now(), master: master, raw: raw, done: make(chan struct{})}
-	go p.reap(cmd.Process)
+	p = &Process{name: tty.Name(), pid: cmd.Process.Pid, started: now(), master: master, raw: raw, done: make(chan struct{})}
+	_ = cmd.Process.Release() // It would hold one more descriptor.
+	go p.reap()
 	return p, nil
 }
 
@@ -121,17 +132,21 @@ func catchIgnoredSignals() {
 	}
 }
 
-func (p *Process) reap(leader *os.Process) {
+func (p *Process) reap() {
 	defer close(p.done)
 	awaitExit(p.pid)
-	state, err := leader.Wait()
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.pid, &status, 0, nil)
+	for errors.Is(err, syscall.EINTR) {
+		_, err = syscall.Wait4(p.pid, &status, 0, nil)
+	}
 	p.reaped = now()
 	if err != nil {
 		p.exit = Exit{Code: -1}
 		return
 	}
-	p.exit = Exit{Code: state.ExitCode()}
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	p.exit = Exit{Code: status.ExitStatus()}
+	if status.Signaled() {
 		p.exit = Exit{Code: 128 + int(status.Signal()), Signal: unix.SignalName(status.Signal())}
 	}
 }
@@ -202,5 +217,6 @@ func (p *Process) Close() error {
 	if p.closed.Swap(true) {
 		return nil
 	}
+	terminals.Add(-1)
 	return p.master.Close()
 }

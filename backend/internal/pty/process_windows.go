@@ -214,6 +214,18 @@ func (p *Process) End(grace time.Duration) {
 	p.release()
 }
 
+// CheckRoom refuses nothing: Windows has handles enough.
+func CheckRoom(int, int) error { return nil }
+
+// Swamped is never so here: a console takes any amount of input.
+func (*Process) Swamped(byte, int) bool { return false }
+
+// StopWriting is only for a terminal that is Swamped.
+func (*Process) StopWriting() {}
+
+// DiscardInput is only for a terminal that is Swamped.
+func (*Process) DiscardInput() {}
+
 // EndOrphans has nothing to do here: a job's processes end with their keeper.
 func EndOrphans([]int, time.Time, time.Duration) {}
 

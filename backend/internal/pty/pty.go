@@ -10,6 +10,8 @@ import (
 	"math"
 	"os"
 	"time"
+
+	"berth/backend/internal/folder"
 )
 
 const (
@@ -54,21 +56,37 @@ func checkAndStart(spec Spec) (*Process, error) {
 	if err := checkSize(spec.Cols, spec.Rows); err != nil {
 		return nil, err
 	}
-	// The system reports a missing folder as if the program were missing.
-	if spec.Dir != "" {
-		switch info, err := os.Stat(spec.Dir); {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil, fmt.Errorf("the folder %s does not exist", spec.Dir)
-		case err != nil:
-			return nil, err
-		case !info.IsDir():
-			return nil, fmt.Errorf("%s is not a folder", spec.Dir)
-		}
+	// The folder and the program may be on a mount that hangs, and a fork that waits for one stops
+	// this whole process. Ordinary calls, which hold up only themselves, go first.
+	if _, err := folder.Ask(spec.Dir+"\x00"+spec.Path, func() (struct{}, error) { return struct{}{}, lookAt(spec) }); err != nil {
+		return nil, err
 	}
 	if len(spec.Args) == 0 {
 		spec.Args = []string{spec.Path}
 	}
 	return start(spec)
+}
+
+func lookAt(spec Spec) error {
+	// The system reports a missing folder as if the program were missing.
+	if spec.Dir != "" {
+		switch info, err := os.Stat(spec.Dir); {
+		case errors.Is(err, fs.ErrNotExist):
+			return fmt.Errorf("the folder %s does not exist", spec.Dir)
+		case err != nil:
+			return err
+		case !info.IsDir():
+			return fmt.Errorf("%s is not a folder", spec.Dir)
+		}
+	}
+	// What is wrong with the program, starting it says best.
+	if info, err := os.Stat(spec.Path); err == nil && info.Mode().IsRegular() {
+		if f, err := os.Open(spec.Path); err == nil {
+			_, _ = f.Read(make([]byte, 1))
+			_ = f.Close()
+		}
+	}
+	return nil
 }
 
 func checkSize(cols, rows int) error {

@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"os/exec"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -9,13 +10,18 @@ import (
 const (
 	getTermios = unix.TIOCGETA
 	setTermios = unix.TIOCSETA
-	zombie     = 5 // SZOMB in <sys/proc.h>
+	countInput = 0x4004667f // FIONREAD in <sys/filio.h>
+	zombie     = 5          // SZOMB in <sys/proc.h>
 )
 
 // now reads the clock of entry.started.
 func now() time.Duration { return time.Duration(time.Now().UnixNano()) }
 
-// awaitExit leaves the waiting to os.Process.Wait, which holds a thread.
+func flushInput(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, unix.TCIFLUSH) }
+
+func startCommand(cmd *exec.Cmd) error { return cmd.Start() }
+
+// awaitExit leaves the waiting to wait4, which holds a thread.
 func awaitExit(int) {}
 
 func list() []entry {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 const (
 	getTermios = unix.TCGETS
 	setTermios = unix.TCSETS
+	countInput = unix.TIOCINQ
 	tick       = 10 * time.Millisecond // USER_HZ is 100 wherever Go runs
 )
 
@@ -22,6 +25,32 @@ func now() time.Duration {
 	var t unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &t)
 	return time.Duration(t.Nano())
+}
+
+func flushInput(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) }
+
+// startCommand enters the folder before the fork, on a thread that has a folder of its own. While a
+// child changes folder, the runtime can't stop the forking thread, so the next collection would
+// stop every other for as long as the mount takes.
+func startCommand(cmd *exec.Cmd) error {
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
+
+		// A container may forbid it.
+		if cmd.Dir == "" || unix.Unshare(unix.CLONE_FS) != nil {
+			started <- cmd.Start()
+			return
+		}
+		err := unix.Chdir(cmd.Dir)
+		if err == nil {
+			cmd.Dir = ""
+			err = cmd.Start()
+		}
+		_ = unix.Chdir("/") // The main thread never ends.
+		started <- err
+	}()
+	return <-started
 }
 
 // awaitExit waits in the runtime's poller, without a thread, until the child
