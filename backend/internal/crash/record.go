@@ -48,7 +48,8 @@ func Leave(dir string, r Record) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	// Not its parent: a data folder that was moved away must be able to move back.
+	if err := os.Mkdir(dir, 0o700); err != nil && !os.IsExist(err) {
 		return err
 	}
 	name := fmt.Sprintf("%020d-%s%s", time.Now().UnixNano(), cmp.Or(r.Part, string(r.Kind)), recordSuffix)

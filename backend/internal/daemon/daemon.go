@@ -186,10 +186,11 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 // place that its own was moved from.
 func checkHome(h home.Home, link *keeper.Link) error {
 	status, err := keeper.Ask(context.Background(), h, keeper.OpStatus, "")
-	if err == nil && status.PID == link.Hello.PID {
+	absent := errors.Is(err, keeper.ErrAbsent)
+	if status.PID == link.Hello.PID || err != nil && !absent {
 		return nil
 	}
-	if _, missing := os.Stat(h.DB); err != nil && missing == nil {
+	if _, missing := os.Stat(h.DB); absent && missing == nil {
 		return launch.PrivateDir(h.Run()) // which is all that may be gone
 	}
 	return fmt.Errorf("the data folder was moved away from %s while Berth ran; the programs go on: "+

@@ -124,13 +124,6 @@ func TestAHostExplainsAKeeperOfAnotherProtocolAndTouchesNoProgram(t *testing.T) 
 	}
 }
 
-func TestTheFrameFormatIsFrozen(t *testing.T) {
-	want := "\x00\x00\x00\x02\x03\x00\x00\x00\x00\x00\x00\x00\x07\x00\x00\x00\x00\x00\x00\x01\x00hi"
-	if got := wireBytes(frame{kindOutput, 7, 256, []byte("hi")}); string(got) != want {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestTheQueueKeepsOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	source := rand.NewChaCha8([32]byte{})

@@ -3,12 +3,13 @@ package term
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"runtime"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/screen"
@@ -167,13 +168,18 @@ const (
 	handedTrimmed
 )
 
+const handoverBlock = 256 << 10
+
 // packLocked returns the screen as a handover, without its oldest lines if it is too long for one.
 func (t *Term) packLocked() []byte {
 	mark := byte(handedWhole)
 	for lines := t.scrollback; ; mark = handedTrimmed {
-		packed := s2.Encode(nil, t.checkpointLocked())
-		if len(packed) < keeper.MaxHandover || lines == 0 {
-			return append([]byte{mark}, packed...)
+		packed := bytes.NewBuffer([]byte{mark})
+		w := minlz.NewWriter(packed, minlz.WriterConcurrency(1), minlz.WriterBlockSize(handoverBlock))
+		_, _ = w.Write(t.checkpointLocked()) // a buffer takes all
+		_ = w.Close()
+		if packed.Len() <= keeper.MaxHandover || lines == 0 {
+			return packed.Bytes()
 		}
 		lines /= 2
 		t.screen.SetScrollback(lines)
@@ -184,7 +190,7 @@ func unpack(handover []byte) (records []byte, trimmed bool) {
 	if len(handover) == 0 {
 		return nil, false
 	}
-	records, err := s2.Decode(nil, handover[1:])
+	records, err := io.ReadAll(minlz.NewReader(bytes.NewReader(handover[1:])))
 	if err != nil {
 		return nil, true
 	}
