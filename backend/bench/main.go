@@ -41,6 +41,8 @@ var rows = []struct {
 	{"snapshot", (*bench).snapshot},
 	{"fleet", (*bench).fleet},
 	{"scale", (*bench).scale},
+	{"spinners", (*bench).spinners},
+	{"comeback", (*bench).comeback},
 }
 
 func main() {

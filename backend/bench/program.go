@@ -55,6 +55,9 @@ func program(socket string, args []string) error {
 	if _, err := conn.Read(make([]byte, 1)); err != nil {
 		return err
 	}
+	if args[0] == "spin" {
+		return spin()
+	}
 	var written atomic.Int64
 	if args[0] == "flood" { // It never ends, and says how far it is when asked.
 		go func() {
@@ -87,6 +90,17 @@ func program(socket string, args []string) error {
 		return err
 	}
 	return syscall.Exec(cat, []string{"cat"}, os.Environ())
+}
+
+// spin redraws one short line ten times a second, as a working agent does.
+func spin() error {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	for i := 0; ; i++ {
+		if _, err := fmt.Printf("\r\x1b[K%c Thinking (%3ds)", frames[i%len(frames)], i/10); err != nil {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 // fill is a whole scrollback and screen, coloured for every other seed.

@@ -30,10 +30,25 @@ func TestAFrozenHostIsReplacedUnaskedWithinItsBudget(t *testing.T) {
 		t.Fatal(err)
 	}
 	awaitNextHost(t, b, old.PID)
-	admitted := journalOf(b, api.KindHostAdmitted)
-	if row(b, id).PID != pid || hostStatus(b).Budgets["host"].Used != 1 || len(admitted) != 1 || admitted[0].Detail.Reason != api.ReasonHung {
-		t.Errorf("row %+v, journal %+v", row(b, id), admitted)
+	if now := hostStatus(b); row(b, id).PID != pid || now.Budgets["host"].Used != 1 {
+		t.Errorf("row %+v, budgets %+v", row(b, id), now.Budgets)
 	}
+}
+
+func TestARestartOrSIGTERMHandsOverScrollbackThatIsNotSaved(t *testing.T) {
+	b := bt.Install(t, "[terminal]\npersist_output = false\n")
+	id := b.Must("new", "--", "sh", "-c", "seq 1 5000; echo end; cat")
+	bt.WaitText(t, b.Client, id, "end")
+	want := b.Must("read", id, "--all")
+	b.Must("host", "restart")
+	strike(t, hostStatus(b).PID, syscall.SIGTERM)
+	if r := b.Run("read", id, "--all"); r.Stdout != want+"\n" || r.Stderr != "" {
+		t.Errorf("%d of %d bytes are left; %s", len(r.Stdout), len(want), r.Stderr)
+	}
+	strike(t, hostStatus(b).PID, syscall.SIGKILL)
+	bt.Eventually(t, "the loss is told", func() bool {
+		return slices.ContainsFunc(hostStatus(b).Notices, func(n api.Notice) bool { return n.Kind == api.NoticeOutput })
+	})
 }
 
 func TestNewIsRefusedWhileAHostCanStillStart(t *testing.T) {

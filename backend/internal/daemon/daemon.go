@@ -248,6 +248,7 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 		return failed(err)
 	}
 	s := server.Start(h, l, address, page)
+	link.OnPing(h.Alive)
 	link.Ready()
 
 	why, orphans := keeper.LeaveShutdown, []int(nil)

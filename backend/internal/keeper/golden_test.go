@@ -28,7 +28,7 @@ func TestEveryFrameOfTheKeeperIsFrozen(t *testing.T) {
 	at := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	greeting := hello()
 	greeting.Version, greeting.PID = "v", 9
-	const greeted = `"protocol":1,"version":"v","pid":9,"abilities":["keys","ping","reserve"]`
+	const greeted = `"protocol":1,"version":"v","pid":9,"abilities":["keys","ping","reserve","note"]`
 	for want, f := range map[golden]frame{
 		{1, 7, 0, `{"id":7,"run":2,"pid":3,"cols":80,"rows":24,"start":5,"meta":"bQ=="}`}: {
 			kindProgram, 7, 0, encode(Program{ID: 7, Run: 2, PID: 3, Cols: 80, Rows: 24, Start: 5, Meta: []byte("m")}),
@@ -45,6 +45,7 @@ func TestEveryFrameOfTheKeeperIsFrozen(t *testing.T) {
 		{6, 0, 0, "stop"}:     {kindLeave, 0, 0, []byte(LeaveStop)},
 		{6, 0, 0, "shutdown"}: {kindLeave, 0, 0, []byte(LeaveShutdown)},
 		{7, 0, 0, ""}:         {kind: kindPing},
+		{8, 0, 0, "n"}:        {kindNoted, 0, 0, []byte("n")},
 	} {
 		if got := goldenOf(f); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
@@ -80,6 +81,7 @@ func TestEveryFrameOfTheHostIsFrozen(t *testing.T) {
 		{w, l.Quit, golden{46, 0, 0, ""}},
 		{w, func() { _ = w.send(frame{kind: kindPing}) }, golden{47, 0, 0, ""}},
 		{w, func() { _ = l.Type(7, keys) }, golden{48, 7, 2, `{"run":2,"sender":"v","seq":3,"again":true,"data":"aw=="}`}},
+		{w, func() { _ = l.LeaveNote([]byte("n")) }, golden{49, 0, 0, "n"}},
 		{w, func() { l.Forget(7) }, golden{43, 7, 0, ""}},
 	} {
 		acted := make(chan struct{})

@@ -3,6 +3,8 @@ package keeper
 import (
 	"bytes"
 	"slices"
+
+	"berth/backend/api"
 )
 
 // A host that leaves hands what it could not save to the next behind a program's Meta, which every
@@ -41,6 +43,18 @@ func (l *Link) HandOver(id int64, data []byte) error {
 	p.handover = slices.Concat([]byte(handoverMark), data)
 	l.tellMetaLocked(id, p)
 	l.mu.Unlock()
+	return l.Flush()
+}
+
+// LeaveNote has data reach the next host as its Link's Note, and returns once it is in the pipe.
+func (l *Link) LeaveNote(data []byte) error {
+	if !l.Hello.Can(CanNote) {
+		return api.Errorf(api.CodeProtocol, "the keeper (Berth %s) carries nothing from one host to the next", l.Hello.Version)
+	}
+	if len(data) > maxPayload {
+		return errTooLong(len(data))
+	}
+	l.tell(kindNote, 0, 0, data)
 	return l.Flush()
 }
 

@@ -6,6 +6,7 @@
 package keeper
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"os"
@@ -26,7 +27,8 @@ type Keeper struct {
 	programs map[int64]*program // one per row, until the host forgets it
 	line     []*program         // those with something to send; they take turns
 	sendable sync.Cond
-	wire     *wire // to the present host
+	wire     *wire  // to the present host
+	note     []byte // for the next
 
 	typedInto int64 // the program that got the latest key
 	typedAt   time.Time
@@ -59,6 +61,7 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 	var tasks sync.WaitGroup
 	k.mu.Lock()
 	k.wire = w
+	note := k.note
 	var held []Program
 	for _, p := range k.programs {
 		held = append(held, p.Program)
@@ -68,6 +71,9 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 	tasks.Go(func() {
 		for _, p := range held {
 			_ = w.send(frame{kind: kindProgram, id: p.ID, payload: encode(p)})
+		}
+		if note != nil {
+			_ = w.send(frame{kind: kindNoted, payload: note})
 		}
 		_ = w.send(frame{kind: kindHello, payload: encode(hello())})
 		k.send(w)
@@ -100,7 +106,12 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 			answer(result{Error: k.typeKeys(f.id, keys)})
 		case kindStatus:
 			answer(result{Status: new(status())})
-		case kindReady, kindFail, kindPolicy, kindQuit, kindPong:
+		case kindNote:
+			k.setNote(bytes.Clone(f.payload))
+		case kindReady:
+			k.setNote(nil)
+			other(f)
+		case kindFail, kindPolicy, kindQuit, kindPong:
 			other(f)
 		case kindMeta:
 			k.obey(f)
@@ -123,8 +134,14 @@ func (k *Keeper) serve(w *wire, other func(frame), status func() Status) {
 	}
 }
 
+func (k *Keeper) setNote(note []byte) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.note = note
+}
+
 func hello() Hello {
-	return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid(), Abilities: []Ability{CanNumberKeys, CanPing, CanReserve}}
+	return Hello{Protocol: Protocol, Version: api.Version, PID: os.Getpid(), Abilities: []Ability{CanNumberKeys, CanPing, CanReserve, CanNote}}
 }
 
 // obey carries out a frame that needs no answer.

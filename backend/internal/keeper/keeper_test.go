@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"berth/backend/api"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -93,12 +95,30 @@ func TestAReplayedQueryIsNotAnsweredTwice(t *testing.T) {
 		l, hangUp = connect(t, k)
 	}
 	defer hangUp()
-	if err := l.Input(1, []byte("\n")); err != nil {
+	if err := l.Type(1, api.Keys{Run: 1, Data: []byte("\n")}); err != nil {
 		t.Fatal(err)
 	}
 	if got := string(drain(l.Follow(1, 1))); got != "answer\r\n" {
 		t.Errorf("the program read %q", got)
 	}
+}
+
+func TestANoteWaitsForTheNextHostThatGetsReady(t *testing.T) {
+	k := New()
+	l, hangUp := connect(t, k)
+	if err := l.LeaveNote([]byte("unsaved")); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{"unsaved", "unsaved", ""} {
+		hangUp()
+		if l, hangUp = connect(t, k); string(l.Note) != want {
+			t.Errorf("host %d got %q", i, l.Note)
+		}
+		if i == 1 {
+			l.Ready()
+		}
+	}
+	hangUp()
 }
 
 func wireBytes(frames ...frame) []byte {

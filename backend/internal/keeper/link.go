@@ -36,6 +36,7 @@ func errFrozen(pid int, consequence string) error {
 type Link struct {
 	Hello    Hello
 	Programs []Program // those that the keeper held when the host came
+	Note     []byte    // what the last host gave to LeaveNote
 
 	wire  *wire
 	out   outbox
@@ -89,6 +90,8 @@ func (l *Link) introduce(f frame) (greeted bool, err error) {
 		var p Program
 		err = json.Unmarshal(f.payload, &p)
 		l.adopt(p)
+	case kindNoted:
+		l.Note = bytes.Clone(f.payload)
 	case kindHello:
 		return true, json.Unmarshal(f.payload, &l.Hello)
 	default:
@@ -334,17 +337,6 @@ func (l *Link) Type(id int64, keys api.Keys) error {
 	l.mu.Unlock()
 	_, err := l.await(c, l.callPatience, maybeNotTyped)
 	return err
-}
-
-// Input is Type for whichever run there is.
-func (l *Link) Input(id int64, data []byte) error {
-	l.mu.Lock()
-	run := 0
-	if p := l.held[id]; p != nil {
-		run = p.run
-	}
-	l.mu.Unlock()
-	return l.Type(id, api.Keys{Run: run, Data: data})
 }
 
 // Resize sets the size of a PTY.

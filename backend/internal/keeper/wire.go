@@ -28,6 +28,7 @@ const (
 	kindResult  kind = 5 // result of request n
 	kindLeave   kind = 6 // a Leave: the host should save and exit
 	kindPing    kind = 7 // the host should show that it is not hung
+	kindNoted   kind = 8 // the last kindNote; it comes before kindHello
 )
 
 // From the host to the keeper.
@@ -49,6 +50,7 @@ const (
 	kindQuit     kind = 46 // the host is idle and leaving: exit with it
 	kindPong     kind = 47 // the answer to kindPing
 	kindKeys     kind = 48 // request n: api.Keys
+	kindNote     kind = 49 // bytes for the next host, which the keeper holds until one is ready
 )
 
 // Ability is something that not every keeper of this Protocol can do.
@@ -59,6 +61,7 @@ const (
 	CanNumberKeys Ability = "keys"    // it takes each api.Keys once
 	CanPing       Ability = "ping"    // it replaces a hung host; of a host, that it answers pings
 	CanReserve    Ability = "reserve" // it refuses a program before it runs out of descriptors
+	CanNote       Ability = "note"    // it carries a note from one host to the next
 )
 
 // Hello is how the keeper introduces itself.

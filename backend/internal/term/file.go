@@ -26,7 +26,7 @@ const (
 	flushAfter = 4700 * time.Millisecond
 )
 
-// flushes bounds the descriptors and threads that wait for the disk.
+// flushes bounds the descriptors, threads and checkpoints that wait for the disk or the keeper.
 var flushes = make(chan struct{}, 16)
 
 // Suffixes of the files that can stand beside an output file.

@@ -333,12 +333,11 @@ func (t *Term) Configure(s api.TerminalSettings) {
 	t.persist = s.PersistOutput
 }
 
-// handovers bounds the memory that checkpoints take while a host leaves.
-var handovers = make(chan struct{}, 4)
-
 // Leave is Close for a host that exits, and flushes the file. With handOver, what the file lacks
 // goes through the keeper to the next host. The error is why it could not.
 func (t *Term) Leave(handOver bool) error {
+	flushes <- struct{}{}
+	defer func() { <-flushes }()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.awaitRewriteLocked()
@@ -355,8 +354,6 @@ func (t *Term) Leave(handOver bool) error {
 	if t.link == nil {
 		return errors.New("its program ran under an earlier keeper")
 	}
-	handovers <- struct{}{}
-	defer func() { <-handovers }()
 	if unsaved {
 		t.handover = t.packLocked()
 	}

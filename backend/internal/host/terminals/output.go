@@ -36,6 +36,7 @@ func (s *Service) addLocked(row store.Row) *Terminal {
 			Exited:      func(run int, exit keeper.Exit) { s.post(t, func() { s.exitedLocked(t, run, exit) }) },
 			FileFailed:  func(err error) { s.post(t, func() { s.state.StorageFailedLocked(err) }) },
 			FileDamaged: func(aside string) { s.post(t, func() { s.outputDamagedLocked(t, aside) }) },
+			OutputLost:  func() { s.post(t, s.tellOutputLostLocked) },
 		},
 	})
 	s.all[row.ID] = t
@@ -112,6 +113,11 @@ func (s *Service) outputDamagedLocked(t *Terminal, aside string) {
 	s.journal.RecordLocked(store.Event{Kind: api.KindOutputDamaged, Terminal: t.ID})
 	s.journal.TellLocked(api.NoticeOutput, fmt.Sprintf("The saved output of %s was damaged. What could be read is back, "+
 		"and the file was set aside as %s.", t.Label(), aside), store.FormatID(t.ID))
+}
+
+func (s *Service) tellOutputLostLocked() {
+	s.journal.TellLocked(api.NoticeOutput, "Some scrollback was lost when Berth's host was replaced, because it had not "+
+		"been saved: saving output is off, or the disk did not take it. The programs were not affected.")
 }
 
 func (s *Service) repairOutput() error {

@@ -203,14 +203,21 @@ func (s *Service) shareRowLocked(t *Terminal) {
 // Leave stops taking output and saves what there is. The programs are the keeper's to end or keep.
 func (s *Service) Leave(why keeper.Leave) {
 	s.state.Do(func() { s.leaving = true })
-	all := s.everyTerm()
-	for _, t := range all {
-		t.Close(why != keeper.LeaveRestart)
+	var closing sync.WaitGroup
+	var lost atomic.Bool
+	for _, t := range s.everyTerm() {
+		closing.Go(func() {
+			if t.Leave(why == keeper.LeaveRestart) != nil {
+				lost.Store(true)
+			}
+			t.Wait()
+		})
 	}
-	for _, t := range all {
-		t.Wait()
-	}
+	closing.Wait()
 	s.state.Do(func() {
+		if lost.Load() {
+			s.tellOutputLostLocked()
+		}
 		for _, t := range s.all {
 			if why == keeper.LeaveStop && !t.SettlesAt.IsZero() {
 				t.SettlesAt = time.Time{} // no shutdown killed it
