@@ -77,6 +77,7 @@ type ViewMessage struct {
 	Preview  bool      `json:"preview,omitempty"`
 	Text     string    `json:"text,omitempty"`
 	Decision *Decision `json:"decision,omitempty"`
+	Run      int       `json:"run,omitempty"` // of a snapshot: the one that it shows, for Keys.Run
 	Keys     *Keys     `json:"keys,omitempty"`
 	Seq      int64     `json:"seq,omitempty"`
 }

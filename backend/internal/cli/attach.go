@@ -51,7 +51,7 @@ func (a *app) attach(ctx context.Context, ref, keyName string) error {
 		return errors.New("attach needs a terminal for its input and output; over ssh, use `ssh -t`, and in a script `berth send` and `berth read`")
 	case t.Status == api.StatusStopped && t.Shell:
 		// As when its tab is shown.
-		if _, err := client.Call(ctx, a.client, api.OpRestart, api.Ref{Terminal: t.ID}); err != nil {
+		if t, err = client.Call(ctx, a.client, api.OpRestart, api.Ref{Terminal: t.ID}); err != nil {
 			return err
 		}
 	case t.Status != api.StatusRunning:
@@ -67,10 +67,11 @@ func (a *app) attach(ctx context.Context, ref, keyName string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	_ = a.printf("[attaching to terminal %s; %s detaches]\n", t.ID, keyName)
-	err = withRawTerminal(in, out, func() error {
-		s := &attachment{client: follower, id: t.ID, in: in, out: out, keys: keyWatcher{detach: key}}
-		return s.run(ctx)
-	})
+	s := &attachment{client: follower, id: t.ID, in: in, out: out, keys: keyWatcher{detach: key}, outbox: newOutbox(t.Run)}
+	err = withRawTerminal(in, out, func() error { return s.run(ctx) })
+	if why := s.outbox.loss(); why != "" {
+		_ = a.printf("[some keys were not typed: %s]\n", plain(why))
+	}
 	if ctx.Err() != nil {
 		err = ended("detached from terminal " + t.ID)
 	}

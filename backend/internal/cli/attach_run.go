@@ -23,10 +23,8 @@ type attachment struct {
 	mirror  *mirror
 	finish  context.CancelCauseFunc
 	work    sync.WaitGroup
-
-	mu     sync.Mutex
-	typed  []byte        // not yet sent; it waits here while the host is away
-	typing chan struct{} // says that there is some
+	outbox  *outbox
+	typing  chan struct{} // says that outbox has more
 }
 
 // run returns why it ended, with the outer terminal's screen and modes as they were.
@@ -84,28 +82,28 @@ func (s *attachment) serve(ctx context.Context, view *client.View, resized <-cha
 		s.draw(s.mirror.outerResized(cols, rows))
 		return view.Send(live, api.ViewMessage{Type: api.ViewUse, Cols: cols, Rows: rows})
 	}
-	send := func() error {
-		if typed := s.take(); len(typed) > 0 {
-			return view.Input(live, typed)
-		}
-		return nil
-	}
 
+	s.outbox.reconnected()
+	var typing <-chan struct{} // from the first snapshot, which says how this host takes keys
 	err := use()
 	for err == nil {
 		select {
 		case <-ctx.Done():
-			return send()
+			return s.outbox.send(live, view)
 		case <-resized:
 			err = use()
-		case <-s.typing:
-			err = send()
+		case <-typing:
+			err = s.outbox.send(live, view)
 		case f := <-frames:
 			switch {
 			case f.err != nil:
 				err = f.err
 			case f.message != nil:
 				s.obey(*f.message)
+				if typing == nil {
+					typing = s.typing
+					nudge(s.typing)
+				}
 			default:
 				s.draw(s.mirror.write(f.output))
 				err = view.Send(live, api.ViewMessage{Type: api.ViewAck, Bytes: len(f.output)})
@@ -116,12 +114,13 @@ func (s *attachment) serve(ctx context.Context, view *client.View, resized <-cha
 }
 
 func (s *attachment) obey(m api.ViewMessage) {
+	s.outbox.hear(m)
 	switch m.Type {
 	case api.ViewSnapshot:
 		s.mirror.reset(m.Cols, m.Rows)
 	case api.ViewSize:
 		s.draw(s.mirror.innerResized(m.Cols, m.Rows))
-	case api.ViewError:
+	case api.ViewError, api.ViewDropped:
 		s.draw([]byte("\a")) // any words would be drawn over the program's screen
 	}
 }
@@ -174,10 +173,7 @@ func (s *attachment) readKeys() {
 	for {
 		n, err := s.in.Read(buf)
 		input, detach := s.keys.scan(buf[:n])
-		s.mu.Lock()
-		s.typed = append(s.typed, input...)
-		full := len(s.typed) > api.MaxInputBytes
-		s.mu.Unlock()
+		full := !s.outbox.add(input)
 		nudge(s.typing)
 		switch {
 		case full:
@@ -189,12 +185,4 @@ func (s *attachment) readKeys() {
 		}
 		return
 	}
-}
-
-func (s *attachment) take() []byte {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	typed := s.typed
-	s.typed = nil
-	return typed
 }

@@ -61,6 +61,9 @@ func sendView(ctx context.Context, conn *websocket.Conn, view *terminals.View) {
 	for {
 		frame, err := view.Next(ctx)
 		if err == nil && frame.Message != nil {
+			if frame.Message.Type == api.ViewSnapshot {
+				frame.Message.Run = view.Run()
+			}
 			err = wsjson.Write(forever, conn, frame.Message)
 		}
 		if err == nil && len(frame.Output) > 0 {

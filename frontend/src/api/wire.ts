@@ -381,6 +381,8 @@ export interface Message {
 export interface MessagesRequest {
   terminal?: string;
   limit?: number;
+  after?: string;
+  first?: number;
 }
 
 export interface Names {
@@ -706,6 +708,7 @@ export interface ViewMessage {
   preview?: boolean;
   text?: string;
   decision?: Decision;
+  run?: number;
   keys?: Keys;
   seq?: number;
 }

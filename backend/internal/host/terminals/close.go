@@ -72,7 +72,7 @@ func (s *Service) removeLocked(t *Terminal) {
 
 // finishClose ends a removed terminal's program, and deletes its output and then its row.
 func (s *Service) finishClose(t *Terminal) {
-	err := s.state.Await(context.Background(), func() (bool, error) { return !t.spawning, nil })
+	err := s.state.Await(context.Background(), func() (bool, error) { return !t.spawning.Load(), nil })
 	if err == nil {
 		s.link.Forget(t.ID)
 	}

@@ -99,10 +99,10 @@ func (s *Service) StillThereLocked(t *Terminal) error {
 func (s *Service) AwaitSpawnLocked(ctx context.Context, id int64) error {
 	return s.state.AwaitLocked(ctx, func() (bool, error) {
 		if id != 0 {
-			return s.all[id] == nil || !s.all[id].spawning, nil
+			return s.all[id] == nil || !s.all[id].spawning.Load(), nil
 		}
 		for _, t := range s.all {
-			if t.spawning {
+			if t.spawning.Load() {
 				return false, nil
 			}
 		}

@@ -83,7 +83,7 @@ func (s *Service) input(ctx context.Context, t *Terminal, keys api.Keys) error {
 
 // Type hands keys to the run that they are meant for, and to no other. It tells no Observer.
 func (s *Service) Type(t *Terminal, keys api.Keys) error {
-	if keys.Run == 0 || int64(keys.Run) != t.liveRun.Load() {
+	if t.spawning.Load() || int64(keys.Run) != t.latestRun.Load() {
 		return api.Errorf(api.CodeFailed, "cannot type into terminal %d: the program that this was meant for has ended", t.ID)
 	}
 	if err := s.link.Type(t.ID, keys); err != nil {

@@ -27,7 +27,7 @@ func (s *Service) outputPath(id int64) string {
 
 func (s *Service) addLocked(row store.Row) *Terminal {
 	t := &Terminal{Row: row, size: size{row.Cols, row.Rows}}
-	t.liveRun.Store(int64(row.Run))
+	t.latestRun.Store(int64(row.Run))
 	t.Term = term.New(term.Options{
 		Path: s.outputPath(row.ID), Cols: row.Cols, Rows: row.Rows, Settings: s.settings.Now().Terminal, Colors: s.colors,
 		Events: term.Events{

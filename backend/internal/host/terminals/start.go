@@ -34,11 +34,11 @@ type Start struct {
 func (s *Service) start(t *Terminal, how Start) error {
 	program, wiring, dir, err := s.spawn(t, how)
 	err = s.state.Try(func() error {
-		t.changing, t.spawning = false, false
+		t.changing = false
+		defer t.spawning.Store(false)
 		s.state.ChangedLocked()
 		switch {
 		case err != nil:
-			t.liveRun.Store(int64(t.Run))
 			s.startFailedLocked(t, how, err)
 			return err
 		case t.closed:
@@ -82,8 +82,7 @@ func (s *Service) spawn(t *Terminal, how Start) (p keeper.Program, w Wiring, dir
 	err = s.state.Try(func() error {
 		s.shareRowLocked(t)
 		spawn.Run, spawn.Cols, spawn.Rows, spawn.Meta = t.Run+1, t.Cols, t.Rows, t.meta
-		t.spawning = true
-		t.liveRun.Store(0)
+		t.spawning.Store(true)
 		return s.StillThereLocked(t)
 	})
 	if err == nil {
@@ -134,7 +133,7 @@ func shellFolder(row store.Row) string {
 func (t *Terminal) beginLocked(p keeper.Program) {
 	t.Status, t.Run, t.PID, t.ExitCode, t.Problem = api.StatusRunning, p.Run, p.PID, 0, ""
 	t.RestartAt, t.SettlesAt = time.Time{}, time.Time{}
-	t.liveRun.Store(int64(p.Run))
+	t.latestRun.Store(int64(p.Run))
 }
 
 // startFailedLocked tells, once, of a failure that nobody is waiting to hear of. It is not tried again.

@@ -37,7 +37,6 @@ type Terminal struct {
 	closed     bool
 	closedBy   api.Detail
 	changing   bool   // its run is being ended or started, and nothing else may do either
-	spawning   bool   // the keeper has been asked for that run, and has not answered
 	meta       []byte // the keeper's copy of the row
 	retitled   bool   // Title is ahead of the database, which is not worth a write until output stops
 	lastFolder string // where the system last said that the program was
@@ -45,9 +44,10 @@ type Terminal struct {
 	following  bool   // followFolder is running
 	pages      map[string]pageLoad
 
-	liveRun  atomic.Int64 // the run that keys may go to, or 0 while the next is spawned
-	resizing sync.Mutex   // taken before the state lock
-	size     size         // of the screen; resizing guards it
+	latestRun atomic.Int64 // Run, for keys
+	spawning  atomic.Bool  // the keeper has been asked for the next run, and has not answered
+	resizing  sync.Mutex   // taken before the state lock
+	size      size         // of the screen; resizing guards it
 }
 
 // Label names the terminal in a message.
@@ -179,7 +179,7 @@ func (s *Service) saveLocked(t *Terminal, events ...store.Event) {
 			return err
 		},
 		Stored: func() {
-			if t.Status != api.StatusRunning && !t.spawning {
+			if t.Status != api.StatusRunning && !t.spawning.Load() {
 				s.link.Recorded(t.ID)
 			}
 		},

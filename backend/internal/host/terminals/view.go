@@ -71,12 +71,15 @@ func (v *View) Use(ctx context.Context, cols, rows int) {
 	}
 }
 
+// Run returns the run that the terminal shows.
+func (v *View) Run() int { return int(v.terminal.latestRun.Load()) }
+
 // Hide says that the viewer is off screen.
 func (v *View) Hide() { v.room = size{} }
 
 // Input is Type without a number, for whichever run there is.
 func (v *View) Input(ctx context.Context, data []byte) error {
-	return v.Type(ctx, api.Keys{Run: int(v.terminal.liveRun.Load()), Data: data})
+	return v.Type(ctx, api.Keys{Run: v.Run(), Data: data})
 }
 
 // Type types keys, which makes this the viewer that was used last.
