@@ -37,6 +37,92 @@ linters:
             - { pkg: berth/backend/internal/store, desc: a client reaches the host only through its API }
             - { pkg: berth/backend/internal/host, desc: a client reaches the host only through its API }
             - { pkg: berth/backend/internal/term, desc: a client reaches the host only through its API }
+        # The host's floors. Of the host's packages, each may import only those that it is allowed.
+        floor-0:
+          files: ["**/host/{state,caller,environment}/*.go", "!$test"]
+          list-mode: lax
+          deny: &above
+            - { pkg: berth/backend/internal/host/, desc: a floor imports only those below it }
+        floor-1-feed:
+          files: ["**/host/feed/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+          deny: *above
+        floor-1-settings:
+          files: ["**/host/settings/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+            - berth/backend/internal/host/feed
+          deny: *above
+        floor-1-journal:
+          files: ["**/host/journal/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+            - berth/backend/internal/host/feed
+            - berth/backend/internal/host/settings
+          deny: *above
+        floor-1-budgets:
+          files: ["**/host/budgets/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+            - berth/backend/internal/host/feed
+            - berth/backend/internal/host/settings
+            - berth/backend/internal/host/journal
+          deny: *above
+        floor-2:
+          files: ["**/host/{terminals,layout}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+            - berth/backend/internal/host/feed
+            - berth/backend/internal/host/settings
+            - berth/backend/internal/host/journal
+            - berth/backend/internal/host/budgets
+          deny: *above
+        floor-3:
+          files: ["**/host/{activity,scrollback}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+            - berth/backend/internal/host/feed
+            - berth/backend/internal/host/settings
+            - berth/backend/internal/host/journal
+            - berth/backend/internal/host/budgets
+            - berth/backend/internal/host/terminals
+            - berth/backend/internal/host/layout
+          deny: *above
+        floor-4:
+          files: ["**/host/{approvals,mail,repos,files}/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - berth/backend/internal/host/state
+            - berth/backend/internal/host/caller
+            - berth/backend/internal/host/environment
+            - berth/backend/internal/host/feed
+            - berth/backend/internal/host/settings
+            - berth/backend/internal/host/journal
+            - berth/backend/internal/host/budgets
+            - berth/backend/internal/host/terminals
+            - berth/backend/internal/host/layout
+            - berth/backend/internal/host/activity
+            - berth/backend/internal/host/scrollback
+          deny: *above
         pure:
           files: ["**/backend/internal/budget/*.go", "**/backend/internal/screen/*.go", "!$test"]
           deny:
