@@ -242,6 +242,9 @@ type ReplyRequest struct {
 type MessagesRequest struct {
 	Terminal string `json:"terminal,omitempty"` // only those from or to it
 	Limit    int    `json:"limit,omitempty"`    // only the newest so many
+	// After and First take the list in parts: at most First of the messages after the id After.
+	After string `json:"after,omitempty"`
+	First int    `json:"first,omitempty"`
 }
 
 // AwaitRequest waits for the reply to the delegation ID. It times out too when the delegation is

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,18 +10,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
-	"berth/backend/internal/home"
-	"berth/backend/internal/pty"
 )
-
-func (a *app) agentCommands() []*cobra.Command {
-	return []*cobra.Command{
-		a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(),
-		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
-		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
-		a.mcpCommand(), a.hookCommand(), a.launchCommand(),
-	}
-}
 
 func (a *app) agentsCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -94,25 +81,4 @@ func (a *app) needsTerminal(from string) error {
 		return usagef("outside a Berth terminal, name one with --from")
 	}
 	return nil
-}
-
-// programClient returns a client with a program's rights, and its terminal or "". Where an agent has
-// stripped the token, the terminal is found among this process's ancestors.
-func (a *app) programClient(ctx context.Context, start bool) (*client.Client, string, error) {
-	o := client.Options{Binary: a.binary, NoStart: !start}
-	c, err := client.New(o)
-	if err != nil {
-		return nil, "", err
-	}
-	if c.Terminal() != "" && os.Getenv(home.EnvToken) != "" {
-		return c, c.Terminal(), nil
-	}
-	defer c.Close()
-	id, err := client.Repeat(ctx, c, agent.OpToken, append(pty.Ancestors(os.Getpid()), os.Getpid()))
-	if err != nil {
-		return nil, "", err
-	}
-	o.Token = id.Token
-	program, err := client.New(o)
-	return program, id.Terminal, err
 }

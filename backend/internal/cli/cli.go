@@ -58,13 +58,13 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	var err error
 	a.binary, _ = os.Executable()
 	if a.home, err = home.Find(); err == nil {
-		a.client, err = client.New(client.Options{Binary: a.binary, OnNotice: func(text string) { a.warn("warning: " + text) }})
+		err = a.connect()
 	}
 	if err != nil {
 		a.warn(err.Error())
 		return exitFailed
 	}
-	defer a.client.Close()
+	defer func() { a.client.Close() }()
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
@@ -81,6 +81,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		_ = a.printJSON(map[string]api.Error{"error": {Code: api.CodeOf(err), Message: err.Error()}})
 	}
 	return code
+}
+
+// connect makes the client, with the rights that the environment gives.
+func (a *app) connect() (err error) {
+	a.client, err = client.New(client.Options{Binary: a.binary, OnNotice: func(text string) { a.warn("warning: " + text) }})
+	return err
 }
 
 func (a *app) exitCode(err error) int {
@@ -109,30 +115,21 @@ func (a *app) root() *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Terminals", []*cobra.Command{
-			a.newCommand(), a.lsCommand(), a.showCommand(), a.sendCommand(), a.readCommand(), a.waitCommand(),
-			a.resizeCommand(), a.renameCommand(), a.restartCommand(), a.closeCommand(),
-		}},
-		{"Recovery", []*cobra.Command{a.remountCommand(), a.layoutCommand(), a.journalCommand(), a.hostCommand(), a.webCommand()}},
-		{"Recovery", a.doctorCommands()},
-		{"Recovery", a.panelCommands()},
-		{"Agents", a.agentCommands()},
-		{"Agents", a.workspaceCommands()},
-	} {
-		if !root.ContainsGroup(group.title) {
-			root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		}
-		for _, cmd := range group.commands {
-			if cmd.GroupID == "" {
-				cmd.GroupID = group.title
-			}
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
 			root.AddCommand(cmd)
 		}
 	}
+	group("Terminals", a.newCommand(), a.lsCommand(), a.showCommand(), a.sendCommand(), a.readCommand(), a.waitCommand(),
+		a.resizeCommand(), a.renameCommand(), a.restartCommand(), a.closeCommand(), a.attachCommand(), a.searchCommand())
+	group("Recovery", a.remountCommand(), a.layoutCommand(), a.journalCommand(), a.hostCommand(), a.webCommand(),
+		a.doctorCommand(), a.diagnosticsCommand())
+	group("Agents", a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(),
+		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
+		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
+		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand(), a.worktreeCommand())
 	root.AddCommand(a.keeperCommand())
 	a.prepare(root)
 	return root
@@ -143,6 +140,11 @@ func (a *app) prepare(cmd *cobra.Command) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			a.ran = true
+			if !cmd.Hidden {
+				if err := a.speakAsAgent(cmd.Context()); err != nil {
+					return err
+				}
+			}
 			return run(cmd, args)
 		}
 	} else if cmd.HasParent() && cmd.HasSubCommands() {
@@ -187,7 +189,11 @@ func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
 
 func (a *app) printJSON(v any) error {
 	a.printed = true
-	enc := json.NewEncoder(a.stdout)
+	return encodeJSON(a.stdout, v)
+}
+
+func encodeJSON(w io.Writer, v any) error {
+	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
 	return enc.Encode(v)

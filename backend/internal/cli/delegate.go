@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -81,38 +80,4 @@ func (a *app) replyCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&r.To, "to", "", "answer the delegation of this `id`")
 	return a.jsonFlag(a.fromFlag(cmd, &r.From))
-}
-
-func (a *app) messagesCommand() *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
-		Use: "messages [T]", Short: "List delegations and replies", Args: takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			all, err := client.Repeat(cmd.Context(), a.client, api.OpMessages, api.MessagesRequest{Terminal: strings.Join(args, "")})
-			switch {
-			case err != nil:
-				return err
-			case a.json:
-				return a.printJSON(all)
-			}
-			rows := [][]string{{"ID", "AT", "FROM", "TO", "NOTE", "TEXT"}}
-			for _, m := range all {
-				rows = append(rows, []string{m.ID, m.At.Local().Format(time.DateTime), cmp.Or(m.From, "you"), cmp.Or(m.To, "you"), noteOf(m), m.Text})
-			}
-			return a.table(rows)
-		},
-	})
-}
-
-func noteOf(m api.Message) string {
-	switch {
-	case m.Queued:
-		return "queued"
-	case m.Pending:
-		return "pending"
-	case m.Thread != nil:
-		return "reply to " + *m.Thread
-	case m.Reply:
-		return "reply"
-	}
-	return "-"
 }

@@ -11,11 +11,11 @@ import (
 	"berth/backend/internal/doctor"
 )
 
-func (a *app) doctorCommands() []*cobra.Command {
-	return []*cobra.Command{a.jsonFlag(&cobra.Command{
+func (a *app) doctorCommand() *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
 		Use: "doctor", Short: "Check the installation, and say how to mend it", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
-	})}
+	})
 }
 
 func (a *app) doctor(ctx context.Context) error {

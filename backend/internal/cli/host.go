@@ -7,10 +7,12 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"berth/backend/api"
+	"berth/backend/client"
 	"berth/backend/internal/daemon"
 	"berth/frontend"
 )
@@ -20,16 +22,6 @@ func (a *app) hostCommand() *cobra.Command {
 		return &cobra.Command{
 			Use: name, Short: short, Args: takes(0, 0),
 			RunE: func(cmd *cobra.Command, _ []string) error { return do(cmd.Context()) },
-		}
-	}
-	// Asking the new host anything brings its warnings, such as of a broken config.toml.
-	thenWarn := func(do func(context.Context) error) func(context.Context) error {
-		return func(ctx context.Context) error {
-			err := do(ctx)
-			if err == nil {
-				_, _ = a.client.Status(ctx)
-			}
-			return err
 		}
 	}
 	serve := verb("serve", "Be the host; only the keeper runs this", func(context.Context) error {
@@ -43,12 +35,41 @@ func (a *app) hostCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "host", Short: "Look at, start, restart or stop the host"}
 	cmd.AddCommand(
 		a.jsonFlag(verb("status", "Describe the host, without starting one", a.hostStatus)),
-		verb("start", "Start the host, even if its budget is spent", thenWarn(a.client.Start)),
-		verb("restart", "Replace the host with this berth, and keep the programs", thenWarn(a.client.Restart)),
-		verb("stop", "End the host and every program; their rows stay", a.client.Stop),
+		verb("start", "Start the host, even if its budget is spent", func(ctx context.Context) error {
+			return a.greet(ctx, a.client.Start(ctx))
+		}),
+		verb("restart", "Replace the host with this berth, and keep the programs", func(ctx context.Context) error {
+			a.announce(ctx)
+			return a.greet(ctx, a.client.Restart(ctx))
+		}),
+		verb("stop", "End the host and every program; their rows stay", func(ctx context.Context) error {
+			a.announce(ctx)
+			return a.client.Stop(ctx)
+		}),
 		serve,
 	)
 	return cmd
+}
+
+// greet asks a host that has started for its warnings, such as of a broken config.toml.
+func (a *app) greet(ctx context.Context, started error) error {
+	if started == nil {
+		_, _ = a.client.Status(ctx)
+	}
+	return started
+}
+
+// announceTime is short, because a host that is being replaced may well be hung.
+const announceTime = 2 * time.Second
+
+// announce tells the host, if there is one, who is about to end it.
+func (a *app) announce(ctx context.Context) {
+	if _, serving := a.home.Host().Lookup(); !serving {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, announceTime)
+	defer cancel()
+	_, _ = client.Call(ctx, a.client, api.OpAnnounce, api.None{})
 }
 
 func (a *app) keeperCommand() *cobra.Command {

@@ -108,11 +108,16 @@ func (s *Service) List(_ context.Context, r api.MessagesRequest, give func([]api
 			return err
 		})
 	}
-	for err == nil {
+	after = max(after, store.ParseID(r.After))
+	left := MaxMessages // so that a list ends, however fast messages come
+	if r.First > 0 {
+		left = r.First
+	}
+	for err == nil && left > 0 {
 		var batch []api.Message
 		err = s.state.Read(func(tx *store.Tx) error {
 			kept, err := tx.MessagesAfter(terminal, after)
-			for _, m := range kept {
+			for _, m := range kept[:min(len(kept), left)] {
 				batch, after = append(batch, describe(m)), m.ID
 			}
 			return err
@@ -120,6 +125,7 @@ func (s *Service) List(_ context.Context, r api.MessagesRequest, give func([]api
 		if err != nil || batch == nil {
 			break
 		}
+		left -= len(batch)
 		err = give(batch)
 	}
 	return err
