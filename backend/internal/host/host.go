@@ -93,6 +93,7 @@ func Open(o Options) (*Host, error) {
 	}
 	h := &Host{state: state.New(o.Home, db, o.Clock, o.Log), link: o.Link, done: make(chan error, 1), idleExit: o.IdleExit}
 	env := environment.New(o.Home, o.Binary, o.Env, func() string { return h.Settings.Now().Terminal.Shell })
+	h.state.Inherit(o.Link.Note)
 	h.wire(env, secret)
 	if err := h.start(env, setAside); err != nil {
 		h.Close(keeper.LeaveRestart)
@@ -129,7 +130,7 @@ func (h *Host) wire(env *environment.Environment, secret home.Secret) {
 
 func (h *Host) start(env *environment.Environment, setAside string) error {
 	h.Settings.Start(h.Journal, env)
-	h.Journal.CollectCrashes()
+	h.Journal.Start()
 	h.state.Do(func() {
 		h.Journal.RecordLocked(store.Event{Kind: api.KindHostStarted, Detail: api.Detail{Version: api.Version, Terminals: len(h.link.Programs)}})
 	})
@@ -164,7 +165,11 @@ func (h *Host) Close(why keeper.Leave) {
 		}
 		h.Journal.RecordLocked(store.Event{Kind: api.KindHostStopped, Detail: detail})
 	})
-	h.state.Close()
+	if unsaved := h.state.Close(); unsaved != nil && why == keeper.LeaveRestart {
+		if err := h.link.LeaveNote(unsaved); err != nil {
+			h.state.Log.Warn("cannot hand over what the disk refused", zap.Error(err))
+		}
+	}
 }
 
 // Announce notes who is about to have the keeper stop or replace this host.

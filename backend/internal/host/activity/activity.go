@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"sync"
 	"time"
 
@@ -111,6 +112,8 @@ func New(st *state.State, f *feed.Feed, t *terminals.Service, env *environment.E
 	return s
 }
 
+const unsavedRecord state.Handover[map[int64][]byte] = "activity"
+
 // Start loads the records. It runs after the rows are restored, before any output is taken.
 func (s *Service) Start() error {
 	var records map[int64][]byte
@@ -121,11 +124,15 @@ func (s *Service) Start() error {
 	if err != nil {
 		return err
 	}
+	stored := maps.Clone(records)
+	for _, unsaved := range unsavedRecord.Take(s.state) {
+		maps.Copy(records, unsaved)
+	}
 	return s.state.Try(func() error {
 		for _, t := range s.terminals.AllLocked() {
-			p := &Program{Terminal: t, saved: records[t.ID]}
+			p := &Program{Terminal: t, saved: stored[t.ID]}
 			s.programs[t.ID] = p
-			if json.Unmarshal(p.saved, &p.Record) != nil || p.Run != t.Run {
+			if json.Unmarshal(records[t.ID], &p.Record) != nil || p.Run != t.Run {
 				p.begin(agent.Start{}, s.state.Clock.Now())
 			}
 			if !t.Running() {
@@ -254,7 +261,10 @@ func (s *Service) saveLocked(p *Program) {
 	}
 	p.saved = record
 	id := p.Terminal.ID
-	s.state.SaveLocked(state.Fact{Key: p, Write: func(tx *store.Tx) error { return tx.SetActivity(id, record) }})
+	s.state.SaveLocked(state.Fact{
+		Key: p, Parcel: unsavedRecord.Of(func() map[int64][]byte { return map[int64][]byte{id: record} }),
+		Write: func(tx *store.Tx) error { return tx.SetActivity(id, record) },
+	})
 	s.feed.TerminalChangedLocked(id)
 }
 

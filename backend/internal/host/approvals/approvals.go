@@ -66,6 +66,8 @@ func New(st *state.State, f *feed.Feed, set *settings.Service, programs Programs
 	return s
 }
 
+const unsavedCard state.Handover[store.Approval] = "approval"
+
 // Start loads the cards that the last host left.
 func (s *Service) Start() error {
 	var stored []store.Approval
@@ -80,6 +82,11 @@ func (s *Service) Start() error {
 				c.returnBy = s.state.Clock.Now().Add(returnTime)
 			}
 			s.pending = append(s.pending, c)
+		}
+		for _, unsaved := range unsavedCard.Take(s.state) {
+			for _, c := range s.chosenLocked(func(c *card) bool { return c.ID == unsaved.ID }) {
+				s.changeLocked(c, func() { c.Approval = unsaved })
+			}
 		}
 	})
 	return err
@@ -120,7 +127,10 @@ func (s *Service) changeLocked(c *card, change func()) {
 	apply := func() {
 		change()
 		s.pending = slices.DeleteFunc(s.pending, func(c *card) bool { return c.Status != api.ApprovalPending })
-		s.state.SaveLocked(state.Fact{Key: c, Write: func(tx *store.Tx) error { return tx.SetApproval(c.Approval) }})
+		s.state.SaveLocked(state.Fact{
+			Key: c, Parcel: unsavedCard.Of(func() store.Approval { return c.Approval }),
+			Write: func(tx *store.Tx) error { return tx.SetApproval(c.Approval) },
+		})
 		s.topic.ChangedLocked()
 		s.programs.AlertsChangedLocked()
 	}

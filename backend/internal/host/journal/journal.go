@@ -3,6 +3,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -54,6 +55,22 @@ func New(st *state.State, f *feed.Feed, set *settings.Service) *Service {
 	return s
 }
 
+// unsavedEntry is a store.Event as JSON, which unlike gob tells an exit code of 0 from none.
+const unsavedEntry state.Handover[[]byte] = "entry"
+
+// Start journals what happened since the last host could write.
+func (s *Service) Start() {
+	s.state.Do(func() {
+		for _, data := range unsavedEntry.Take(s.state) {
+			var e store.Event
+			if json.Unmarshal(data, &e) == nil {
+				s.RecordLocked(e)
+			}
+		}
+	})
+	s.CollectCrashes()
+}
+
 // RecordLocked journals what has already happened.
 func (s *Service) RecordLocked(e store.Event) {
 	if s.state.FailingLocked() && s.unrecorded >= maxUnrecorded {
@@ -66,6 +83,10 @@ func (s *Service) RecordLocked(e store.Event) {
 	s.state.SaveLocked(state.Fact{
 		Write:  func(tx *store.Tx) error { return s.AddLocked(tx, e) },
 		Stored: func() { s.unrecorded-- },
+		Parcel: unsavedEntry.Of(func() []byte {
+			data, _ := json.Marshal(e)
+			return data
+		}),
 	})
 }
 

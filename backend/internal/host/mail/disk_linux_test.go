@@ -9,7 +9,7 @@ import (
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
-func TestAFinalMessageWaitsInMemoryForAFullDisk(t *testing.T) {
+func TestAFinalMessageWaitsInMemoryForAFullDiskAcrossHosts(t *testing.T) {
 	disk := bt.SmallDisk(t, 4)
 	o := openOffice(t, disk)
 	p := o.Add("")
@@ -22,6 +22,8 @@ func TestAFinalMessageWaitsInMemoryForAFullDisk(t *testing.T) {
 	if all := o.list(api.MessagesRequest{}); len(all) != 1 {
 		t.Fatalf("the disk was not full: %d messages", len(all))
 	}
+	o.Restart()
+	o.start()
 	makeRoom()
 	o.Clock.Advance(time.Second)
 	reply, err := o.mail.AwaitReply(t.Context(), api.AwaitRequest{ID: "1", Timeout: api.Duration(bt.Patience)})

@@ -137,8 +137,18 @@ func (s *Service) ClosedLocked(t *terminals.Terminal) {
 	s.dropOrphansLocked()
 }
 
-// Start drops the messages of terminals whose close a crash cut short.
-func (s *Service) Start() { s.state.Do(s.dropOrphansLocked) }
+// Start saves what the last host could not, and drops the messages of terminals whose close a crash cut short.
+func (s *Service) Start() {
+	s.state.Do(func() {
+		for _, id := range unsavedDelivery.Take(s.state) {
+			s.unqueueLocked(id)
+		}
+		for _, reply := range unsavedReply.Take(s.state) {
+			s.saveReplyLocked(reply)
+		}
+		s.dropOrphansLocked()
+	})
+}
 
 func (s *Service) dropOrphansLocked() {
 	now := s.state.Clock.Now()

@@ -200,12 +200,27 @@ func (s *Service) threadLocked(tx *store.Tx, m *store.Message, asked store.Messa
 // FinishedLocked implements activity.Mail. Unless the agent has replied, its final message is the
 // reply. Nobody could send that again, so it is a fact, which waits for a full disk.
 func (s *Service) FinishedLocked(p *activity.Program, delegation int64, final string) {
-	draft := store.Message{From: p.Terminal.ID, At: s.now(), Text: cmp.Or(strings.TrimSpace(final), "(The turn ended without a message.)")}
+	text := cmp.Or(strings.TrimSpace(final), "(The turn ended without a message.)")
+	s.saveReplyLocked(finalReply{delegation, store.Message{From: p.Terminal.ID, At: s.now(), Text: text}})
+}
+
+type finalReply struct {
+	Delegation int64
+	Draft      store.Message
+}
+
+const (
+	unsavedReply    state.Handover[finalReply] = "reply"
+	unsavedDelivery state.Handover[int64]      = "delivery"
+)
+
+func (s *Service) saveReplyLocked(reply finalReply) {
 	var m store.Message
 	s.state.SaveLocked(state.Fact{
+		Parcel: unsavedReply.Of(func() finalReply { return reply }),
 		Write: func(tx *store.Tx) error {
-			m = draft
-			asked, err := findMessage(tx, delegation)
+			m = reply.Draft
+			asked, err := findMessage(tx, reply.Delegation)
 			if err != nil || asked.ID == 0 || asked.Answered {
 				return err
 			}
@@ -270,6 +285,7 @@ func (s *Service) unqueueLocked(id int64) {
 	type unqueued int64
 	s.state.SaveLocked(state.Fact{
 		Key:    unqueued(id),
+		Parcel: unsavedDelivery.Of(func() int64 { return id }),
 		Write:  func(tx *store.Tx) error { return tx.SetQueued(id, false) },
 		Stored: s.changedLocked,
 	})

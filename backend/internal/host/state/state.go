@@ -30,10 +30,11 @@ type State struct {
 	Clock clock.Clock
 	Log   *zap.Logger
 
-	store  *store.Store
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	work   sync.WaitGroup
+	store     *store.Store
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	work      sync.WaitGroup
+	inherited map[string][][]byte // by Handover, until the services have started
 
 	posting sync.Mutex
 	posted  []func()
@@ -68,10 +69,12 @@ func New(at home.Home, db *store.Store, c clock.Clock, log *zap.Logger) *State {
 	return s
 }
 
-// Close stores what it can, ends every wait, and returns when the services' goroutines have.
-func (s *State) Close() {
+// Close ends every wait, and returns when the services' goroutines have. It stores what it can, and
+// returns the rest for the next host to Inherit.
+func (s *State) Close() (unsaved []byte) {
 	s.Do(func() {
 		_ = s.FlushLocked() // a last try, if the disk has been refusing
+		unsaved = s.packLocked()
 		s.cancel(ErrLeaving)
 		for _, a := range s.alarms {
 			a.Stop()
@@ -81,6 +84,7 @@ func (s *State) Close() {
 	if err := s.store.Close(); err != nil {
 		s.Log.Warn("cannot close the database", zap.Error(err))
 	}
+	return unsaved
 }
 
 // Context ends when the host closes.

@@ -24,6 +24,8 @@ type Fact struct {
 	Write func(*store.Tx) error
 	// Stored, if set, runs under the lock once the Fact is stored.
 	Stored func()
+	// Parcel, if set, takes the Fact to the next host, should this one leave before it is stored.
+	Parcel *Parcel
 }
 
 // StorageHooks are told of the disk's troubles. Any may be nil.

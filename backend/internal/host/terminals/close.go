@@ -92,15 +92,22 @@ func (s *Service) finishClose(t *Terminal) {
 			s.state.StorageFailedLocked(removeErr)
 			return
 		}
-		s.deleteRowLocked(t)
+		s.closedLocked(t)
 	})
 }
 
-func (s *Service) deleteRowLocked(t *Terminal) {
-	s.state.SaveLocked(state.Fact{Key: rowKey(t.ID), Write: func(tx *store.Tx) error { return tx.DeleteRow(t.ID) }})
+func (s *Service) closedLocked(t *Terminal) {
+	s.deleteRowLocked(t.ID)
 	if t.Run != 0 {
 		s.journal.RecordLocked(store.Event{Kind: api.KindClosed, Terminal: t.ID, Detail: t.closedBy})
 	}
+}
+
+func (s *Service) deleteRowLocked(id int64) {
+	s.state.SaveLocked(state.Fact{
+		Key: rowKey(id), Parcel: undeletedRow.Of(func() int64 { return id }),
+		Write: func(tx *store.Tx) error { return tx.DeleteRow(id) },
+	})
 }
 
 // repairCloses finishes the closes that a read-only disk held up.
@@ -113,7 +120,7 @@ func (s *Service) repairCloses() error {
 		}
 		s.state.Do(func() {
 			s.unfinished = s.unfinished[1:]
-			s.deleteRowLocked(t)
+			s.closedLocked(t)
 		})
 	}
 	return nil

@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -27,6 +28,7 @@ func (s *Service) Restore(setAside string) (follow func(), err error) {
 	if err != nil {
 		return nil, err
 	}
+	rows = s.inherit(rows)
 	held := map[int64]keeper.Program{}
 	for _, p := range s.link.Programs {
 		held[p.ID] = p
@@ -62,6 +64,21 @@ func (s *Service) Restore(setAside string) (follow func(), err error) {
 			t.Term.Follow(s.link, held[t.ID], false)
 		}
 	}, nil
+}
+
+// inherit brings the stored rows up to date with those that the last host could not store.
+func (s *Service) inherit(rows []store.Row) []store.Row {
+	drop := func(id int64) { rows = slices.DeleteFunc(rows, func(row store.Row) bool { return row.ID == id }) }
+	for _, row := range unsavedRow.Take(s.state) {
+		drop(row.ID)
+		rows = append(rows, row)
+	}
+	for _, id := range undeletedRow.Take(s.state) {
+		drop(id)
+		s.state.Do(func() { s.deleteRowLocked(id) })
+	}
+	slices.SortFunc(rows, func(a, b store.Row) int { return cmp.Compare(a.ID, b.ID) })
+	return rows
 }
 
 func (s *Service) restoreRowLocked(row store.Row) *Terminal {

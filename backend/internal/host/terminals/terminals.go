@@ -167,13 +167,18 @@ func (s *Service) PIDs() (pids []int) {
 // rowKey is the key of a row's state.Fact.
 type rowKey int64
 
+const (
+	unsavedRow   state.Handover[store.Row] = "row"
+	undeletedRow state.Handover[int64]     = "deleted row"
+)
+
 // saveLocked stores what has already happened to a terminal, with its journal entries.
 func (s *Service) saveLocked(t *Terminal, events ...store.Event) {
 	if t.closed {
 		return
 	}
 	s.state.SaveLocked(state.Fact{
-		Key: rowKey(t.ID),
+		Key: rowKey(t.ID), Parcel: unsavedRow.Of(func() store.Row { return t.Row }),
 		Write: func(tx *store.Tx) error {
 			_, err := tx.SaveRow(t.Row)
 			return err

@@ -66,8 +66,9 @@ func (f *Floors) open() {
 
 // Restart replaces the floors, as a new host would. The programs stay.
 func (f *Floors) Restart() {
-	f.State.Close()
+	unsaved := f.State.Close()
 	f.open()
+	f.State.Inherit(unsaved)
 }
 
 // Add stores a running terminal. agent names its agent, if it has one.
