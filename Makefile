@@ -79,8 +79,8 @@ ifeq ($(shell uname -s),Linux)
 	go run ./backend/bench/window
 endif
 
-soak: setup-console ## Kill the host 1,000 times, and churn terminals and remounts
-	BERTH_SOAK=1 go test -timeout 2h -v -run Soak ./backend/e2e/...
+soak: setup-console ## Run 2,000 cases of the fault matrix, and churn terminals and remounts
+	BERTH_SOAK=1 go test -timeout 2h -v -p 1 -run 'Soak|EachFaultAtEachMoment' ./backend/e2e/...
 
 clean: ## Remove what was built
 	rm -rf $(BIN) dist frontend/wailsjs frontend/dist/*

@@ -23,8 +23,6 @@ import (
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
-func TestTwentyKillsLoseNothing(t *testing.T) { killHosts(t, 20) }
-
 const crashConfig = `
 [recovery.host]
 max = 100000
@@ -126,7 +124,9 @@ func children(keeper int) (host int, programs []int) {
 	return host, programs
 }
 
-func killHosts(t *testing.T, kills int) {
+// The matrix gives each case a new Berth. This has one Berth live through many kills under mixed work.
+func TestTwentyKillsLoseNothing(t *testing.T) {
+	const kills = 20
 	b := bt.Install(t, crashConfig)
 	b.Must("host", "start")
 	keeper := hostStatus(b).KeeperPID

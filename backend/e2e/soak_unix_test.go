@@ -26,11 +26,6 @@ func soak(t *testing.T) {
 	}
 }
 
-func TestSoakAThousandKillsLoseNothing(t *testing.T) {
-	soak(t)
-	killHosts(t, 1000)
-}
-
 func TestSoakHostAndKeeperEndAfterAnIdleMinute(t *testing.T) {
 	soak(t)
 	idle, busy := bt.Install(t, ""), bt.Install(t, "")
