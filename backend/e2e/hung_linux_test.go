@@ -34,7 +34,7 @@ func TestAHungFolderAffectsOnlyItsOwnTabs(t *testing.T) {
 
 	b.Must("send", leaver, "--enter", "cd /")
 	var stuck sync.WaitGroup
-	for _, args := range [][]string{{"restart", command}, {"new", "--cwd", mount}} {
+	for _, args := range [][]string{{"restart", command}, {"new", "--cwd", mount}, {"new", "--env", "PATH=" + mount + "/bin:/bin", "--", "cat"}} {
 		stuck.Go(func() {
 			if r := b.Run(args...); r.Code != 1 || !strings.Contains(r.Stderr, "does not answer") {
 				t.Errorf("%s gave %+v", args[0], r)

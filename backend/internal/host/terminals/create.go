@@ -119,8 +119,11 @@ func (s *Service) create(ctx context.Context, r api.NewRequest) (*Terminal, erro
 func (s *Service) pathWith(argv []string, r api.NewRequest) (string, error) {
 	look := func() (string, error) {
 		path := s.env.Path(r.Path)
-		_, _, err := launch.Resolve(argv, r.Cwd, s.env.With(path, r.Env))
-		return path, err
+		env := s.env.With(path, r.Env)
+		return lookOnPath(r.Cwd, env, func() (string, error) {
+			_, _, err := launch.Resolve(argv, r.Cwd, env)
+			return path, err
+		})
 	}
 	path, err := look()
 	if err != nil {

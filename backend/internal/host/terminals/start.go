@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -105,18 +106,27 @@ func (s *Service) prepare(row store.Row, w Wiring) (keeper.Spawn, error) {
 	}
 	c.Env = environ.Set(s.env.With(row.Path, row.Env),
 		home.EnvTerminal+"="+store.FormatID(row.ID), home.EnvToken+"="+s.secret.Token(row.ID))
-	c, err := w.Wire(c)
-	if err == nil {
-		err = folder.Check(c.Dir)
+	spawn, err := lookOnPath(c.Dir, c.Env, func() (keeper.Spawn, error) {
+		c, err := w.Wire(c)
+		if err != nil {
+			return keeper.Spawn{}, err
+		}
+		path, args, err := launch.Resolve(c.Argv, c.Dir, c.Env)
+		if err != nil {
+			err = api.Errorf(api.CodeInvalid, "%v", err)
+		}
+		return keeper.Spawn{Path: path, Args: args, Env: environ.Set(c.Env, "PWD="+c.Dir), Dir: c.Dir}, err
+	})
+	return spawn, cmp.Or(folder.Check(cmp.Or(spawn.Dir, c.Dir)), err)
+}
+
+// lookOnPath runs a search for a program, which any folder on its PATH may hold up.
+func lookOnPath[T any](dir string, env []string, look func() (T, error)) (T, error) {
+	found, err := folder.Ask(dir+string(os.PathListSeparator)+environ.Get(env, "PATH"), look)
+	if errors.Is(err, folder.ErrHung) {
+		err = api.Errorf(api.CodeFailed, "cannot look for the program in a folder on its PATH: %v", err)
 	}
-	if err != nil {
-		return keeper.Spawn{}, err
-	}
-	path, args, err := launch.Resolve(c.Argv, c.Dir, c.Env)
-	if err != nil {
-		return keeper.Spawn{}, api.Errorf(api.CodeInvalid, "%v", err)
-	}
-	return keeper.Spawn{Path: path, Args: args, Env: environ.Set(c.Env, "PWD="+c.Dir), Dir: c.Dir}, nil
+	return found, err
 }
 
 // shellFolder is where a shell starts. One is worth having even if its folder is gone, or hangs.
@@ -138,7 +148,11 @@ func (t *Terminal) beginLocked(p keeper.Program) {
 
 // startFailedLocked tells, once, of a failure that nobody is waiting to hear of. It is not tried again.
 func (s *Service) startFailedLocked(t *Terminal, how Start, err error) {
-	if !how.unattended || errors.Is(err, state.ErrLeaving) || errors.Is(err, keeper.ErrGone) {
+	if !how.unattended {
+		s.state.SweepByLocked(t.RestartAt) // which may have fallen due meanwhile
+		return
+	}
+	if errors.Is(err, state.ErrLeaving) || errors.Is(err, keeper.ErrGone) {
 		return
 	}
 	t.RestartAt, t.Problem = time.Time{}, "Not restarted: "+err.Error()+"."
