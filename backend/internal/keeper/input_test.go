@@ -3,6 +3,7 @@ package keeper
 import (
 	"bytes"
 	"testing"
+	"time"
 
 	"berth/backend/api"
 )
@@ -32,12 +33,14 @@ func TestCtrlCReachesAProgramWhoseQueriesHaveFilledItsInput(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			for c.replies > 8 && l.Type(1, api.Keys{Run: 1, Data: []byte("x")}) == nil { // to the brim
+			for c.replies > 8 && l.Type(1, api.Keys{Run: 1, Data: []byte("x")}) == nil {
+				continue // to the brim
 			}
 			if err := l.Type(1, api.Keys{Run: 1, Data: []byte(ctrlC)}); err != nil {
 				t.Fatal(err)
 			}
-			for l.Type(1, api.Keys{Run: 1, Data: []byte("next\n")}) != nil { // until there is room
+			for l.Type(1, api.Keys{Run: 1, Data: []byte("next\n")}) != nil {
+				time.Sleep(time.Millisecond) // until there is room
 			}
 			if got := drain(s); !bytes.HasSuffix(got, []byte("got next\r\n")) {
 				t.Errorf("the program said %q", got)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,8 +29,20 @@ type hosts struct {
 	hangUp  func()
 	path    string
 	persist bool
+	frozen  sync.Mutex // held while the keeper reads nothing
 
 	exited, failed, damaged, lost atomic.Bool
+}
+
+type gated struct {
+	io.Writer
+	gate *sync.Mutex
+}
+
+func (g gated) Write(p []byte) (int, error) {
+	g.gate.Lock()
+	defer g.gate.Unlock()
+	return g.Writer.Write(p)
 }
 
 func startHosts(t *testing.T, persist bool, script string) *hosts {
@@ -65,7 +78,7 @@ func (h *hosts) start() {
 		h.keeper.Serve(fromHost, toHost)
 		_ = toHost.Close()
 	}()
-	link, err := keeper.Dial(fromKeeper, toKeeper)
+	link, err := keeper.Dial(fromKeeper, gated{toKeeper, &h.frozen})
 	if err != nil {
 		h.Fatal(err)
 	}
@@ -159,6 +172,26 @@ func TestUnsavedOutputThatACrashTookIsReported(t *testing.T) {
 	h.crash()
 	h.start()
 	h.eventually("the loss is told", h.lost.Load)
+}
+
+func TestAQueryIsNotInTheFileUntilAFrozenKeeperHasItsReply(t *testing.T) {
+	signal := filepath.Join(t.TempDir(), "go")
+	h := startHosts(t, true, "stty -echo -icanon; echo ready; until [ -e "+signal+` ]; do sleep 0.02; done
+		printf 'asked\033[5n'; head -c 4 >/dev/null; echo answered; cat`)
+	kept := func(text string) bool {
+		data, _ := os.ReadFile(h.path)
+		return strings.Contains(string(data), text)
+	}
+	h.shows("ready")
+	h.frozen.Lock()
+	_ = os.WriteFile(signal, nil, 0o600)
+	h.shows("asked")
+	early := kept("asked")
+	h.frozen.Unlock()
+	h.eventually("all is kept", func() bool { return kept("asked") && kept("answered") })
+	if early {
+		t.Error("a host that died then would have left the query unanswered")
+	}
 }
 
 func TestManyResizesAreNotRepeatedAtTheNextStart(t *testing.T) {
