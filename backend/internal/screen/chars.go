@@ -4,9 +4,11 @@ import "sync"
 
 //go:generate go run ./widthgen
 
-// widths holds two bits for each code point. New fills it, so that commands
+// widths holds two bits for each code point, and pictographs one. New fills it, so that commands
 // which make no screen don't pay for it.
 var widths [0x110000 / 4]byte
+
+var pictographs [0x20000 / 8]byte
 
 var loadWidths = sync.OnceFunc(func() {
 	// Stored as width^1: the pages of unassigned planes are never touched.
@@ -17,7 +19,14 @@ var loadWidths = sync.OnceFunc(func() {
 			}
 		}
 	}
+	for i := 0; i < len(pictographRanges); i += 2 {
+		for r := pictographRanges[i]; r < pictographRanges[i+1]; r++ {
+			pictographs[r>>3] |= 1 << (r & 7)
+		}
+	}
 })
+
+func isPictograph(r rune) bool { return r < 0x20000 && pictographs[r>>3]>>(r&7)&1 != 0 }
 
 func runeWidth(r rune) int { return int(widths[r>>2]>>(r&3*2)&3 ^ 1) }
 

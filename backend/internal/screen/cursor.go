@@ -25,11 +25,11 @@ func (s *Screen) control(c byte) {
 func (s *Screen) shift(level int) { s.level, s.charset = level, s.g[level] }
 
 func (s *Screen) lineFeed() {
-	if s.mode.newline {
+	if s.wiped = false; s.mode.newline {
 		s.x = 0
 	}
 	if s.y == s.bottom {
-		s.scroll()
+		s.scroll(false)
 	} else if s.y < s.rows-1 {
 		s.y++
 		s.lines[s.y].wrapped = false
@@ -39,7 +39,7 @@ func (s *Screen) lineFeed() {
 
 func (s *Screen) index() {
 	if s.restrict(); s.y == s.bottom {
-		s.scroll()
+		s.scroll(false)
 	} else if s.y < s.rows-1 {
 		s.y++
 	}
@@ -176,11 +176,12 @@ func (s *Screen) setRegion() {
 func (s *Screen) erased() attr { return s.pen.attr & bgMask }
 
 // scroll moves the region up a row, into the scrollback if it starts at the top.
-func (s *Screen) scroll() {
+// wrapping says that the new row will continue the one above.
+func (s *Screen) scroll(wrapping bool) {
 	lines := s.lines[s.top : s.bottom+1]
 	r := lines[0]
 	if s.top == 0 && !s.inAlt() {
-		s.history.push(r)
+		s.history.push(r, pick(len(lines) > 1, s.continued(0), wrapping))
 	}
 	if s.pen.extra != nil && s.pen.extra.link != "" {
 		s.linkRows++
@@ -188,6 +189,23 @@ func (s *Screen) scroll() {
 	copy(lines, lines[1:])
 	lines[len(lines)-1] = r
 	r.reset(s.erased())
+}
+
+// scrollUp is SU, which keeps the rows as scroll does.
+func (s *Screen) scrollUp(n int) {
+	if s.top == 0 && !s.inAlt() {
+		for y, r := range s.lines[:min(n, s.bottom+1)] {
+			s.history.push(r, y < s.bottom && s.continued(y))
+		}
+	}
+	s.shiftUp(s.top, n, s.erased())
+}
+
+// partAt notes that row y is being replaced, so that the scrollback's last line can't go on in it.
+func (s *Screen) partAt(y int) {
+	if y == 0 && !s.inAlt() {
+		s.history.open.continued = false
+	}
 }
 
 // shiftUp deletes n rows at y, and opens as many at the region's bottom.
@@ -202,6 +220,7 @@ func (s *Screen) shiftUp(y, n int, bg attr) {
 
 // shiftDown opens n rows at y, and deletes as many at the region's bottom.
 func (s *Screen) shiftDown(y, n int, bg attr) {
+	s.partAt(y)
 	lines := s.lines[y : s.bottom+1]
 	n = max(len(lines)-n, 0)
 	for _, r := range lines[n:] {

@@ -64,11 +64,12 @@ func (s *Screen) csi(id int) {
 		}
 	case 'M':
 		if s.restrict(); s.inRegion() {
+			s.partAt(s.y)
 			s.shiftUp(s.y, s.count(s.rows, 'M'), s.erased())
 			s.x = 0
 		}
 	case 'S':
-		s.shiftUp(s.top, s.count(s.rows, 'S'), s.erased())
+		s.scrollUp(s.count(s.rows, 'S'))
 	case 'T':
 		s.shiftDown(s.top, s.count(s.rows, 'T'), 0)
 	case space | '@', space | 'A':
@@ -137,6 +138,10 @@ func (s *Screen) esc(intermediate int, final byte) {
 		s.mode.appKeypad = final == '='
 	case 'c':
 		old := s.mode
+		s.useAlt(false)
+		s.keepScreen()
+		s.eraseRows(s.lines, false)
+		s.eraseHistory()
 		s.reset()
 		// The blink is a setting of the view's, which no reset puts back.
 		s.mode.blink = old.blink

@@ -42,11 +42,11 @@ func (s *Screen) eraseDisplay(how int, selective bool) {
 		if s.x < s.cols-1 {
 			break
 		}
-		if s.base() == 0 && s.y < s.rows-1 {
+		if s.y < s.rows-1 {
 			s.lines[s.y+1].wrapped = false
 			break
 		}
-		// From the last column xterm.js unwraps the wrong row, or throws.
+		// From the last column xterm.js unwraps the row below, and on the last row its first.
 		s.drop()
 		if s.send("\r"); selective {
 			s.send("\x1b[?1J\x1b[?2K")
@@ -55,10 +55,14 @@ func (s *Screen) eraseDisplay(how int, selective bool) {
 		}
 		s.settle()
 	case 2:
+		if !selective {
+			s.keepScreen()
+		}
+		s.wiped = false
 		s.eraseRows(s.lines, selective)
 	case 3:
 		if !s.inAlt() {
-			s.history.clear()
+			s.eraseHistory()
 		}
 	}
 }

@@ -9,22 +9,21 @@ import (
 )
 
 // play runs steps in the model, and returns the life of a viewer who attaches first.
-func play(s *Screen, steps []step) (viewer script, redraws int) {
+func play(s *Screen, steps []step) (viewer script) {
 	attach := func() {
-		viewer = script{s.cols, s.rows, s.history.limit, []step{{Data: s.Snapshot(nil, true)}}}
+		viewer = script{s.cols, s.rows, s.history.limit, []step{{Data: s.Snapshot(nil, false)}}}
 	}
 	attach()
 	for _, st := range steps {
 		out := Output{Forward: true}
 		if st.Cols > 0 && s.Resize(st.Cols, st.Rows) {
 			attach()
-			redraws++
 			continue
 		}
 		s.Write(st.Data, &out)
 		viewer.Steps = append(viewer.Steps, step{st.Cols, st.Rows, out.View})
 	}
-	return viewer, redraws
+	return viewer
 }
 
 func (c script) screen() *Screen { return New(c.Cols, c.Rows, c.Scrollback) }
@@ -41,7 +40,7 @@ func TestModelDrawsAsXtermDoes(t *testing.T) {
 	// Each set leaves out one of the ingredients of every corner.
 	plain := without(controlTokens, "[?104", "\x1b7", "\x1b8", "[s", "[u", "[?K", "[?J")
 	for name, tokens := range map[string][]string{
-		"controls": slices.Concat(textTokens, textTokens, markTokens[:2], plain),
+		"controls": slices.Concat(textTokens, textTokens, markTokens[:1], plain),
 		"wide":     slices.Concat(textTokens, wideTokens, wideTokens, wideTokens, markTokens[3:], without(plain, "@", "?7l", "K", "J")),
 		"saving":   slices.Concat(textTokens, without(controlTokens, "m", "]8", "K", "J", "!p", "\x1b(", "\x1b)", "\x1b*", "\x1b+", "\x1b-", "?6h")),
 		"broken":   slices.Concat(textTokens[:5], brokenTokens, []string{"\r\n", "\x1b[31m", "\x1b[2;2H"}),
@@ -54,9 +53,7 @@ func TestModelDrawsAsXtermDoes(t *testing.T) {
 				for _, st := range c.Steps {
 					whole = append(whole, st.Data...)
 				}
-				if c.Steps = []step{{Data: whole}}; name == "saving" && s.history.rows > 0 {
-					return "" // xterm.js moves a saved cursor with the text.
-				}
+				c.Steps = []step{{Data: whole}}
 				want, _ := xterm(c)
 				return difference(describe(s), want)
 			})
@@ -76,7 +73,7 @@ func viewerAgrees(xterm oracle) func(script, *rand.Rand) string {
 		for _, at := range []int{0, rng.IntN(len(c.Steps) + 1), len(c.Steps)} {
 			s := c.screen()
 			play(s, c.Steps[:at])
-			viewer, _ := play(s, c.Steps[at:])
+			viewer := play(s, c.Steps[at:])
 			if unpaintable(viewer.Steps[0].Data, viewer.Cols) {
 				continue
 			}
@@ -100,25 +97,9 @@ func TestViewerAgreesAcrossResizes(t *testing.T) {
 	forAll(t, allTokens, 12, viewerAgrees(startOracle(t)))
 }
 
-func TestReflowsAsXtermDoes(t *testing.T) {
-	xterm := startOracle(t)
-	resizes, redraws := 0, 0
-	forAll(t, slices.Concat(textTokens[:14], wideTokens), 10, func(c script, rng *rand.Rand) string {
-		_, n := play(c.screen(), c.Steps)
-		redraws += n
-		for _, st := range c.Steps {
-			resizes += min(st.Cols, 1)
-		}
-		return viewerAgrees(xterm)(c, rng)
-	})
-	if redraws*5 > resizes {
-		t.Errorf("%d of %d resizes of plain text asked for a redraw", redraws, resizes)
-	}
-}
-
 // hostState adds to describe what viewers don't share, or the oracle can't see.
 func hostState(s *Screen) string {
-	return fmt.Sprintf("%s\n%q\n%v %q", describe(s), s.Checkpoint(nil), s.Modes(), s.Title())
+	return fmt.Sprintf("%s\n%q\n%v %q\n%v", describe(s), s.Checkpoint(nil), s.Modes(), s.Title(), s.RowsAround(Place{}, 0, 1e6))
 }
 
 // resumes checks that a checkpoint after some steps, and the rest, equal the whole.

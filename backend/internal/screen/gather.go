@@ -7,8 +7,9 @@ import (
 
 // Longer sequences are ignored, up to their end.
 const (
-	maxSequence = 512     // ESC and CSI
-	maxString   = 8 << 10 // OSC and DCS
+	maxSequence = 512        // ESC and CSI
+	maxString   = 8 << 10    // OSC and DCS
+	maxCopy     = 1<<20 + 32 // OSC 52, with 1 MiB of base64
 )
 
 type state uint8
@@ -31,6 +32,11 @@ type gatherer struct {
 	partial []byte // of a UTF-8 character
 }
 
+// overlong reports whether the string being gathered has passed its bound.
+func (g *gatherer) overlong() bool {
+	return len(g.token) > maxString && (len(g.token) > maxCopy || !bytes.HasPrefix(g.token, []byte("\x1b]52;")))
+}
+
 // opens returns the state that ESC c leads to.
 func opens(c rune) state {
 	switch c {
@@ -50,8 +56,9 @@ func opens(c rune) state {
 // index. Like xterm.js, it skips bytes that are not UTF-8.
 func (s *Screen) gather(p []byte, i int) int {
 	if len(s.partial) == 0 {
-		if n := printable(p[i:min(len(p), i+maxString)]); s.state >= inOSC && n > 0 {
-			if s.state != inIgnored && len(s.token) <= maxString {
+		if s.state >= inOSC && p[i]-' ' < 0x7f-' ' {
+			n := printable(p[i:min(len(p), i+maxString)])
+			if s.state != inIgnored && !s.overlong() {
 				s.token = append(s.token, p[i:i+n]...)
 			}
 			return i + n
@@ -97,7 +104,7 @@ func (s *Screen) step(c rune, end int) {
 		case c == '\a' && s.state == inOSC, c > 0x7f && s.state == inIgnored,
 			c > 0x7f && s.state == inDCS && openHead(s.token[2:]):
 			s.state = ground
-		case c >= ' ' && c != 0x7f && len(s.token) <= maxString:
+		case c >= ' ' && c != 0x7f && !s.overlong():
 			s.token = utf8.AppendRune(s.token, c)
 		}
 	case c == 0x7f:
@@ -144,12 +151,15 @@ func (s *Screen) finishString(terminator rune, end int) {
 	}
 	s.src, s.from, s.at, s.end, s.offset, s.join = nil, 0, 0, 0, end, 0
 	switch {
-	case len(s.token) > maxString:
+	case s.overlong():
 	case s.state == inDCS:
 		s.dcs(s.token[2:])
 	case terminator == '\a':
 		s.osc(s.token[2:], "\a")
 	default:
 		s.osc(s.token[2:], "\x1b\\")
+	}
+	if cap(s.token) > 4*maxString {
+		s.token = nil
 	}
 }

@@ -22,6 +22,7 @@ var (
 	}
 	wideTokens    = []string{"世", "世界語", "🚀", "🫠"}
 	markTokens    = []string{"e\u0301", "✔\ufe0f", "\u0301", "👩\u200d💻"}
+	clusterTokens = []string{"⚠", "\ufe0f", "\u200d", "👍", "🏽", "🇩", "🇩🇪", "1", "\u20e3", "☝🏽", "❤\ufe0f\u200d🔥", "\u00ad", "\x1b[?2027l", "\x1b[?2027h"}
 	controlTokens = []string{
 		"\b", "\v", "\a", "\x00", "\x0e", "\x0f", "\x1b7", "\x1b8", "\x1bD", "\x1bE", "\x1bH", "\x1bM", "\x1b=", "\x1b>",
 		"\x1b(0", "\x1b(B", "\x1b)0", "\x1b*A", "\x1b+K", "\x1b(4", "\x1b-R", "\x1bn", "\x1bo", "\x1b~", "\x1b%G", "\x1b[?2h",
@@ -36,18 +37,19 @@ var (
 		"\x1b[38;#;#;#;#m", "\x1b[38;5:*m", "\x1b[4:#m", "\x1b[4;58;5;*m", "\x1b[59m", "\x1b[24m", "\x1b[39;49m", "\x1b[22;27m", "\x1b[93;104m",
 		"\x1b]8;;http://a.test/#\x1b\\", "\x1b]8;id=x;http://b.test\a", "\x1b]8;;\x1b\\", "\x1b]8;;\a",
 		"\x1b]0;✳ title\a", "\x1b]52;c;?\a", "\x1b]133;A\x1b\\", "\x1b]11;?\a", "\x1b]4;1;rgb:1/2/3\a", "\x1bP$qm\x1b\\",
-		"\x1b_Gi=1\x1b\\", "\x1b[6n", "\x1b[c", "\x1b[>1u", "\x1b[<u", "\x1b[?2026$p", "\x1b[22t", "\x1b[23t", "\x1b[>4;2m",
+		"\x1b_Gi=1\x1b\\", "\x1b[6n", "\x1b[c", "\x1b[?2026$p", "\x1b[22t", "\x1b[23t", "\x1b[>4;2m",
 	}
 	// cornerTokens lead to the states where the model departs from xterm.js.
 	cornerTokens = []string{
 		"\x1b[1J", "\x1b[?1J", "\x1b[?2J", "\x1b[?1K", "\x1b[#S", "\x1b[#T", "\x1b[# @", "\x1b[# A", "\x1b[#'}", "\x1b[#'~", "\x1b#8", "\x1bc",
 		"\x1b[#b", "x\x1b[#b", "\x1b[?47h", "\x1b[?47l", "\x1b[?1047h", "\x1b[# q", "\x1b[99999999999L", "\x1b[2147483647b", "\x1b[2000000000S",
+		"\x1b]133;A\a", "\x1b]133;C\a", "\x1b]133;D;0\a", "\x1b]133;D;137\a", "\x1b[>#u", "\x1b[=#;#u", "\x1b[<#u", "\x1b[1;2;221m", "\x1b[2J\x1b[3J",
 	}
 	brokenTokens = []string{
 		"\x1b", "\x1b[", "\x1b[1", "\x1b]", "\x1bP", "\x1b(", "\x1b[1?h", "\x1b[ 1q", "\x1b[2\n;3H", "\x18", "\x7f", "\xff", "\x80", "\xe2\x80", "\xc0\xaf",
 		"\xed\xa0\x80", "\xf0\x9f", "\ufeff", "\ufffd", "\u009b", "\u009c", "\u0084", "\u0085", "\u009d", "\u0099", "\x1b^", ";", ":",
 	}
-	allTokens = slices.Concat(textTokens, textTokens, textTokens, wideTokens, wideTokens, wideTokens, markTokens, controlTokens, cornerTokens, brokenTokens)
+	allTokens = slices.Concat(textTokens, textTokens, textTokens, wideTokens, wideTokens, wideTokens, markTokens, clusterTokens, clusterTokens, controlTokens, cornerTokens, brokenTokens)
 )
 
 // generate makes a script of tokens, with one resize in about resizeEvery steps.

@@ -1,101 +1,163 @@
 package screen
 
 import (
-	"encoding/binary"
 	"iter"
 	"slices"
-	"sync"
-
-	"github.com/minio/minlz"
+	"sort"
 )
 
-// blockSize is how many bytes of packed rows close a block.
-const blockSize = 32 << 10
+const (
+	// blockSize is how many bytes of packed lines close a block.
+	blockSize = 32 << 10
 
-// history is the scrollback: packed rows in blocks, oldest first.
+	// A line that would outgrow either of these goes on as a new one.
+	maxLineText = 1 << 20
+	maxLineRuns = 4 << 20
+
+	// The scrollback takes at most bytesPerLine for each line of its limit, before compression.
+	bytesPerLine    = 2 << 10
+	minHistoryBytes = 16 << 20
+	maxHistoryBytes = 1 << 30
+
+	// maxRawBytes is how much of a flood may stay uncompressed.
+	maxRawBytes = 8 << 20
+)
+
+// history is the scrollback: numbered lines in blocks, oldest first. The open
+// block has the last line, if there is any.
 //
 // A block is compressed when it closes, except in a flood, where it would be
-// dropped again at once: when more than limit rows have come since the last
+// dropped again at once: when more than limit lines have come since the last
 // compact, blocks stay raw and their buffers go round.
 type history struct {
 	blocks []block
-	open   block
+	open   openBlock
 	spare  block
-	skip   int // rows of the first block that are already dropped
-	rows   int
+	first  int64 // the oldest line kept; the first block may hold older ones
+	size   int   // of the closed blocks, uncompressed
 	limit  int
-	burst  int // rows pushed since the last compact
+	lent   int // lines over the limit, which a smaller window pushed off the screen
+	burst  int // lines pushed since the last compact
 }
 
-type block struct {
-	heads      []byte // per row, three varints: text size, runs size, cells and flags
-	text, runs []byte
-	rows       int
-	compressed bool
+// end is the number that the next line takes.
+func (h *history) end() int64 { return h.open.end() }
 
-	textSize, runsSize int // of a closed block, uncompressed
+func (h *history) count() int { return int(h.end() - h.first) }
+
+// joins reports whether r, as the screen's first row, continues the last line.
+func (h *history) joins(r *row) bool { return r.wrapped && h.open.continued && h.count() > 0 }
+
+// restart drops every line, and numbers the next one n.
+func (h *history) restart(n int64) {
+	*h = history{limit: h.limit, burst: h.burst, first: n}
+	h.open.first = n
 }
 
-// scratch holds the buffers that blocks are compressed and expanded through.
-var scratch = sync.Pool{New: func() any { return new(block) }}
-
-func (h *history) clear() { *h = history{limit: h.limit, burst: h.burst} }
-
-func (h *history) push(r *row) {
-	if h.limit > 0 {
-		p := r.pack(h.open.text, h.open.runs, maxRowLinks)
-		h.commit(&p)
-	}
-}
-
-func (h *history) pushPacked(p packed) {
-	p.text, p.runs = append(h.open.text, p.text...), append(h.open.runs, p.runs...)
-	h.commit(&p)
-}
-
-// commit takes a row whose text and runs extend those of the open block.
-func (h *history) commit(p *packed) {
+// push takes a row off the screen, and spoils it. continued says that the next row is wrapped.
+func (h *history) push(r *row, continued bool) {
 	b := &h.open
-	flags := p.cells << 2
-	if p.wrapped {
-		flags |= 1
-	}
-	if p.odd {
-		flags |= 2
-	}
-	heads := binary.AppendUvarint(b.heads, uint64(len(p.text)-len(b.text)))
-	heads = binary.AppendUvarint(heads, uint64(len(p.runs)-len(b.runs)))
-	b.heads = binary.AppendUvarint(heads, uint64(flags))
-	b.text, b.runs = p.text, p.runs
-	b.rows++
-	h.rows++
-	h.burst++
-	if len(b.heads)+len(b.text)+len(b.runs) >= blockSize {
-		b.textSize, b.runsSize = len(b.text), len(b.runs)
-		if h.burst <= h.limit {
-			h.blocks = append(h.blocks, b.compress())
-			*b = b.emptied()
-		} else {
-			h.blocks = append(h.blocks, *b)
-			*b, h.spare = h.spare, block{}
+	if h.limit == 0 {
+		if !continued {
+			h.first++
+			b.first++
 		}
+		return
 	}
-	if h.rows > h.limit {
-		h.trim(1)
+	if !h.joins(r) || b.lineIsFull(r) {
+		if len(b.heads)+len(b.text)+len(b.runs) >= blockSize {
+			h.closeBlock()
+		}
+		b.begin()
+		h.burst++
+	}
+	b.add(r, continued)
+	if h.count() > h.limit+h.lent {
+		h.trim(h.first + 1)
 	}
 }
 
-// trim drops the n oldest rows.
-func (h *history) trim(n int) {
-	h.rows -= n
-	h.skip += n
-	for len(h.blocks) > 0 && h.skip >= h.blocks[0].rows {
-		first := &h.blocks[0]
-		if h.skip -= first.rows; !first.compressed {
-			h.spare = first.emptied()
-		}
-		h.blocks = slices.Delete(h.blocks, 0, 1)
+func (b *openBlock) lineIsFull(next *row) bool {
+	room := maxLineText - (len(b.text) - b.textAt)
+	mayOverflow := room < len(next.cells)*(maxMarkBytes+4)
+	return mayOverflow && len(next.appendText(nil, 0, next.length())) > room || room < 0 || len(b.runs)-b.runsAt > maxLineRuns
+}
+
+func (h *history) closeBlock() {
+	b := &h.open.block
+	next := b.end()
+	b.textSize, b.runsSize = len(b.text), len(b.runs)
+	h.size += b.textSize + b.runsSize
+	if h.burst <= h.limit || h.size > maxRawBytes {
+		h.blocks = append(h.blocks, b.compress())
+		*b = b.emptied()
+	} else {
+		h.blocks = append(h.blocks, *b)
+		*b, h.spare = h.spare, block{}
 	}
+	b.first = next
+	h.trimToBytes()
+}
+
+func (h *history) trimToBytes() {
+	for h.size > max(min(h.limit, maxHistoryBytes/bytesPerLine)*bytesPerLine, minHistoryBytes) {
+		h.trim(max(h.blocks[0].end(), h.first))
+	}
+}
+
+// trim drops the lines before first.
+func (h *history) trim(first int64) {
+	h.first = first
+	for len(h.blocks) > 0 && h.blocks[0].end() <= first {
+		oldest := &h.blocks[0]
+		if h.size -= oldest.textSize + oldest.runsSize; !oldest.compressed {
+			h.spare = oldest.emptied()
+		}
+		*oldest = block{}
+		h.blocks = h.blocks[1:]
+	}
+}
+
+func (h *history) setLimit(lines int) {
+	if lines == h.limit {
+		return
+	}
+	if h.limit, h.lent = lines, 0; lines == 0 {
+		h.restart(h.end())
+	} else if h.count() > lines {
+		h.trim(h.end() - int64(lines))
+	}
+	h.trimToBytes()
+}
+
+// truncate drops the lines from n on, and gives their numbers to the next ones.
+func (h *history) truncate(n int64) {
+	if n <= h.first {
+		h.restart(n)
+		return
+	}
+	if n >= h.end() {
+		h.open.continued = false
+		return
+	}
+	last := h.open.block
+	for last.first >= n {
+		last = h.blocks[len(h.blocks)-1]
+		h.blocks = slices.Delete(h.blocks, len(h.blocks)-1, len(h.blocks))
+		h.size -= last.textSize + last.runsSize
+	}
+	if last.compressed {
+		last = last.expanded(new(block), true)
+		last.heads = slices.Clone(last.heads) // A frozen copy may share the compressed block.
+	}
+	h.open = last.reopen(int(n - last.first))
+}
+
+// pop takes the last line out.
+func (h *history) pop() packed {
+	line := h.open.lastAlone()
+	h.truncate(line.first)
+	return line.last()
 }
 
 func (h *history) compact() {
@@ -104,84 +166,46 @@ func (h *history) compact() {
 			*b = b.compress()
 		}
 	}
-	if h.burst > h.limit/8 {
-		b := &h.open
-		b.heads, b.text, b.runs = slices.Clone(b.heads), slices.Clone(b.text), slices.Clone(b.runs)
+	if h.burst > h.limit/8 || cap(h.open.text)+cap(h.open.runs) > 4*blockSize {
+		h.open.block = h.open.cloned()
 	}
 	h.spare, h.burst = block{}, 0
 }
 
-// paintedSize is about how many bytes a snapshot of the rows takes. Growing its
+// frozen returns a copy that shares only compressed blocks, which never change.
+func (h history) frozen() history {
+	h.blocks, h.open.block, h.spare = slices.Clone(h.blocks), h.open.cloned(), block{}
+	for i, b := range h.blocks {
+		if !b.compressed {
+			h.blocks[i] = b.cloned()
+		}
+	}
+	return h
+}
+
+// paintedSize is about how many bytes a snapshot of the lines takes. Growing its
 // buffer by steps would take several times longer than filling it.
 func (h *history) paintedSize() int {
 	text, runs := len(h.open.text), len(h.open.runs)
 	for _, b := range h.blocks {
 		text, runs = text+b.textSize, runs+b.runsSize
 	}
-	return 2*h.rows + text + runs*7/2
+	return 2*h.count() + text + runs*7/2
 }
 
-func (b *block) emptied() block {
-	return block{heads: b.heads[:0], text: b.text[:0], runs: b.runs[:0]}
-}
-
-func (b *block) compress() block {
-	tmp := scratch.Get().(*block)
-	defer scratch.Put(tmp)
-	tmp.text, tmp.runs = shrink(tmp.text, b.text), shrink(tmp.runs, b.runs)
-	all := slices.Concat(b.heads, tmp.text, tmp.runs)
-	i, j := len(b.heads), len(b.heads)+len(tmp.text)
-	return block{all[:i], all[i:j], all[j:], b.rows, true, b.textSize, b.runsSize}
-}
-
-func shrink(buf, data []byte) []byte {
-	buf, err := minlz.Encode(buf[:cap(buf)], data, minlz.LevelFastest)
-	if err != nil { // Only over 8 MiB, which a block and a row never come near.
-		panic("screen: cannot compress scrollback: " + err.Error())
-	}
-	return buf
-}
-
-func expand(buf, data []byte) []byte {
-	buf, err := minlz.Decode(buf[:cap(buf)], data)
-	if err != nil {
-		panic("screen: scrollback is corrupt in memory: " + err.Error())
-	}
-	return buf
-}
-
-// all yields every row, oldest first, each valid until the next. Without
-// withRuns they have only their text.
-func (h *history) all(withRuns bool) iter.Seq[*packed] {
-	return func(yield func(*packed) bool) {
-		tmp := scratch.Get().(*block)
-		defer scratch.Put(tmp)
-		var p packed
-		skip := h.skip
-		for i := 0; i <= len(h.blocks); i++ {
-			b := h.open
-			if i < len(h.blocks) {
-				b = h.blocks[i]
+// each yields lines with their numbers, each valid until the next.
+func (h *history) each(q lineQuery) iter.Seq2[int64, *packed] {
+	return func(yield func(int64, *packed) bool) {
+		q.from = max(q.from, h.first)
+		from := sort.Search(len(h.blocks), func(i int) bool { return h.blocks[i].end() > q.from })
+		to := sort.Search(len(h.blocks), func(i int) bool { return h.blocks[i].end() >= q.to })
+		for step := 0; step <= to-from; step++ {
+			b := &h.open.block
+			if i := pick(q.backwards, to-step, from+step); i < len(h.blocks) {
+				b = &h.blocks[i]
 			}
-			if b.compressed {
-				tmp.text = expand(tmp.text, b.text)
-				if b.text = tmp.text; withRuns {
-					tmp.runs = expand(tmp.runs, b.runs)
-					b.runs = tmp.runs
-				}
-			}
-			for range b.rows {
-				text, rest := uvarint(b.heads)
-				runs, rest := uvarint(rest)
-				flags, rest := uvarint(rest)
-				b.heads = rest
-				p.cells, p.wrapped, p.odd = int(flags>>2), flags&1 != 0, flags&2 != 0
-				if p.text, b.text = b.text[:text], b.text[text:]; withRuns {
-					p.runs, b.runs = b.runs[:runs], b.runs[runs:]
-				}
-				if skip > 0 {
-					skip--
-				} else if !yield(&p) {
+			for n, line := range b.each(q) {
+				if !yield(n, line) {
 					return
 				}
 			}

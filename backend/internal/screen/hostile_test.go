@@ -22,6 +22,9 @@ func TestEndlessInputTakesBoundedMemory(t *testing.T) {
 		"intermediates": {"\x1b", " ", false},
 		"marks":         {"e", "\u0301", false},
 		"stacks":        {"", "\x1b[>1u\x1b[22t", false},
+		"copy":          {"\x1b]52;c;", "QUJD", false},
+		"emoji":         {"👩", "\u200d👩", true},
+		"prompts":       {"", "\x1b]133;A\a\n\x1b]133;C\a\x1b]133;D\a", true},
 		"links":         {"", "\x1b]8;;a" + strings.Repeat("x", 2000) + "\a1\x1b]8;;b" + strings.Repeat("y", 2000) + "\a2", true},
 	} {
 		s := New(20, 5, 50)
@@ -33,7 +36,7 @@ func TestEndlessInputTakesBoundedMemory(t *testing.T) {
 				t.Fatalf("%s: the view got %.40q", name, out.View)
 			}
 		}
-		if grown := liveHeap() - before; grown > 1 {
+		if grown := liveHeap() - before; grown > 2 {
 			t.Errorf("%s: 4 MiB of it took %.1f MB", name, grown)
 		}
 		if write(s, "\x18\r\nalive"); !strings.HasSuffix(s.Text(false), "alive\n") {

@@ -6,7 +6,7 @@ import "slices"
 type modes struct {
 	insert, newline, origin, noWrap, reverseWrap bool
 	appCursor, appKeypad, paste, focus           bool
-	hidden, synchronized                         bool
+	hidden, synchronized, noClusters             bool
 
 	mouse, mouseEncoding int  // the number of the mode that is on, or 0
 	cursorStyle          int  // as DECSCUSR gave it
@@ -80,6 +80,9 @@ func (s *Screen) setPrivateMode(n int, on bool) {
 		} else {
 			return
 		}
+	case 2027:
+		s.mode.noClusters = !on // Viewers always join, and are told where not to.
+		return
 	case 12:
 		s.mode.blink = pick[byte](on, 'h', 'l')
 	case 9, 1000, 1002, 1003:
@@ -87,10 +90,9 @@ func (s *Screen) setPrivateMode(n int, on bool) {
 	case 1006, 1016:
 		s.mode.mouseEncoding = pick(on, n, 0)
 	case 47, 1047, 1048, 1049:
-		if on && n != 1048 && s.shrunk {
-			// xterm.js would keep the lost rows as scrollback, until it next leaves that screen.
-			s.send("\x1b[?47h\x1b[?47l")
-			s.shrunk = false
+		// xterm.js swaps its keyboard flags even where the screen stays, so it gets none to swap.
+		if s.kittyFlags() != 0 {
+			s.sendKitty(0)
 		}
 		s.sendMode("?", n, on)
 		if on && n >= 1048 {
@@ -101,6 +103,9 @@ func (s *Screen) setPrivateMode(n int, on bool) {
 			s.restoreCursor()
 		} else if switched && s.mode.origin && !s.inRegion() {
 			s.settle()
+		}
+		if flags := s.kittyFlags(); flags != 0 {
+			s.sendKitty(flags)
 		}
 		return
 	default:
@@ -143,9 +148,27 @@ func (s *Screen) softReset() {
 
 const maxKittyStack = 16
 
-// setKitty follows a program's wishes for the kitty keyboard protocol. The
-// query is never answered, as the view knows only Shift+Enter of it.
+func (b *buffer) kittyFlags() int {
+	if len(b.kitty) == 0 {
+		return 0
+	}
+	return b.kitty[len(b.kitty)-1]
+}
+
+func (s *Screen) sendKitty(flags int) {
+	if s.forward {
+		s.out.View = appendKitty(s.out.View, flags)
+	}
+}
+
+func appendKitty(dst []byte, flags int) []byte {
+	return append(appendInt(append(dst, "\x1b[="...), flags), 'u')
+}
+
+// setKitty follows a program's wishes for the kitty keyboard protocol. The stacks
+// are the host's, and viewers get only the flags that are in force.
 func (s *Screen) setKitty(op byte) {
+	old := s.kittyFlags()
 	flags := int(s.params[0]) & 31
 	switch op {
 	case '>':
@@ -167,5 +190,8 @@ func (s *Screen) setKitty(op byte) {
 		case 3:
 			*top &^= flags
 		}
+	}
+	if now := s.kittyFlags(); now != old {
+		s.sendKitty(now)
 	}
 }

@@ -33,7 +33,7 @@ func (c script) String() string {
 	return text
 }
 
-// An oracle runs a script in xterm.js, and describes the result.
+// An oracle runs a script in an xterm.js with no scrollback, as a view is, and describes the result.
 type oracle func(script) (state, replies string)
 
 func startOracle(t *testing.T) oracle {
@@ -83,8 +83,8 @@ func describePen(p pen) string {
 	return text + fmt.Sprintf(",%d,%d", underline, pick(underline != 0, p.more().underline, 0))
 }
 
-func describeRow(b *strings.Builder, r *row) {
-	b.WriteString(pick(r.wrapped, "~", "|"))
+func describeRow(b *strings.Builder, r *row, canWrap bool) {
+	b.WriteString(pick(r.wrapped && canWrap, "~", "|"))
 	last := ""
 	for x, c := range r.cells {
 		if x == 0 || r.pen(x) != r.pen(x-1) {
@@ -108,17 +108,12 @@ func describeRow(b *strings.Builder, r *row) {
 // describe gives all that a viewer shares with the model, as oracle.mjs does.
 func describe(s *Screen) string {
 	var b strings.Builder
-	r := newRow(s.cols)
-	for p := range s.history.all(true) {
-		r.unpack(p)
-		describeRow(&b, r)
-	}
 	for _, buf := range []*buffer{&s.normal, &s.alt} {
 		if buf.lines == nil {
 			continue
 		}
 		for _, r := range buf.lines {
-			describeRow(&b, r)
+			describeRow(&b, r, s.rows > 1)
 		}
 		var tabs []int
 		for x := range s.cols {
@@ -126,12 +121,12 @@ func describe(s *Screen) string {
 				tabs = append(tabs, x)
 			}
 		}
-		fmt.Fprintln(&b, "base", pick(buf == &s.alt, 0, s.history.rows), "region", buf.top, buf.bottom, "tabs", tabs)
+		fmt.Fprintln(&b, "region", buf.top, buf.bottom, "tabs", tabs)
 	}
 	m := s.mode
 	fmt.Fprintln(&b, "cursor", s.x, s.y, "pen", describePen(s.pen))
 	fmt.Fprintln(&b, "modes", m.insert, m.newline, m.origin, !m.noWrap, m.reverseWrap, m.appCursor, m.appKeypad,
-		m.paste, m.focus, m.hidden, m.synchronized, m.mouse, m.mouseEncoding, m.cursorStyle, m.blink == 'h')
+		m.paste, m.focus, m.hidden, m.synchronized, m.mouse, m.mouseEncoding, m.cursorStyle, m.blink == 'h', s.kittyFlags())
 	return strings.TrimSuffix(b.String(), "\n")
 }
 

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"net/url"
@@ -25,23 +26,29 @@ func (s *Screen) osc(data []byte, terminator string) {
 	case 0, 2:
 		s.setTitle(text)
 	case 7:
-		if path, ok := folder(text); ok {
+		if path, ok := folder(text, s.machine); ok {
 			s.signal(SignalFolder, code, path)
 		}
 	case 8:
 		s.setLink(text)
+	case 52:
+		s.copyText(text)
 	case 4:
+		var answers []byte
 		for slots := strings.Split(text, ";"); len(slots) > 1; slots = slots[2:] {
 			if i, err := strconv.ParseUint(slots[0], 10, 8); err == nil {
-				s.color(int(i), slots[1], terminator)
+				answers = s.color(answers, int(i), slots[1], terminator)
 			}
 		}
+		s.answer(answers)
 	case 10, 11, 12:
+		var answers []byte
 		for i, spec := range strings.Split(text, ";") {
 			if i += colorForeground + code - 10; i < colorCount {
-				s.color(i, spec, terminator)
+				answers = s.color(answers, i, spec, terminator)
 			}
 		}
+		s.answer(answers)
 	case 104:
 		if text == "" {
 			maps.DeleteFunc(s.colors, func(i int, _ uint32) bool { return i < colorForeground })
@@ -56,7 +63,12 @@ func (s *Screen) osc(data []byte, terminator string) {
 	case 110, 111, 112:
 		delete(s.colors, colorForeground+code-110)
 		s.send(fmt.Sprintf("\x1b]%d\x1b\\", code))
-	case 9, 99, 133, 777, 7501:
+	case oscState:
+		s.restoreState(text)
+	case 133:
+		s.shellMark(text)
+		s.signal(SignalOSC, code, text)
+	case 9, 99, 777, 7501:
 		if code == 7501 && text == "?" {
 			s.reply("\x1b]7501;?%s", terminator)
 		} else {
@@ -75,10 +87,10 @@ func (s *Screen) setTitle(title string) {
 
 // folder reads the URL of OSC 7. Shells differ in how much they escape, so
 // this takes ? and # as part of the path, and a stray % as itself.
-func folder(link string) (string, bool) {
+func folder(link, machine string) (string, bool) {
 	scheme, rest, _ := strings.Cut(link, "://")
 	slash := strings.IndexByte(rest, '/')
-	if slash < 0 || scheme != "file" && scheme != "kitty-shell-cwd" {
+	if slash < 0 || !isLocal(rest[:slash], machine) || scheme != "file" && scheme != "kitty-shell-cwd" {
 		return "", false
 	}
 	path := rest[slash:]
@@ -89,6 +101,23 @@ func folder(link string) (string, bool) {
 		path = path[1:] // A Windows drive.
 	}
 	return path, true
+}
+
+// isLocal compares first labels, as shells differ in whether they give the domain.
+func isLocal(host, machine string) bool {
+	name, _, _ := strings.Cut(host, ".")
+	own, _, _ := strings.Cut(machine, ".")
+	return host == "" || strings.EqualFold(name, "localhost") || strings.EqualFold(name, own)
+}
+
+// copyText hands a write to the clipboard (OSC 52) to the viewers that are there now.
+// A read is no base64, so it goes nowhere.
+func (s *Screen) copyText(text string) {
+	targets, data, _ := strings.Cut(text, ";")
+	_, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(data, "="))
+	if err == nil && data != "" && strings.Trim(targets, "cpqs01234567") == "" {
+		s.send("\x1b]52;" + text + "\x1b\\")
+	}
 }
 
 func (s *Screen) setLink(link string) {
@@ -111,7 +140,9 @@ const maxLinkRows = 16
 // src[at]. For each character of a link, xterm.js looks through all the rows
 // that it has covered, so one that is never closed would bring it to a halt.
 func (s *Screen) renewLink(at int) {
-	if _, size := decode(s.src[at:]); size > 0 {
+	// Not within a cluster, which it would end.
+	c, size := decode(s.src[at:])
+	if size > 0 && (s.join == 0 || runeWidth(c) > 0 && !s.lines[s.y].clusterAt(s.x-s.join).takes(c)) {
 		s.flush(at)
 		s.sendLink(s.pen.more().link)
 		s.linkRows = 0
@@ -144,11 +175,18 @@ func (s *Screen) SetColors(fg, bg, cursor uint32, ansi [16]uint32) {
 	s.theme[colorForeground], s.theme[colorBackground], s.theme[colorCursor] = fg, bg, cursor
 }
 
-// color reports or sets colour i.
-func (s *Screen) color(i int, spec, terminator string) {
+// answer replies once for all that a command asked: a place in the output has one reply.
+func (s *Screen) answer(answers []byte) {
+	if len(answers) > 0 {
+		s.reply("%s", answers)
+	}
+}
+
+// color sets colour i, or appends it to answers.
+func (s *Screen) color(answers []byte, i int, spec, terminator string) []byte {
 	if spec == "?" {
 		rgb, ok := s.colors[i]
-		s.reply("%s%s", colorCommand(i, pick(ok, rgb, s.theme[i])), terminator)
+		answers = append(answers, colorCommand(i, pick(ok, rgb, s.theme[i]))+terminator...)
 	} else if rgb, ok := parseColor(spec); ok {
 		if s.colors == nil {
 			s.colors = map[int]uint32{}
@@ -156,6 +194,7 @@ func (s *Screen) color(i int, spec, terminator string) {
 		s.colors[i] = rgb
 		s.send(colorCommand(i, rgb) + "\x1b\\")
 	}
+	return answers
 }
 
 func colorCommand(i int, rgb uint32) string {

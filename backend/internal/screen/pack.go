@@ -6,11 +6,12 @@ import (
 	"unicode/utf8"
 )
 
-// A packed row is its text, which a search reads as it is, and its runs.
+// A packed row or line is its text, which a search reads as it is, and its runs.
+// Within a run nextCell finds the cells, so a run ends wherever it would err.
 type packed struct {
 	text    []byte // up to the last character, with spaces for blanks
-	runs    []byte // empty if the text has no blanks and the default pen
-	cells   int    // how many cells the runs cover
+	runs    []byte // text beyond them has no blanks and the default pen
+	cells   int    // how many it takes
 	wrapped bool
 	odd     bool // some blank has a pen that erasing cannot give
 }
@@ -32,7 +33,7 @@ const maxRowLinks = 2 * maxLink
 func (r *row) pack(text, runs []byte, linkBytes int) (p packed) {
 	end := r.length()
 	p.wrapped, p.cells = r.wrapped, end
-	solid := !r.rich && bytes.IndexByte(r.cells[:end], blank) < 0
+	solid := !r.rich && !r.loose && bytes.IndexByte(r.cells[:end], blank) < 0
 	if solid && r.styled && !r.unicode && end == r.used {
 		p.text, p.runs = append(text, r.cells[:end]...), appendRuns(runs, r.attrs[:end])
 		return p
@@ -45,15 +46,14 @@ func (r *row) pack(text, runs []byte, linkBytes int) (p packed) {
 		}
 		return p
 	}
-	for p.cells = r.used; p.cells > end && r.pen(p.cells-1) == (pen{}); {
-		p.cells--
-	}
+	p.cells = r.usedEnd()
 	cells := r.cells[:p.cells]
 	var latest extra
 	for x := 0; x < len(cells); {
 		pen, from, flags := r.pen(x), x, 0
 		x = r.penEnd(x, len(cells))
 		size := 0
+		var marks string // of an unwidened cell, which take a run of their own
 		if cells[from] == blank {
 			for size = 1; from+size < x && cells[from+size] == blank; {
 				size++
@@ -65,7 +65,14 @@ func (r *row) pack(text, runs []byte, linkBytes int) (p packed) {
 			if i := bytes.IndexByte(cells[from:x], blank); i >= 0 {
 				x = from + i
 			}
-			if size = -len(text); r.unicode {
+			for i := from; r.loose && i < x; i++ {
+				if i > from && r.seam(i) {
+					x = i
+				} else if r.unwidened(i) {
+					x, marks = i+1, r.marks[i]
+				}
+			}
+			if size = -len(text) - len(marks); r.unicode {
 				text = r.appendText(text, from, x)
 			} else {
 				text = append(text, cells[from:x]...)
@@ -87,9 +94,23 @@ func (r *row) pack(text, runs []byte, linkBytes int) (p packed) {
 			runs = binary.AppendUvarint(runs, uint64(latest.underline))
 			runs = append(binary.AppendUvarint(runs, uint64(len(link))), link...)
 		}
+		if marks != "" {
+			runs = binary.AppendUvarint(runs, uint64(len(marks)<<runShift|flags&runExtra))
+			runs = binary.AppendUvarint(runs, uint64(pen.attr))
+		}
 	}
 	p.text, p.runs = text, runs
 	return p
+}
+
+// appendRun appends one run, with its extra in full.
+func appendRun(runs []byte, head int, p pen) []byte {
+	runs = binary.AppendUvarint(runs, uint64(head|pick(p.extra != nil, runExtra|runNewExtra, 0)))
+	if runs = binary.AppendUvarint(runs, uint64(p.attr)); p.extra == nil {
+		return runs
+	}
+	runs = binary.AppendUvarint(runs, uint64(p.extra.underline))
+	return append(binary.AppendUvarint(runs, uint64(len(p.extra.link))), p.extra.link...)
 }
 
 // appendRuns appends the runs of cells that are a byte each and have no extras.
@@ -150,8 +171,11 @@ func (p *packed) reader() runReader { return runReader{restText: p.text, restRun
 
 func (r *runReader) next() bool {
 	if len(r.restRuns) == 0 {
-		r.text, r.restText = r.restText, nil
-		return len(r.text) > 0
+		if len(r.restText) == 0 {
+			return false
+		}
+		r.pen, r.blanks, r.text, r.restText = pen{}, 0, r.restText, nil
+		return true
 	}
 	head, b := uvarint(r.restRuns)
 	a, b := uvarint(b)
@@ -185,21 +209,35 @@ func (r *row) unpack(p *packed) {
 		from := x
 		x += run.blanks
 		for text := run.text; len(text) > 0; {
-			if text[0] < utf8.RuneSelf {
-				n := printable(text)
+			// The last of the plain characters may have marks.
+			if n := printable(text) - 1; n > 0 {
 				x += copy(r.cells[x:], text[:n])
 				text = text[n:]
-				continue
 			}
-			c, n := utf8.DecodeRune(text)
-			text = text[n:]
-			if w := runeWidth(c); w == 0 {
-				r.mark(x, c)
-			} else {
-				r.put(x, c, w)
-				x += w
-			}
+			size, width := nextCell(text)
+			r.putCell(x, text[:size], width)
+			x, text = x+width, text[size:]
 		}
 		r.paint(from, x, run.pen)
+	}
+}
+
+// putCell stores what nextCell measured. Text of no width joins the cell before x.
+func (r *row) putCell(x int, text []byte, width int) {
+	if width == 0 {
+		r.loose = true
+		for _, m := range string(text) {
+			r.mark(x, m)
+		}
+		return
+	}
+	base, size := utf8.DecodeRune(text)
+	own := runeWidth(base)
+	r.put(x, base, own)
+	for _, m := range string(text[size:]) {
+		r.mark(x+own, m)
+	}
+	if own < width {
+		r.widen(x)
 	}
 }

@@ -1,6 +1,10 @@
 package screen
 
-import "math"
+import (
+	"bytes"
+	"math"
+	"unicode/utf8"
+)
 
 // filler is any wide character. Printing over half of one is the only way to
 // leave a blank cell with a whole pen.
@@ -49,11 +53,12 @@ func (p *painter) setPen(to pen) {
 	p.pen = to
 }
 
-// screen paints rows, and ends the painting.
-func (p *painter) screen(lines []*row) {
+// screen paints rows, and ends the painting. The first is painted as wrapped only if topWrapped.
+func (p *painter) screen(lines []*row, topWrapped bool) {
 	var row packed
-	for _, r := range lines {
+	for y, r := range lines {
 		row = r.pack(row.text[:0], row.runs[:0], math.MaxInt)
+		row.wrapped = pick(y == 0, topWrapped, r.wrapped)
 		p.row(&row)
 	}
 	p.setPen(pen{})
@@ -80,7 +85,7 @@ func (p *painter) row(row *packed) {
 	for ; more; more = run.next() {
 		if run.blanks == 0 {
 			p.setPen(run.pen)
-			p.dst = append(p.dst, run.text...)
+			p.text(run.text)
 			continue
 		}
 		if run.pen.attr != 0 && run.pen.erasable() {
@@ -98,6 +103,17 @@ func (p *painter) row(row *packed) {
 	}
 }
 
+// text paints a run, which must not join the cluster before it.
+func (p *painter) text(text []byte) {
+	if text[0] >= utf8.RuneSelf {
+		c, _ := utf8.DecodeRune(text)
+		if runeWidth(c) == 0 || clings(c) || isPictograph(c) && bytes.HasSuffix(p.dst, []byte(string(rune(joiner)))) {
+			p.put(separator)
+		}
+	}
+	p.dst = append(p.dst, text...)
+}
+
 // forceWrap goes to a blank next row that continues this one, which keeps its cells.
 func (p *painter) forceWrap() {
 	if p.full {
@@ -111,7 +127,7 @@ func (p *painter) forceWrap() {
 	p.put("\r")
 	p.csi(p.cols, 'X')
 	if !p.started { // The row that it continues is gone.
-		p.put(pick(p.rows > 1, "\x1b[S\x1b[H", "\x1b[3J"))
+		p.put("\x1b[H\x1b[M")
 	}
 }
 

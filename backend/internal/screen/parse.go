@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	esc       = 0x1b
-	maxParams = 32 // as in xterm.js, for parameters and for subparameters
+	esc        = 0x1b
+	softHyphen = 0xad // xterm.js skips it
+	maxParams  = 32   // as in xterm.js, for parameters and for subparameters
 )
 
 // The parser has two halves. run executes tokens that are whole and well
@@ -96,7 +97,7 @@ func printable(p []byte) int {
 
 // decode returns the printable character that p starts with, or size 0.
 func decode(p []byte) (c rune, size int) {
-	if c, size = utf8.DecodeRune(p); c < ' ' || c >= 0x7f && c < 0xa0 || c == 0xfeff || c == utf8.RuneError && size == 1 {
+	if c, size = utf8.DecodeRune(p); c < ' ' || c >= 0x7f && c < 0xa0 || c == 0xfeff || c == softHyphen || c == utf8.RuneError && size == 1 {
 		return 0, 0
 	}
 	return c, size

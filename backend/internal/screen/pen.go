@@ -76,6 +76,8 @@ func (p *pen) setMore(e extra) {
 	}
 }
 
+func (p pen) same(q pen) bool { return p.attr == q.attr && p.more() == q.more() }
+
 // erasable reports whether erasing can leave a cell with this pen.
 func (p pen) erasable() bool { return p.attr&^bgMask == 0 && p.extra == nil }
 
@@ -133,6 +135,10 @@ func (s *Screen) sgr() {
 			default:
 				s.pen.setMore(extra{c, s.pen.more().link})
 			}
+		case 221:
+			s.pen.attr &^= bold
+		case 222:
+			s.pen.attr &^= dim
 		case 59:
 			s.pen.setMore(extra{link: s.pen.more().link})
 			restate = true // xterm.js would underline in white from here on.

@@ -79,7 +79,7 @@ func (s *Screen) printWithinRow(p []byte, i int) int {
 			break
 		}
 		width := runeWidth(c)
-		if width == 0 || x+width > len(cells) {
+		if width == 0 || x+width > len(cells) || s.joinerSent || c >= 0x1f1e6 && clings(c) {
 			break
 		}
 		if cells[x], runes[x] = narrow, c; width == 2 {
@@ -104,12 +104,21 @@ func (s *Screen) print(c rune) {
 		}
 	}
 	r, w := s.lines[s.y], runeWidth(c)
-	if s.join = 0; w == 0 {
+	if c >= utf8.RuneSelf && s.extend(c) {
+		return
+	}
+	if w == 0 {
 		if !r.mark(s.x, c) {
 			s.drop()
+			s.join = 0
+		} else if c == joiner {
+			s.joinerSent = true
+		} else if c == emojiSelector {
+			r.loose = true
 		}
 		return
 	}
+	s.join = 0
 	if s.x+w > s.cols && s.mode.noWrap {
 		// Left alone, xterm.js would keep half of a wide character.
 		if w == 2 {
@@ -122,17 +131,8 @@ func (s *Screen) print(c rune) {
 			s.settle()
 		}
 	}
-	if s.x < s.cols && r.cells[s.x] == tail {
-		r.blank(s.x-1, s.x+1, s.pen)
-	}
-	if s.x+w > s.cols {
-		x := s.x
-		r.blank(x, s.cols, s.pen)
-		if s.wrap(); s.rows == 1 && s.base() == 0 {
-			r.blank(x, s.cols, s.pen) // xterm.js does it last, to the row that it has just reused.
-		}
-		r = s.lines[s.y]
-	}
+	s.makeRoom(w)
+	r, s.joinerSent = s.lines[s.y], false
 	if s.mode.insert {
 		r.insert(s.x, w, s.pen)
 	}
@@ -143,21 +143,36 @@ func (s *Screen) print(c rune) {
 	}
 }
 
+// makeRoom readies the cursor for a character of width w, on the next row if need be.
+func (s *Screen) makeRoom(w int) {
+	r, x := s.lines[s.y], s.x
+	if x < s.cols && r.cells[x] == tail {
+		r.blank(x-1, x+1, s.pen)
+	}
+	if x+w > s.cols {
+		r.blank(x, s.cols, s.pen)
+		if s.wrap(); s.rows == 1 {
+			r.blank(x, s.cols, s.pen) // xterm.js does it last, to the row that it has just reused.
+		}
+	}
+}
+
 func (s *Screen) wrap() {
 	s.x = 0
 	if s.y == s.bottom {
-		s.scroll()
+		s.scroll(true)
 	} else if s.y < s.rows-1 {
 		s.y++
 	}
 	s.lines[s.y].wrapped = true
 }
 
-// repeat is REP. It prints at most a screenful, and without wrapping at most
-// the rest of the row.
+// repeat is REP. It prints at most a screenful, without wrapping at most the
+// rest of the row, and no part of a cluster.
 func (s *Screen) repeat() {
 	limit := 0
-	if s.join > 0 {
+	r, x := s.lines[s.y], s.x-s.join
+	if s.join > 0 && !isMarked(r.cells[x]) && (r.cells[x] < narrow || !clings(r.runes[x])) {
 		if limit = s.cols * s.rows / s.join; s.mode.noWrap {
 			limit = (s.cols - s.x) / s.join
 		} else if s.mode.insert {
@@ -168,7 +183,6 @@ func (s *Screen) repeat() {
 		s.drop()
 		return
 	}
-	r, x := s.lines[s.y], s.x-s.join
 	c := rune(r.cells[x])
 	if c >= narrow {
 		c = r.runes[x]

@@ -37,6 +37,8 @@ func (s *Screen) query(id int) {
 		s.reply("\x1b[%d;%d$y", first, s.ansiModeStatus(first))
 	case '?'<<16 | '$'<<8 | 'p':
 		s.reply("\x1b[?%d;%d$y", first, s.privateModeStatus(first))
+	case private | 'u':
+		s.reply("\x1b[?%du", s.kittyFlags())
 	case 't':
 		s.windowOp(first)
 	}
@@ -82,6 +84,8 @@ func (s *Screen) privateModeStatus(n int) int {
 		return status(s.mode.mouseEncoding == n)
 	case 47, 1047, 1049:
 		return status(s.inAlt())
+	case 2027:
+		return status(!s.mode.noClusters)
 	case 1048:
 		return modeSet
 	case 67, 1005, 1015:
@@ -94,7 +98,12 @@ func (s *Screen) privateModeStatus(n int) int {
 // never reported: that would let output type into the program.
 func (s *Screen) windowOp(op int) {
 	ofTitle := s.param(1, 2) == 2
+	width, height := s.PixelSize()
 	switch {
+	case op == 14:
+		s.reply("\x1b[4;%d;%dt", height, width)
+	case op == 16:
+		s.reply("\x1b[6;%d;%dt", height/s.rows, width/s.cols)
 	case op == 18:
 		s.reply("\x1b[8;%d;%dt", s.rows, s.cols)
 	case op == 22 && ofTitle:

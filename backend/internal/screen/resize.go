@@ -5,291 +5,156 @@ import (
 	"slices"
 )
 
-// Resize changes the size, and rewraps the normal screen and its scrollback as
-// xterm.js does: all but the cursor's line, which its program will draw again.
-//
-// It reports whether viewers need a new snapshot, because xterm.js is known to
-// damage this content or to keep cells out of sight when it resizes.
+// maxLent bounds the lines by which a smaller window can stretch the scrollback's limit.
+const maxLent = 1000
+
+// Resize changes the size and rewraps the normal screen. The scrollback is
+// wrapped as it is read, so its length costs nothing here. Resize reports
+// whether the size changed: viewers then need a new snapshot.
 func (s *Screen) Resize(cols, rows int) (redraw bool) {
 	cols, rows = max(cols, 2), max(rows, 1)
 	if cols == s.cols && rows == s.rows {
 		return false
 	}
-	z := resizer{oldCols: s.cols, oldRows: s.rows, cols: cols, rows: rows, scratch: newRow(s.cols)}
-	z.resize(&s.normal, &s.history, true)
+	s.resizeNormal(cols, rows)
 	if s.inAlt() {
-		z.resize(&s.alt, &history{}, false)
-		z.redraw = z.redraw || cols < s.cols
-	} else {
-		s.alt.bottom, s.shrunk = rows-1, s.shrunk || rows < s.rows
-		s.alt.saved.x = min(s.alt.saved.x, cols-1)
-		s.alt.saved.y = min(s.alt.saved.y, rows-1)
+		all := make([]packed, s.rows)
+		for y, r := range s.alt.lines {
+			all[y] = r.cut(cols)
+		}
+		over := max(s.alt.y+1-rows, 0)
+		s.alt.replace(all[over:], min(s.alt.x, cols-1), s.alt.y-over, cols, rows)
 	}
+	s.normal.fitState(cols, rows)
+	s.alt.fitState(cols, rows)
 	s.cols, s.rows, s.join = cols, rows, 0
-	return z.redraw
+	return true
 }
 
-// A resizer works on one buffer at a time, as a list of packed rows of which
-// the first base are scrollback.
-type resizer struct {
-	oldCols, oldRows, cols, rows int
-	scratch                      *row // oldCols wide
-	redraw                       bool
-
-	*buffer
-	all      []packed
-	base     int
-	capacity int
-	arena    packed // holds the text and runs of all
-}
-
-func (z *resizer) keep(p packed) packed {
-	if cap(z.arena.text)-len(z.arena.text) < len(p.text)+len(p.runs) {
-		z.arena.text = make([]byte, 0, max(blockSize, len(p.text)+len(p.runs)))
+func (s *Screen) resizeNormal(cols, rows int) {
+	b, h := &s.normal, &s.history
+	if s.inAlt() {
+		b.x = min(b.x, s.cols-1)
 	}
-	i := len(z.arena.text)
-	z.arena.text = append(append(z.arena.text, p.text...), p.runs...)
-	p.text, p.runs = z.arena.text[i:i+len(p.text)], z.arena.text[i+len(p.text):]
-	return p
-}
-
-func (z *resizer) pack(r *row) packed {
-	p := r.pack(z.arena.runs[:0], nil, math.MaxInt)
-	z.arena.runs = p.text
-	return z.keep(p)
-}
-
-func (z *resizer) resize(b *buffer, h *history, reflow bool) {
-	z.buffer, z.base, z.capacity = b, h.rows, h.limit+z.rows
-	z.all = make([]packed, 0, h.rows+max(z.oldRows, z.rows))
-	for p := range h.all(true) {
-		z.all = append(z.all, z.keep(*p))
-	}
-	for _, r := range b.lines {
-		z.all = append(z.all, z.pack(r))
-	}
-	y := z.y
-	z.changeRows()
-	z.x, z.saved.x = min(z.x, z.cols-1), min(z.saved.x, z.cols-1)
-	z.top, z.bottom = 0, z.rows-1
-	z.changeTabs()
-	if reflow && z.cols > z.oldCols {
-		z.widen()
-	} else if reflow && z.cols < z.oldCols {
-		z.narrow()
-	}
-
-	if len(z.all) != z.base+z.rows {
-		z.redraw = true
-		for len(z.all) < z.rows {
-			z.all = append(z.all, packed{})
+	used := max(b.usedRows(), b.y+1)
+	before := h.count()
+	all, x, y := s.rewrapped(used, cols)
+	// A screen that was full stays so.
+	for used == s.rows && len(all) < rows && h.count() > 0 {
+		if len(all) > 0 && !h.open.continued {
+			all[0].wrapped = false
 		}
-		z.base = len(z.all) - z.rows
+		line := h.pop()
+		above := line.rows(cols)
+		all, y = append(above, all...), y+len(above)
 	}
-	z.saved.y = max(min(z.saved.y+z.y-y, z.rows-1), 0)
-	h.clear()
-	h.burst = 0
-	b.lines = newRows(z.cols, z.rows)
-	for i, p := range z.all {
-		if p.cells > z.cols {
-			p = z.cut(&p)
+	// The cursor stays on the screen, even if rows below it must go.
+	over := max(min(len(all)-rows, y), 0)
+	lent := h.lent
+	h.lent = maxLent
+	r := newRow(cols)
+	for i := range over {
+		r.unpack(&all[i])
+		h.push(r, all[i+1].wrapped)
+	}
+	h.lent = max(min(lent+h.count()-before, maxLent), h.count()-h.limit, 0)
+	b.replace(all[over:], x, y-over, cols, rows)
+}
+
+// rewrapped returns the normal screen's first rows at a new width, and the cursor's
+// place in them. A line that began in the scrollback is taken out of it.
+func (s *Screen) rewrapped(used, cols int) (all []packed, x, y int) {
+	b := &s.normal
+	if cols == s.cols {
+		for _, r := range b.lines[:used] {
+			all = append(all, r.cut(cols))
 		}
-		if i < z.base {
-			h.pushPacked(p)
-		} else {
-			b.lines[i-z.base].unpack(&p)
+		return all, b.x, b.y
+	}
+	top, cursor := s.topOf(b), s.placeOf(b, b.x, b.y)
+	lines := s.screenLines(b)
+	end := s.placeOf(b, 0, used-1).Line + 1
+	// A line editor draws its line again, over as many rows as it last took.
+	editing := !s.inAlt() && (s.mode.paste || s.shell == atPrompt) && (cursor.Line > top.Line || top.Cell == 0)
+	for n, line := range lines.each(lineQuery{to: end, withRuns: true}) {
+		if n != cursor.Line {
+			all = append(all, line.rows(cols)...)
+			continue
+		}
+		if editing {
+			x, y = min(b.x, cols-1), len(all)
+			for i, at := range s.places(b) {
+				if at.Line == n {
+					all = append(all, b.lines[i].cut(cols))
+					y += pick(i < b.y, 1, 0)
+				}
+			}
+			continue
+		}
+		for start, part := range line.wrap(cols) {
+			if start <= cursor.Cell {
+				// Only just after the text can a wrap be pending.
+				pending := cursor.Cell-start == cols && part.offsetOf(cols-1) < len(part.text)
+				x, y = min(cursor.Cell-start, pick(pending, cols, cols-1)), len(all)
+			}
+			all = append(all, part.cloned())
 		}
 	}
+	s.history.truncate(top.Line)
+	return all, x, y
 }
 
-func (z *resizer) changeRows() {
-	for n := z.oldRows; n < z.rows; n++ {
-		if z.base > 0 && len(z.all) <= z.base+z.y+1 {
-			z.base--
-			z.y++
-		} else {
-			z.all = append(z.all, packed{})
-		}
+// rows returns a line's rows at a width.
+func (p *packed) rows(cols int) (all []packed) {
+	for _, part := range p.wrap(cols) {
+		all = append(all, part.cloned())
 	}
-	for n := z.oldRows; n > z.rows; n-- {
-		if len(z.all) > z.base+z.y+1 {
-			z.all = z.all[:len(z.all)-1]
-		} else {
-			z.base++
-			z.y--
-		}
-	}
-	if over := len(z.all) - z.capacity; over > 0 {
-		z.all, z.base = z.all[over:], z.base-over
-	}
+	return all
 }
 
-// changeTabs adds a stop every eight columns after the last one.
-func (z *resizer) changeTabs() {
-	if z.tabs == nil {
+// cut packs the cells of a row that lie within a margin, and erases the rest.
+func (r *row) cut(cols int) packed {
+	r.erase(cols, len(r.cells), 0, false)
+	return r.pack(nil, nil, math.MaxInt)
+}
+
+// usedRows is the number of rows down to the last that has text.
+func (b *buffer) usedRows() int {
+	n := len(b.lines)
+	for n > 0 && b.lines[n-1].length() == 0 {
+		n--
+	}
+	return n
+}
+
+// replace gives the buffer new rows, and moves the saved cursor as the cursor moved.
+func (b *buffer) replace(all []packed, x, y, cols, rows int) {
+	b.lines = newRows(cols, rows)
+	for i := range min(len(all), rows) {
+		b.lines[i].unpack(&all[i])
+	}
+	if b.saved != (savedCursor{}) {
+		if b.saved.x == b.x && b.saved.y == b.y {
+			b.saved.x = x
+		}
+		b.saved.y += y - b.y
+	}
+	b.x, b.y = x, y
+}
+
+// fitState fits what is not text to a new size. Tab stops go on every eight columns after the last.
+func (b *buffer) fitState(cols, rows int) {
+	b.top, b.bottom = 0, rows-1
+	b.saved.x, b.saved.y = min(b.saved.x, cols-1), max(min(b.saved.y, rows-1), 0)
+	if b.tabs == nil {
 		return
 	}
-	z.redraw = true // xterm.js remembers stops beyond the margin.
-	tabs := make([]bool, z.cols)
-	copy(tabs, z.tabs)
-	x := z.cols - 1
-	for x > 0 && !tabs[x] {
+	b.tabs = slices.Concat(b.tabs, make([]bool, cols))[:cols:cols]
+	x := cols - 1
+	for x > 0 && !b.tabs[x] {
 		x--
 	}
-	for ; x < z.cols; x += 8 {
-		tabs[x] = true
+	for ; x < cols; x += 8 {
+		b.tabs[x] = true
 	}
-	z.tabs = tabs
-}
-
-// cut drops the cells of a row that lie beyond the new margin.
-func (z *resizer) cut(p *packed) packed {
-	r := z.scratch
-	r.unpack(p)
-	z.redraw = z.redraw || r.cells[z.cols] == tail
-	r.erase(z.cols, z.oldCols, 0, false)
-	return z.pack(r)
-}
-
-// lineEnd returns the end of the rows that continue row i.
-func (z *resizer) lineEnd(i int) int {
-	for i++; i < len(z.all) && z.all[i].wrapped; {
-		i++
-	}
-	return i
-}
-
-func (z *resizer) widen() {
-	out := make([]packed, 0, len(z.all))
-	for i, end, cursor := 0, 0, z.base+z.y; i < len(z.all); i = end {
-		if end = z.lineEnd(i); end == i+1 || cursor >= i && cursor < end {
-			out = append(out, z.all[i:end]...)
-			continue
-		}
-		start := len(out)
-		out = z.rewrap(out, z.all[i:end])
-		for len(out) > start+1 && len(out[len(out)-1].text) == 0 {
-			out = out[:len(out)-1]
-		}
-	}
-	removed := len(z.all) - len(out)
-	for range removed {
-		if z.base > 0 {
-			z.base--
-			continue
-		}
-		if z.y = max(z.y-1, 0); len(out) < z.rows {
-			out = append(out, packed{})
-		}
-	}
-	z.all = out
-}
-
-// narrow goes from the bottom up, as xterm.js does: the screen first gives up
-// its rows below the cursor, and then scrolls.
-func (z *resizer) narrow() {
-	var reversed, line []packed
-	length, added := len(z.all), 0 // as xterm.js counts them on its way
-	for end, i := length, 0; end > 0; end = i {
-		if end > length {
-			i = length
-			continue
-		}
-		for i = end - 1; i > 0 && z.all[i].wrapped; {
-			i--
-		}
-		old, cursor := z.all[i:end], z.base+z.y
-		line = append(line[:0], old...)
-		moves := len(old) > 1 || old[0].wrapped || z.overflows(&old[0])
-		if moves && (cursor < i || cursor >= end) {
-			line = z.rewrap(line[:0], old)
-			for len(line) < len(old) {
-				line, z.redraw = append(line, packed{wrapped: true}), true
-			}
-			more := len(line) - len(old)
-			// With the scrollback full, xterm.js writes rows before its start.
-			z.redraw = z.redraw || more > 0 && len(reversed) < z.capacity && len(reversed)+more > z.capacity
-			added += more
-			length = z.makeRoom(more, length, added)
-		} else if moves && cursor >= i && cursor < end && added > 0 {
-			z.redraw = true // The cursor has moved, so this may not be its line.
-		}
-		for _, p := range slices.Backward(line) {
-			reversed = append(reversed, p)
-		}
-	}
-	z.all = z.place(reversed, length+added)
-}
-
-func (z *resizer) overflows(p *packed) bool {
-	if p.cells <= z.cols || len(p.runs) == 0 {
-		return p.cells > z.cols
-	}
-	z.scratch.unpack(p)
-	return z.scratch.length() > z.cols
-}
-
-// makeRoom moves the cursor or the screen for a line that has grown by more
-// rows, and returns how many of the old rows are left.
-func (z *resizer) makeRoom(more, length, added int) int {
-	trimmed := max(0, pick(z.base == 0 && z.y != length-1, z.y, length)-z.capacity+more)
-	for range more - trimmed {
-		switch {
-		case z.base == 0 && z.y < z.rows-1:
-			z.y++
-			length--
-		case z.base == 0 || z.base < min(z.capacity, length+added)-z.rows:
-			z.base++
-		}
-	}
-	return length
-}
-
-// place puts the rows back in order, and keeps the last that fit of the first total.
-func (z *resizer) place(reversed []packed, total int) []packed {
-	slices.Reverse(reversed)
-	total = min(total, len(reversed))
-	for _, p := range reversed[total:] {
-		z.redraw = z.redraw || p.wrapped
-	}
-	return reversed[max(total-z.capacity, 0):total]
-}
-
-// rewrap appends the rows of one line at the new width.
-func (z *resizer) rewrap(out, line []packed) []packed {
-	src, dst, x := z.scratch, newRow(z.cols), 0
-	dst.wrapped = line[0].wrapped
-	for i := range line {
-		src.unpack(&line[i])
-		n := z.oldCols
-		if i == len(line)-1 {
-			// xterm.js leaves what follows the text where it was.
-			n = src.length()
-			z.redraw = z.redraw || line[i].cells > n
-		} else if src.cells[n-1] == blank && startsWide(&line[i+1]) {
-			n--
-		}
-		// xterm.js mixes up the marks of the cells that it moves.
-		z.redraw = z.redraw || src.unicode && slices.ContainsFunc(src.cells, isMarked)
-		for from := 0; from < n; {
-			take := min(n-from, z.cols-x)
-			if take > 0 && isWide(src.cells[from+take-1]) {
-				take--
-			}
-			if take == 0 {
-				out, x = append(out, z.pack(dst)), 0
-				dst.reset(0)
-				dst.wrapped = true
-				continue
-			}
-			dst.copyCells(x, src, from, take)
-			x, from = x+take, from+take
-		}
-	}
-	return append(out, z.pack(dst))
-}
-
-func startsWide(p *packed) bool {
-	c, size := decode(p.text)
-	return size > 0 && runeWidth(c) == 2
 }

@@ -25,6 +25,7 @@ type row struct {
 	styled  bool
 	rich    bool
 	unicode bool // some cell may be other than ASCII
+	loose   bool // some cell may be a seam, or unwidened
 	wrapped bool // the row continues the one above
 }
 
@@ -50,7 +51,7 @@ func (r *row) reset(bg attr) {
 	if r.rich {
 		clear(r.extras[:r.used])
 	}
-	r.used, r.styled, r.rich, r.unicode, r.wrapped = 0, false, false, false, false
+	r.used, r.styled, r.rich, r.unicode, r.loose, r.wrapped = 0, false, false, false, false, false
 	if bg != 0 {
 		r.paint(0, len(r.cells), pen{attr: bg})
 	}
@@ -105,14 +106,14 @@ func (r *row) put(x int, c rune, w int) {
 		return
 	}
 	r.needRunes()
-	r.cells[x], r.runes[x] = narrow, c
+	r.cells[x], r.runes[x], r.loose = narrow, c, r.loose || clings(c)
 	if w == 2 {
 		r.cells[x], r.cells[x+1] = wide, tail
 	}
 }
 
 // maxMarkBytes bounds the combining marks of a cell. The longest in real use,
-// a flag spelt in tag characters, takes 24.
+// a kiss with two skin tones, takes 31.
 const maxMarkBytes = 32
 
 // mark adds a combining mark to the character that ends just before x, and
@@ -138,8 +139,8 @@ func (r *row) mark(x int, m rune) bool {
 	if len(r.marks[x])+utf8.RuneLen(m) > maxMarkBytes {
 		return false
 	}
-	r.cells[x] = c | marked
-	if r.marks[x] == "" && m == 0xfe0f {
+	r.cells[x], r.loose = c|marked, r.loose || m == joiner
+	if r.marks[x] == "" && m == emojiSelector {
 		r.marks[x] = "\ufe0f" // Every other emoji has one, so it is spared an allocation.
 	} else {
 		r.marks[x] += string(m)
@@ -200,12 +201,19 @@ func (r *row) copyCells(to int, src *row, from, n int) {
 		r.extras = copyPart(r.extras, len(r.cells), to, src.extras[from:from+n])
 	}
 	if src.unicode {
-		r.unicode = true
+		r.unicode, r.loose = true, r.loose || src.loose
 		r.runes = copyPart(r.runes, len(r.cells), to, src.runes[from:from+n])
 		if src.marks != nil {
 			r.marks = copyPart(r.marks, len(r.cells), to, src.marks[from:from+n])
 		}
 	}
+}
+
+// copyFrom makes r a copy of a row of the same width.
+func (r *row) copyFrom(src *row) {
+	r.reset(0)
+	r.copyCells(0, src, 0, src.used)
+	r.wrapped = src.wrapped
 }
 
 func copyPart[T any](dst []T, size, at int, src []T) []T {
@@ -245,6 +253,15 @@ func (r *row) remove(x, n int, p pen) {
 func (r *row) length() int {
 	n := r.used
 	for n > 0 && r.cells[n-1] == blank {
+		n--
+	}
+	return n
+}
+
+// usedEnd is the number of cells up to the last that has a character or a pen.
+func (r *row) usedEnd() int {
+	n := r.used
+	for n > 0 && r.cells[n-1] == blank && r.pen(n-1) == (pen{}) {
 		n--
 	}
 	return n

@@ -7,6 +7,12 @@
 // instead and rewrites Output.View so that viewers take it too.
 package screen
 
+import (
+	"cmp"
+	"strings"
+	"unicode"
+)
+
 // Screen is one terminal's state. It is not safe for concurrent use.
 type Screen struct {
 	*buffer    // the active one
@@ -20,15 +26,24 @@ type Screen struct {
 	level   int
 	mode    modes
 
-	linkRows int // how far the screen has scrolled since viewers opened the link
+	joinerSent bool // a viewer may think that its last cluster ends in the joiner
+	linkRows   int  // how far the screen has scrolled since viewers opened the link
 
-	normal, alt buffer
-	history     history
-	shrunk      bool // it has lost rows since the alternate screen was last in use
-	title       string
-	titles      []string
-	theme       [colorCount]uint32
-	colors      map[int]uint32 // set by the program, over the theme
+	normal, alt           buffer
+	history               history
+	title                 string
+	titles                []string
+	theme                 [colorCount]uint32
+	colors                map[int]uint32 // set by the program, over the theme
+	cellWidth, cellHeight int            // in pixels, or 0
+	machine               string
+
+	commands []Command
+	shell    shellState
+	floor    int64 // the first line of the running program's own
+	// wiped says that the scrollback was just erased, so that erasing the screen must not refill it.
+	wiped     bool
+	restoring bool // a checkpoint is being read
 
 	parser
 	out     *Output
@@ -94,7 +109,7 @@ type Modes struct {
 	KittyFlags                                        int
 }
 
-// New returns a blank screen that keeps up to scrollback rows above it. Like
+// New returns a blank screen that keeps up to scrollback lines above it. Like
 // xterm.js, it is at least two columns by one row.
 func New(cols, rows, scrollback int) *Screen {
 	loadWidths()
@@ -116,7 +131,6 @@ func (s *Screen) reset() {
 	s.normal = buffer{lines: lines, bottom: s.rows - 1}
 	s.alt = buffer{bottom: s.rows - 1}
 	s.buffer = &s.normal
-	s.history.clear()
 	s.pen, s.mode = pen{}, modes{}
 	s.charset, s.g, s.level = 0, [4]charset{}, 0
 }
@@ -127,28 +141,35 @@ func (s *Screen) Size() (cols, rows int) { return s.cols, s.rows }
 // Cursor returns the cursor's column and row, from zero.
 func (s *Screen) Cursor() (x, y int) { return min(s.x, s.cols-1), s.y }
 
+// CursorHidden reports whether the program has hidden the cursor.
+func (s *Screen) CursorHidden() bool { return s.mode.hidden }
+
+// SetCellSize gives the size of a view's cell in pixels, for answering queries.
+func (s *Screen) SetCellSize(width, height int) {
+	s.cellWidth, s.cellHeight = max(width, 0), max(height, 0)
+}
+
+// PixelSize returns the screen's size in pixels. Until a view has told, a cell is 8 by 16.
+func (s *Screen) PixelSize() (width, height int) {
+	return s.cols * cmp.Or(s.cellWidth, 8), s.rows * cmp.Or(s.cellHeight, 16)
+}
+
+// SetMachine gives this machine's name. A folder that OSC 7 puts on another is ignored.
+func (s *Screen) SetMachine(name string) { s.machine = name }
+
 // Title returns the title that the program last set.
 func (s *Screen) Title() string { return s.title }
 
 // Modes returns the current input modes.
 func (s *Screen) Modes() Modes {
-	m := Modes{
+	return Modes{
 		BracketedPaste: s.mode.paste, AltScreen: s.inAlt(),
-		AppCursor: s.mode.appCursor, FocusEvents: s.mode.focus,
+		AppCursor: s.mode.appCursor, FocusEvents: s.mode.focus, KittyFlags: s.kittyFlags(),
 	}
-	if n := len(s.kitty); n > 0 {
-		m.KittyFlags = s.kitty[n-1]
-	}
-	return m
 }
 
-// SetScrollback changes how many rows are kept above the screen.
-func (s *Screen) SetScrollback(lines int) {
-	s.history.limit = max(lines, 0)
-	if over := s.history.rows - s.history.limit; over > 0 {
-		s.history.trim(over)
-	}
-}
+// SetScrollback changes how many lines are kept above the screen.
+func (s *Screen) SetScrollback(lines int) { s.history.setLimit(max(lines, 0)) }
 
 // Compact gives back the memory that a burst of output took. Call it when the
 // program has gone quiet; it changes nothing that can be observed.
@@ -174,17 +195,17 @@ func (s *Screen) EndRun() {
 		}
 	}
 	s.lines[s.y].reset(0)
+	s.endCommand()
+}
+
+// Note prints a dim line of Berth's own, after EndRun. Viewers need a new snapshot afterwards.
+func (s *Screen) Note(text string) {
+	printable := strings.Map(func(c rune) rune { return pick(unicode.IsControl(c), ' ', c) }, text)
+	s.Write([]byte("\x1b[2m"+printable+"\x1b[m\r\n"), nil)
+	s.endCommand()
 }
 
 func (s *Screen) inAlt() bool { return s.buffer == &s.alt }
-
-// base is the number of rows above the active screen.
-func (s *Screen) base() int {
-	if s.inAlt() {
-		return 0
-	}
-	return s.history.rows
-}
 
 func (s *Screen) signal(kind SignalKind, code int, text string) {
 	if s.out == nil {

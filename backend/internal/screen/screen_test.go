@@ -70,7 +70,7 @@ func TestRecordingsLookTheSameInXterm(t *testing.T) {
 		for _, cut := range []int{len(data) / 2, len(data)} {
 			s := c.screen()
 			s.Write(data[:cut], nil)
-			viewer, _ := play(s, []step{{Data: data[cut:]}})
+			viewer := play(s, []step{{Data: data[cut:]}})
 			got, _ := xterm(viewer)
 			equal(t, "the model", difference(describe(s), want), "")
 			equal(t, "a viewer", difference(got, want), "")
@@ -87,14 +87,14 @@ func TestFieldCasesHoldInTheView(t *testing.T) {
 		{"\x1b[?1002h\x1b[?1006h\x1b[?25l\x1b[2;4r", "", []string{"region 1 3", "true false 1002 1006"}},
 		{"x\xe2\x80", "\xa6y", []string{"x…y∅"}},
 		{"\U0001F680", "", []string{"cursor 2 0"}},
-		{"\u2714", "\ufe0f", []string{"✔\ufe0f∅", "cursor 1 0"}},
+		{"\u2714", "\ufe0f", []string{"✔\ufe0f<∅", "cursor 2 0"}},
 		{"", "\U0001FAE0", []string{"cursor 2 0"}},
 		{"e\x1b[1m", "\u0301", []string{"e\u0301∅", "cursor 1 0"}},
 		{"\x1b]0;\xe2\x9c", "\xb3 Claude Code\ahi", []string{"}hi∅"}},
 	} {
 		s := New(20, 5, 10)
 		write(s, c.before)
-		viewer, _ := play(s, []step{{Data: []byte(c.after)}})
+		viewer := play(s, []step{{Data: []byte(c.after)}})
 		got, _ := xterm(viewer)
 		equal(t, c.before+c.after, difference(got, describe(s)), "")
 		for _, want := range c.want {
@@ -126,7 +126,12 @@ func TestQueriesAreAnsweredOnceAndNotForwarded(t *testing.T) {
 		"\x1b[18t":          "\x1b[8;5;20t",
 		"\x1b[?2026$p":      "\x1b[?2026;2$y",
 		"\x1b[?2004$p":      "\x1b[?2004;1$y",
-		"\x1b[?2027$p":      "\x1b[?2027;0$y",
+		"\x1b[?2027$p":      "\x1b[?2027;1$y",
+		"\x1b[?u":           "\x1b[?0u",
+		"\x1b[14t":          "\x1b[4;95;180t",
+		"\x1b[16t":          "\x1b[6;19;9t",
+		"\x1b]4;0;?;1;?\a":  "\x1b]4;0;rgb:0000/0000/0000\a\x1b]4;1;rgb:abab/cdcd/efef\a",
+		"\x1b]10;?;?\a":     "\x1b]10;rgb:1111/2222/3333\a\x1b]11;rgb:ffff/8080/0000\a",
 		"\x1b[4$p":          "\x1b[4;2$y",
 		"\x1bP$qm\x1b\\":    "\x1bP1$r0;4:3;38;2;1;2;3m\x1b\\",
 		"\x1bP$qr\x1b\\":    "\x1bP1$r1;5r\x1b\\",
@@ -135,16 +140,17 @@ func TestQueriesAreAnsweredOnceAndNotForwarded(t *testing.T) {
 		"\x1b]4;1;?\a":      "\x1b]4;1;rgb:abab/cdcd/efef\a",
 		"\x1b]4;196;?\a":    "\x1b]4;196;rgb:ffff/0000/0000\a",
 		"\x1b]7501;?\x1b\\": "\x1b]7501;?\x1b\\",
-		// The clipboard and the title are never read, and the view has no kitty keyboard.
-		"\x1b]52;c;?\a": "", "\x1b[21t": "", "\x1b[?u": "",
+		// The clipboard and the title are never read.
+		"\x1b]52;c;?\a": "", "\x1b[21t": "",
 	} {
 		s := New(20, 5, 0)
+		s.SetCellSize(9, 19)
 		s.SetColors(0x112233, 0, 0, [16]uint32{1: 0xabcdef})
 		write(s, "\r\nab\x1b[?2004h\x1b[4:3;38;2;1;2;3m\x1b]11;rgb:ff/80/00\a\x1b]2;title\a")
 		out := write(s, query)
 		var got []byte
-		for _, r := range out.Replies {
-			got = append(got, r.Data...)
+		if len(out.Replies) > 0 {
+			got = out.Replies[0].Data // The keeper takes one reply for a place in the output.
 		}
 		equal(t, fmt.Sprintf("reply to %q", query), string(got), want)
 		equal(t, fmt.Sprintf("view of %q", query), string(out.View), "")
@@ -155,7 +161,8 @@ func TestQueriesAreAnsweredOnceAndNotForwarded(t *testing.T) {
 
 func TestSignals(t *testing.T) {
 	s := New(20, 5, 0)
-	out := write(s, "\x1b]0;✳ one\a\a\a\x1b]7;file://host/a%20b/c#d\x1b\\\x1b]7;file:///C:/x\a\x1b]7;nonsense\a"+
+	s.SetMachine("Host.example")
+	out := write(s, "\x1b]7;file://other/tmp\a\x1b]0;✳ one\a\a\a\x1b]7;file://host/a%20b/c#d\x1b\\\x1b]7;file:///C:/x\a\x1b]7;nonsense\a"+
 		"\x1b]9;4;1;50\a\x1b]133;D;0\a\x1b]7501;state=idle\x1b\\\x1b[22t\x1b]2;two\a\x1b[23t\x1b]2;cancelled\x18")
 	equal(t, "signals", out.Signals, []Signal{
 		{SignalTitle, 0, "✳ one"}, {SignalBell, 0, ""}, {SignalFolder, 7, "/a b/c#d"}, {SignalFolder, 7, "C:/x"},
@@ -183,7 +190,7 @@ func TestNewRunStartsBelowOldOutputWithDefaultModes(t *testing.T) {
 	write(s, "$ ls")
 	fresh := New(20, 4, 10)
 	write(fresh, "one\r\ntwo\r\nthree\r\n$ ls")
-	equal(t, "state", difference(hostState(s), hostState(fresh)), "")
+	equal(t, "state", difference(string(s.Snapshot(nil, true)), string(fresh.Snapshot(nil, true))), "")
 }
 
 func TestTextAndSearchJoinSoftWraps(t *testing.T) {
@@ -191,12 +198,12 @@ func TestTextAndSearchJoinSoftWraps(t *testing.T) {
 	write(s, "first  \r\nan Error here\r\n\ta\r\n世界世界\r\nend")
 	equal(t, "all", s.Text(true), "first\nan Error here\n     a\n世界世界\nend\n")
 	equal(t, "rows", s.Rows(), []string{"世界世", "界", "end"})
-	wrapped := []Match{{2, 2, "an Error here"}}
+	wrapped := []Match{{2, 2, "an Error here", 1}}
 	equal(t, "literal", s.Search(Literal("Error h"), 0), wrapped)
 	equal(t, "case", s.Search(Literal("error"), 0), nil)
-	equal(t, "limit", s.Search(Literal("r"), 1), []Match{{1, 0, "first"}})
+	equal(t, "limit", s.Search(Literal("r"), 1), []Match{{1, 0, "first", 0}})
 	write(s, "\x1b[?1049h\x1b[2HError")
-	equal(t, "alternate screen", s.Search(Literal("Error"), 0), []Match{{2, -1, "an Error here"}, {5, 1, "Error"}})
+	equal(t, "alternate screen", s.Search(Literal("Error"), 0), []Match{{2, -1, "an Error here", 1}, {5, 1, "Error", 4}})
 }
 
 func TestSearchFindsWhatTheExpressionDoes(t *testing.T) {
@@ -224,7 +231,7 @@ func TestSearchFindsWhatTheExpressionDoes(t *testing.T) {
 	}
 }
 
-func TestScrollbackKeepsItsLastRowsThroughFloodsAndCompaction(t *testing.T) {
+func TestScrollbackKeepsItsLastLinesThroughFloodsAndCompaction(t *testing.T) {
 	const limit = 1500
 	s := New(loads.Cols, 2, limit)
 	data := loads.Colour.Lines(4*limit, 1)
@@ -234,7 +241,7 @@ func TestScrollbackKeepsItsLastRowsThroughFloodsAndCompaction(t *testing.T) {
 		s.SetScrollback(keep)
 		want := New(loads.Cols, 2, keep)
 		write(want, strings.Join(lines[len(lines)-keep-2:], ""))
-		equal(t, "scrollback", difference(describe(s), describe(want)), "")
+		equal(t, "scrollback", difference(string(s.Snapshot(nil, true)), string(want.Snapshot(nil, true))), "")
 		s.Compact()
 	}
 }

@@ -3,6 +3,8 @@ package screen
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
+	"math"
 	"math/bits"
 	"regexp"
 	"regexp/syntax"
@@ -19,10 +21,11 @@ type Matcher struct {
 // Match is a line that a search found.
 type Match struct {
 	Line int // from 1, in Text(true)
-	// Row is where the line starts in xterm.js's buffer, from 0. It is -1 for
+	// Row is where the line starts, from 0, at the present width. It is -1 for
 	// scrollback that the alternate screen hides.
-	Row  int
-	Text string
+	Row    int
+	Text   string
+	Number int64 // the line of a Place
 }
 
 // Literal matches lines that hold text exactly.
@@ -131,13 +134,75 @@ func (m *Matcher) match(line []byte) bool {
 // or less means all. Soft-wrapped rows are one line, and blank lines never match.
 func (s *Screen) Search(m Matcher, limit int) []Match {
 	var found []Match
-	n, hidden := 0, s.history.rows-s.base()
-	for row, line := range s.textLines() {
-		if n++; len(line) > 0 && m.match(line) {
-			if found = append(found, Match{n, max(row-hidden, -1), string(line)}); len(found) == limit {
+	row, top := 0, s.topOf(s.buffer)
+	var screenRows []int // where each of the screen's lines starts
+	for y, at := range s.places(s.buffer) {
+		if y == 0 || at.Cell == 0 {
+			screenRows = append(screenRows, y)
+		}
+	}
+	above := 0 // the scrollback's rows so far
+	for n, line := range s.each(lineQuery{to: math.MaxInt64}) {
+		switch {
+		case n < top.Line:
+			row = pick(s.inAlt(), -1, above)
+			above += pick(s.inAlt(), 0, line.rowCount(s.cols))
+		case n == top.Line && top.Cell > 0:
+			last := s.history.open.last()
+			row = above
+			above += last.rowCount(s.cols)
+		default:
+			row = above + screenRows[n-top.Line]
+		}
+		if text := trimSpaces(line.text); len(text) > 0 && m.match(text) {
+			if found = append(found, Match{int(n-s.history.first) + 1, row, string(text), n}); len(found) == limit {
 				break
 			}
 		}
 	}
 	return found
+}
+
+// Find yields each match in the lines from up to to, in order or backwards. An empty match is none.
+func (s *Screen) Find(m Matcher, from, to int64, backwards bool) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		var found []Range
+		for n, line := range s.each(lineQuery{from, to, backwards, true}) {
+			text := trimSpaces(line.text)
+			if !m.match(text) {
+				continue
+			}
+			found = found[:0]
+			cells := cellCounter{runs: line.reader()}
+			for _, at := range m.locate(text) {
+				if at[0] < at[1] {
+					start, _ := cells.cellAt(at[0])
+					last, width := cells.cellAt(at[1] - 1)
+					found = append(found, Range{Place{n, start}, Place{n, last + width}})
+				}
+			}
+			for i := range found {
+				if !yield(found[pick(backwards, len(found)-1-i, i)]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// locate returns where each match in a line starts and ends.
+func (m *Matcher) locate(line []byte) (all [][]int) {
+	if m.re != nil {
+		return m.re.FindAllIndex(line, -1)
+	}
+	for end := 0; len(m.needles) > 0; {
+		i := bytes.Index(line[end:], m.needles[0].text)
+		if i < 0 {
+			break
+		}
+		start := end + i
+		end = start + len(m.needles[0].text)
+		all = append(all, []int{start, end})
+	}
+	return all
 }

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -9,17 +10,6 @@ import (
 // to the model, with or without the scrollback.
 func (s *Screen) Snapshot(dst []byte, scrollback bool) []byte {
 	return s.snapshot(dst, scrollback, false)
-}
-
-// Checkpoint appends a snapshot with the state that only the host keeps, and
-// the unfinished sequence if there is one. A new Screen of this size that is
-// given it carries on exactly as this one would.
-func (s *Screen) Checkpoint(dst []byte) []byte {
-	dst = s.snapshot(dst, true, true)
-	if s.state != ground {
-		dst = append(dst, s.token...)
-	}
-	return append(dst, s.partial...)
 }
 
 func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
@@ -37,22 +27,34 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 		s.paintBufferState(&p, &s.alt, host)
 		p.put("\x1b[?47l\x1b[H")
 	}
-	if scrollback && s.history.rows > 0 {
+	// A first row can be wrapped with nothing above it, and keeps that when it moves down.
+	top := s.normal.lines[0]
+	topWrapped := top.wrapped && s.rows > 1
+	if scrollback && s.history.count() > 0 {
+		topWrapped = s.history.joins(top)
 		p.cache, p.dst = new(sgrCache), slices.Grow(p.dst, s.history.paintedSize()+4*s.cols*s.rows)
-		for row := range s.history.all(true) {
-			p.row(row)
+		for _, line := range s.history.each(lineQuery{to: math.MaxInt64, withRuns: true}) {
+			for _, row := range line.wrap(s.cols) {
+				p.row(row)
+			}
 		}
 	}
-	p.screen(s.normal.lines)
+	p.screen(s.normal.lines, topWrapped)
+	if host {
+		p.dst = appendState(s.appendMarks(p.dst), "end")
+	}
 	s.paintBufferState(&p, &s.normal, host)
 	if s.inAlt() {
-		p.dst = appendCUP(p.dst, 0, s.normal.y) // A resize goes by it.
+		p.dst = appendCUP(p.dst, s.normal.x, s.normal.y) // A resize goes by it.
 		p.put("\x1b[?47h\x1b[H")
-		p.screen(s.alt.lines)
+		p.screen(s.alt.lines, s.alt.lines[0].wrapped && s.rows > 1)
 		s.paintBufferState(&p, &s.alt, host)
 	}
 	p.dst = s.mode.append(p.dst)
-	s.paintCursor(&p)
+	if flags := s.kittyFlags(); flags != 0 && !host {
+		p.dst = appendKitty(p.dst, flags)
+	}
+	s.paintCursor(&p, host && s.mode.noClusters)
 	return p.dst
 }
 
@@ -106,7 +108,7 @@ func (m *modes) append(dst []byte) []byte {
 // paintCursor sets the cursor and all that decides how the next character is
 // printed. Only printing can leave a wrap pending or something for REP to
 // repeat, so then the character before the cursor is printed again.
-func (s *Screen) paintCursor(p *painter) {
+func (s *Screen) paintCursor(p *painter, noClusters bool) {
 	r := s.lines[s.y]
 	x := s.x
 	if s.join > 0 || x == s.cols {
@@ -119,6 +121,9 @@ func (s *Screen) paintCursor(p *painter) {
 	}
 	p.dst = s.appendMove(p.dst, x, s.y)
 	if s.join > 0 {
+		if noClusters {
+			p.put("\x1b[?2027l")
+		}
 		if p.setPen(s.pen); s.mode.insert {
 			p.csi(s.join, 'P')
 			p.put("\x1b[4h")
@@ -130,7 +135,12 @@ func (s *Screen) paintCursor(p *painter) {
 		p.setPen(r.pen(x))
 		if p.dst = r.appendText(p.dst, x, s.x); r.cells[x] == blank {
 			p.put("\x1b[1K")
+		} else if r.unwidened(x) {
+			p.dst = slices.Insert(p.dst, len(p.dst)-len(r.marks[x]), []byte(separator)...)
 		}
+	}
+	if noClusters {
+		p.put("\x1b[?2027l")
 	}
 	p.charsets(s.g, s.level)
 	if p.setPen(s.pen); s.mode.insert {

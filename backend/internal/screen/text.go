@@ -2,7 +2,7 @@ package screen
 
 import (
 	"bytes"
-	"iter"
+	"math"
 	"strings"
 )
 
@@ -28,8 +28,8 @@ func (s *Screen) Faint(x, y int) bool {
 func (s *Screen) Text(all bool) string {
 	var b strings.Builder
 	if all {
-		for _, line := range s.textLines() {
-			b.Write(line)
+		for _, line := range s.each(lineQuery{to: math.MaxInt64}) {
+			b.Write(trimSpaces(line.text))
 			b.WriteByte('\n')
 		}
 	} else {
@@ -45,35 +45,3 @@ func (s *Screen) Text(all bool) string {
 }
 
 func trimSpaces(b []byte) []byte { return bytes.TrimRight(b, " ") }
-
-// textLines yields each line of the scrollback and the screen, with the row
-// where it starts. A line is valid until the next.
-func (s *Screen) textLines() iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		var line []byte
-		start, y := 0, 0
-		begin := func(wrapped bool) bool {
-			if !wrapped && y > 0 {
-				if !yield(start, trimSpaces(line)) {
-					return false
-				}
-				line, start = line[:0], y
-			}
-			y++
-			return true
-		}
-		for row := range s.history.all(false) {
-			if !begin(row.wrapped) {
-				return
-			}
-			line = append(line, row.text...)
-		}
-		for i, r := range s.lines {
-			if !begin(r.wrapped && (i > 0 || !s.inAlt())) {
-				return
-			}
-			line = r.appendText(line, 0, r.length())
-		}
-		yield(start, trimSpaces(line))
-	}
-}

@@ -30,7 +30,7 @@ function describeBuffer(term, b, out) {
   const cell = term.buffer.active.getNullCell();
   for (let y = 0; y < b.lines.length; y++) {
     const line = b.lines.get(y);
-    let text = line.isWrapped ? '~' : '|';
+    let text = line.isWrapped && term.rows > 1 ? '~' : '|';
     let last = '';
     for (let x = 0; x < term.cols; x++) {
       line.loadCell(x, cell);
@@ -41,7 +41,7 @@ function describeBuffer(term, b, out) {
     out.push(text);
   }
   const tabs = [...Array(term.cols).keys()].filter((x) => b.tabs[x]);
-  out.push(`base ${b.ybase} region ${b.scrollTop} ${b.scrollBottom} tabs [${tabs.join(' ')}]`);
+  out.push(`region ${b.scrollTop} ${b.scrollBottom} tabs [${tabs.join(' ')}]`);
 }
 
 function describe(term) {
@@ -58,13 +58,14 @@ function describe(term) {
   out.push(`cursor ${active.x} ${active.y} pen ${pen(core._inputHandler.getAttrData())}`);
   out.push(['modes', m.insertMode, term.options.convertEol, m.originMode, m.wraparoundMode, m.reverseWraparoundMode,
     m.applicationCursorKeysMode, m.applicationKeypadMode, m.bracketedPasteMode, m.sendFocusMode,
-    core.coreService.isCursorHidden, m.synchronizedOutputMode, mouse, encoding, style, term.options.cursorBlink].join(' '));
+    core.coreService.isCursorHidden, m.synchronizedOutputMode, mouse, encoding, style, term.options.cursorBlink,
+    core.coreService.kittyKeyboard.flags].join(' '));
   return out.join('\n');
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const { Cols: cols, Rows: rows, Scrollback: scrollback, Steps } = JSON.parse(line);
-  const term = new Terminal({ cols, rows, scrollback, allowProposedApi: true, logLevel: 'off',
+  const { Cols: cols, Rows: rows, Steps } = JSON.parse(line);
+  const term = new Terminal({ cols, rows, scrollback: 0, allowProposedApi: true, logLevel: 'off',
     vtExtensions: { kittyKeyboard: true }, quirks: { allowSetCursorBlink: true } });
   term.unicode.register(widths);
   term.unicode.activeVersion = widths.version;

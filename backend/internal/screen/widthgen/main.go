@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/rivo/uniseg"
 	"golang.org/x/text/width"
 )
 
@@ -19,11 +21,22 @@ const goFile = header + `package screen
 // widthSteps holds pairs: a code point, and the width from there to the next pair.
 var widthSteps = [...]rune{
 %s}
+
+// pictographRanges holds pairs: the first pictograph of a range, and the code point after it.
+var pictographRanges = [...]rune{
+%s}
 `
 
 const tsFile = header + `// Pairs: a code point, and the width from there to the next pair.
 const steps = [
 %s];
+
+// Pairs: the first pictograph of a range, and the code point after it.
+const pictographRanges = [
+%s];
+
+const pictographs = new Uint8Array(0x20000);
+for (let i = 0; i < pictographRanges.length; i += 2) pictographs.fill(1, pictographRanges[i], pictographRanges[i + 1]);
 
 const table = new Uint8Array(0x110000);
 for (let i = 0; i < steps.length; i += 2) table.fill(steps[i + 1] ?? 1, steps[i], steps[i + 2]);
@@ -33,19 +46,43 @@ function wcwidth(code: number) {
   return width === 0 ? 0 : width === 2 ? 2 : 1;
 }
 
+// What a cell's characters so far allow to follow, as in the host's cluster.go.
+const plain = 0, keycap = 1, halfFlag = 2, emoji = 3, emojiJoiner = 4;
+
+const isRegional = (code: number) => code >= 0x1f1e6 && code <= 0x1f1ff;
+
+function start(code: number) {
+  if ((code >= 0x30 && code <= 0x39) || code === 0x23 || code === 0x2a) return keycap;
+  return pictographs[code] ? emoji : isRegional(code) ? halfFlag : plain;
+}
+
+function takes(cluster: number, code: number) {
+  if (code === 0xfe0f) return cluster === keycap || cluster >= emoji;
+  if (code >= 0x1f3fb && code <= 0x1f3ff) return cluster >= emoji;
+  if (isRegional(code)) return cluster === halfFlag;
+  return cluster === emojiJoiner && pictographs[code] === 1;
+}
+
+// Bit 0 joins the character to the cell before it; the next two are that cell's width, and the rest its cluster.
+function charProperties(code: number, preceding: number) {
+  const cluster = preceding >> 3;
+  const widens = code > 0x7f && takes(cluster, code);
+  const width = wcwidth(code);
+  if (!widens && width > 0) return (start(code) << 3) | (width << 1);
+  const next = cluster < emoji ? plain : code === 0x200d ? emojiJoiner : emoji;
+  return (next << 3) | (widens ? 4 : preceding & 6) | 1;
+}
+
 /** The host's character widths, as an xterm.js Unicode provider. */
 export const widths = {
   version: 'berth',
   wcwidth,
-  // Bit 0 joins the character to the cell before it; the next two are its width.
-  charProperties: (code: number) => wcwidth(code) << 1 || 1,
+  charProperties,
 };
 `
 
 func cells(r rune) int {
 	switch kind := width.LookupRune(r).Kind(); {
-	case r == 0xad: // The soft hyphen is drawn.
-		return 1
 	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Cc),
 		r >= 0x1160 && r <= 0x11ff, r >= 0xd7b0 && r <= 0xd7ff: // Hangul vowels and finals
 		return 0
@@ -56,19 +93,32 @@ func cells(r rune) int {
 	return 1
 }
 
+// isPictograph finds Extended_Pictographic by its effect: it joins an emoji after a joiner.
+func isPictograph(r rune) bool {
+	return r > 0x7f && uniseg.GraphemeClusterCount("a"+string(r)) == 2 && uniseg.GraphemeClusterCount("👩\u200d"+string(r)) == 1
+}
+
 func main() {
-	var pairs []string
+	var steps, ranges []string
 	for r, last := rune(0), -1; r <= unicode.MaxRune; r++ {
 		if w := cells(r); w != last {
-			pairs, last = append(pairs, fmt.Sprintf("%#x, %d,", r, w)), w
+			steps, last = append(steps, fmt.Sprintf("%#x, %d,", r, w)), w
+		}
+	}
+	for r := rune(1); r <= 0x20000; r++ {
+		if isPictograph(r) != isPictograph(r-1) {
+			ranges = append(ranges, fmt.Sprintf("%#x,", r))
 		}
 	}
 	write := func(path, format, indent string) {
-		var b strings.Builder
-		for i := 0; i < len(pairs); i += 8 {
-			b.WriteString(indent + strings.Join(pairs[i:min(i+8, len(pairs))], " ") + "\n")
+		lines := func(items []string) string {
+			var b strings.Builder
+			for line := range slices.Chunk(items, 8) {
+				b.WriteString(indent + strings.Join(line, " ") + "\n")
+			}
+			return b.String()
 		}
-		if err := os.WriteFile(path, fmt.Appendf(nil, format, b.String()), 0o644); err != nil {
+		if err := os.WriteFile(path, fmt.Appendf(nil, format, lines(steps), lines(ranges)), 0o644); err != nil {
 			log.Fatal(err)
 		}
 	}
