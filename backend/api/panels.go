@@ -59,6 +59,8 @@ type Match struct {
 	Terminal string `json:"terminal"`
 	Line     int    `json:"line"` // from 1, in the text that ReadRequest.All gives
 	Text     string `json:"text"`
+	// Number is the line's Place.Line, which stays the same when older lines go or the width changes.
+	Number int64 `json:"number"`
 	// Row is where the line starts in a viewer's buffer, from 0, or -1 behind the alternate screen.
 	Row int `json:"row"`
 	// Start and End place the first match in Text, in UTF-16 units as JavaScript counts.

@@ -25,7 +25,9 @@ var (
 	// reset, and erasing the scrollback.
 	reachesOut = regexp.MustCompile(`\x1b(?:\[\?(?:47|1047|1049)[hl]|c|\[\??0*3(?:;[\d;]*)?J)`)
 	// The outer terminal's palette is never changed, because it could not be put back.
-	setsColor   = regexp.MustCompile(`\x1b\](?:4|1[012]|104|11[012])(?:;[^\x1b\a]*)?(?:\a|\x1b\\)`)
+	setsColor = regexp.MustCompile(`\x1b\](?:4|1[012]|104|11[012])(?:;[^\x1b\a]*)?(?:\a|\x1b\\)`)
+	// Nor are its clipboard and its keyboard protocol, under which the detach key would be other bytes.
+	setsInput   = regexp.MustCompile(`\x1b\]52;[^\x1b]*\x1b\\|\x1b\[=\d+u`)
 	setsCursor  = regexp.MustCompile(`\x1b\[(?:\d* q|\?12[hl])`)
 	setsTabStop = regexp.MustCompile(`\x1b(?:H|\[\d*g)`)
 )
@@ -72,7 +74,7 @@ func (m *mirror) write(output []byte) []byte {
 func (m *mirror) pass(p []byte) []byte {
 	m.cursorSet = m.cursorSet || setsCursor.Match(p)
 	m.tabsSet = m.tabsSet || setsTabStop.Match(p)
-	return setsColor.ReplaceAll(p, nil)
+	return setsInput.ReplaceAll(setsColor.ReplaceAll(p, nil), nil)
 }
 
 func (m *mirror) redraw() []byte {

@@ -12,7 +12,6 @@ import (
 	"github.com/minio/minlz"
 
 	"berth/backend/internal/keeper"
-	"berth/backend/internal/screen"
 )
 
 // A new host has every terminal to load. They take turns, so that it serves meanwhile: those with
@@ -146,7 +145,7 @@ func (t *Term) readLateLocked() error {
 		since = t.screen.Snapshot(nil, true)
 	}
 	o.unread, o.err = false, nil
-	t.screen, t.at, t.colorsSet = screen.New(cols, rows, t.scrollback), position{}, nil
+	t.screen, t.at, t.colorsSet = newScreen(cols, rows, t.scrollback), position{}, nil
 	t.resumeFileLocked(data)
 	t.awaitRewriteLocked()
 	t.screen.Resize(cols, rows)

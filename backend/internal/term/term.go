@@ -5,6 +5,7 @@ package term
 
 import (
 	"errors"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -77,7 +78,7 @@ type Term struct {
 // New returns a Term that reads its file when it is first needed.
 func New(o Options) *Term {
 	t := &Term{
-		events: o.Events, loaded: make(chan struct{}), screen: screen.New(o.Cols, o.Rows, o.Settings.Scrollback),
+		events: o.Events, loaded: make(chan struct{}), screen: newScreen(o.Cols, o.Rows, o.Settings.Scrollback),
 		cols: o.Cols, rows: o.Rows, scrollback: o.Settings.Scrollback, persist: o.Settings.PersistOutput,
 		viewers: map[*Viewer]struct{}{}, watches: map[*watch]struct{}{},
 	}
@@ -399,3 +400,10 @@ func (t *Term) closeLocked(flush bool) {
 
 // Wait returns once a closed Term's goroutines have ended. Its Events must be free to run.
 func (t *Term) Wait() { t.work.Wait() }
+
+func newScreen(cols, rows, scrollback int) *screen.Screen {
+	s := screen.New(cols, rows, scrollback)
+	name, _ := os.Hostname() // Without one, only folders on localhost count.
+	s.SetMachine(name)
+	return s
+}

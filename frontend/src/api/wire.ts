@@ -360,6 +360,7 @@ export interface Match {
   terminal: string;
   line: number;
   text: string;
+  number: number;
   row: number;
   start: number;
   end: number;

@@ -1,36 +1,70 @@
+import type { Terminal as Xterm } from "@xterm/xterm";
 import type { Terminal } from "../api/wire";
-import type { KeyPress } from "../commands/keys";
+import { usePage } from "../state/store";
+
+type Key = Pick<KeyboardEvent, "key" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey">;
 
 /** What Shift+Enter sends, where that is not a plain Enter. */
-export function shiftEnter(key: KeyPress, row: Pick<Terminal, "agent" | "kitty_keyboard"> | undefined): string | null {
+export function shiftEnter(key: Key, row: Pick<Terminal, "agent" | "kitty_keyboard"> | undefined): string | null {
   if (key.key !== "Enter" || !key.shiftKey || key.ctrlKey || key.altKey || key.metaKey) return null;
   if (row?.kitty_keyboard) return "\x1b[13;2u";
   // Agents read Alt+Enter as a new line in their prompt.
   return row?.agent ? "\x1b\r" : null;
 }
 
-const namedKeys: Record<string, string> = {
-  Enter: "\r",
-  Backspace: "\x7f",
-  Tab: "\t",
-  Escape: "\x1b",
-  ArrowUp: "\x1b[A",
-  ArrowDown: "\x1b[B",
-  ArrowRight: "\x1b[C",
-  ArrowLeft: "\x1b[D",
-  Home: "\x1b[H",
-  End: "\x1b[F",
-  Delete: "\x1b[3~",
-  PageUp: "\x1b[5~",
-  PageDown: "\x1b[6~",
-};
+const controlSymbols = new Map([
+  ["/", "\x1f"],
+  ["^", "\x1e"],
+  ["6", "\x1e"],
+]);
+
+/** Ctrl with a symbol, by the character that the layout gives. xterm.js goes by the key's position. */
+function controlSymbol({ key, ctrlKey, altKey, metaKey }: Key): string | null {
+  return ctrlKey && !altKey && !metaKey ? (controlSymbols.get(key) ?? null) : null;
+}
+
+/** Adds to xterm.js's own keys, unless the program has turned on the kitty protocol, which names them all. */
+export function installKeys(xterm: Xterm, terminal: () => string): void {
+  xterm.attachCustomKeyEventHandler((event) => {
+    const row = usePage.getState().terminals.get(terminal());
+    const text = event.isComposing || row?.kitty_keyboard ? null : (shiftEnter(event, row) ?? controlSymbol(event));
+    if (text === null) return true;
+    event.preventDefault();
+    if (event.type === "keydown") xterm.input(text);
+    return false;
+  });
+}
+
+const plainKeys = new Map(Object.entries({ Enter: "\r", Backspace: "\x7f", Tab: "\t", Escape: "\x1b" }));
+const cursorKeys = new Map(
+  Object.entries({ ArrowUp: "A", ArrowDown: "B", ArrowRight: "C", ArrowLeft: "D", Home: "H", End: "F" }),
+);
+const firstFunctionKeys = new Map(Object.entries({ F1: "P", F2: "Q", F3: "R", F4: "S" }));
+const numberedKeys = new Map([
+  ...Object.entries({ Insert: 2, Delete: 3, PageUp: 5, PageDown: 6 }),
+  ...Object.entries({ F5: 15, F6: 17, F7: 18, F8: 19, F9: 20, F10: 21, F11: 23, F12: 24 }),
+]);
 
 /** The bytes of a key that types no text, for the safe view, which must not depend on xterm.js. */
-export function encodeKey({ key, ctrlKey, altKey, shiftKey, metaKey }: KeyPress): string | null {
+export function encodeKey(press: Key, { applicationCursor } = { applicationCursor: false }): string | null {
+  const { key, ctrlKey, altKey, shiftKey, metaKey } = press;
   if (metaKey) return null;
+  const modifiers = 1 + Number(shiftKey) + 2 * Number(altKey) + 4 * Number(ctrlKey);
+
+  const letter = cursorKeys.get(key) ?? firstFunctionKeys.get(key);
+  if (letter && modifiers > 1) return `\x1b[1;${modifiers}${letter}`;
+  if (letter) return (applicationCursor || firstFunctionKeys.has(key) ? "\x1bO" : "\x1b[") + letter;
+
+  // These two paste and copy.
+  if (key === "Insert" && (shiftKey || ctrlKey)) return null;
+  const number = numberedKeys.get(key);
+  if (number) return modifiers > 1 ? `\x1b[${number};${modifiers}~` : `\x1b[${number}~`;
+
   if (key === "Tab" && shiftKey) return "\x1b[Z";
   const prefix = altKey ? "\x1b" : "";
-  if (Object.hasOwn(namedKeys, key)) return prefix + namedKeys[key];
-  if (ctrlKey && !altKey && /^[a-z@[\\\]^_ ]$/i.test(key)) return String.fromCharCode(key.charCodeAt(0) & 0x1f);
-  return altKey && !ctrlKey && /^[a-z.]$/i.test(key) ? prefix + key : null;
+  const plain = key === "Backspace" && ctrlKey ? "\b" : plainKeys.get(key);
+  if (plain) return prefix + plain;
+  // Ctrl and Alt together are how Windows reports AltGr, which types text.
+  if (ctrlKey && !altKey && /^[a-z@[\\\]_ ]$/i.test(key)) return String.fromCharCode(key.charCodeAt(0) & 0x1f);
+  return altKey && !ctrlKey && /^[a-z.]$/i.test(key) ? prefix + key : controlSymbol(press);
 }

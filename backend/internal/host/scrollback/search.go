@@ -60,7 +60,7 @@ func (s *Service) Search(ctx context.Context, r api.SearchRequest) (api.SearchRe
 				}
 				id := store.FormatID(all[i].ID)
 				for _, line := range lines {
-					m := api.Match{Terminal: id, Line: line.Line, Row: line.Row, Text: line.Text}
+					m := api.Match{Terminal: id, Line: line.Line, Number: line.Number, Row: line.Row, Text: line.Text}
 					if at := locate(line.Text); at != nil {
 						m.Start, m.End = utf16Length(line.Text[:at[0]]), utf16Length(line.Text[:at[1]])
 					}
