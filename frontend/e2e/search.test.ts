@@ -36,3 +36,35 @@ test("search finds lines in every terminal's scrollback and jumps to one", async
   await expect.poll(() => painted(page, hidden)).toContain("NEEDLE 42");
   expect((await berth.show(hidden)).budgets.view.used).toBe(0);
 });
+
+test("among 45 terminals, all the matches of one can be reached", async () => {
+  const berth = await startBerth();
+  for (let i = 0; i < 44; i++) await berth.start(`quiet ${i}`, "cat");
+  const busy = await berth.start("busy", "seq -f 'needle %g' 120; seq 200; echo end; cat");
+  await berth.cli("wait", busy, "--text", "end");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+S");
+  await page.keyboard.type("needle");
+  await page.getByText("120 lines in 1 terminal").waitFor();
+  await page.getByText("Older matches (113)").click();
+  await page.getByText("Older matches (13)").click();
+  await expect.poll(() => page.getByRole("option").count()).toBe(120);
+  await page.getByRole("option").last().click();
+  await expect.poll(() => painted(page, busy)).toMatch(/^needle 1$/m);
+});
+
+test("Enter straight after a new query takes its hit, and never the old query's", async () => {
+  const berth = await startBerth();
+  const ids = [await berth.start("a", "echo apple; cat"), await berth.start("b", "echo banana; cat")] as const;
+  await berth.cli("wait", ids[0], "--text", "apple");
+  await berth.cli("wait", ids[1], "--text", "banana");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+S");
+  await page.keyboard.type("apple");
+  await page.getByRole("option").waitFor();
+  await page.route("**/v1/terminal.search", (route) => void setTimeout(() => void route.fallback(), 500));
+  await page.keyboard.press("Control+A");
+  await page.keyboard.type("banana\ntyped");
+  await expect.poll(() => berth.read(ids[1])).toContain("typed");
+  expect((await berth.read(ids[0])).trim()).toBe("apple");
+});

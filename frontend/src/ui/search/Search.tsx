@@ -2,24 +2,18 @@ import "./search.css";
 
 import { Command } from "cmdk";
 import { CaseSensitive, Regex, Search as SearchIcon } from "lucide-react";
-import { useEffect, useState, type KeyboardEvent } from "react";
-import { create } from "zustand";
-import { host, messageOf } from "../../api/link";
-import type { Match, SearchResult } from "../../api/wire";
+import { useState, type KeyboardEvent } from "react";
+import type { Match, SearchResult, Terminal } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
+import { handOver, selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { listTerminals, useTerminals } from "../../state/store";
-import { jumpToLine } from "../../terminal/jump";
-import { closeDialog, Dialog, IconButton, openDialog, toast } from "../kit";
+import { revealLine } from "../../terminal";
+import { Clipped, closeDialog, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
+import { keyOf, search, useQuery, useSearch, type Query } from "./useSearch";
 
-const typingMs = 100;
-/** About how many matches are listed. Each terminal gets an equal share. */
-const listed = 300;
 /** How much of a long line is kept ahead of the match. */
 const leadChars = 40;
-
-/** The query is still there when the dialog opens again, to go on to the next match. */
-const useQuery = create(() => ({ text: "", regex: false, matchCase: false }));
 
 const options = [
   { name: "matchCase", label: "Match case", icon: CaseSensitive, key: "Alt+C" },
@@ -30,41 +24,43 @@ export function openSearch(): void {
   openDialog(<Search />);
 }
 
-const keyOf = (match: Match) => `${match.terminal}:${match.line}`;
+/** Each terminal's matches, newest first. */
+function grouped(result: SearchResult | undefined, terminals: Terminal[]) {
+  return terminals
+    .map((terminal) => ({
+      terminal,
+      matches: result?.matches.filter((match) => match.terminal === terminal.id).reverse() ?? [],
+      older: result?.older?.[terminal.id] ?? 0,
+    }))
+    .filter(({ matches }) => matches.length > 0);
+}
+
+/** Enter has come before the answer. The keys that follow it wait, too. */
+function showFirstOf(query: Query): Promise<void> {
+  return handOver(async () => {
+    const result = await search(query).catch(() => undefined); // the dialog says why
+    const first = grouped(result, listTerminals())[0]?.matches[0];
+    if (first) show(first);
+  });
+}
 
 function Search() {
   const query = useQuery();
-  const terminals = useTerminals();
-  const [found, setFound] = useState<{ result?: SearchResult; error?: string }>({});
-  const [chosen, choose] = useState("");
-
-  useEffect(() => {
-    if (query.text === "") return setFound({});
-    const abort = new AbortController();
-    const timer = setTimeout(() => {
-      const newest = Math.max(3, Math.ceil(listed / Math.max(1, listTerminals().length)));
-      const request = { text: query.text, regex: query.regex, ignore_case: !query.matchCase, newest };
-      host.call("terminal.search", request, abort.signal).then(
-        (result) => setFound({ result }),
-        (error) => abort.signal.aborted || setFound({ error: messageOf(error) }),
-      );
-    }, typingMs);
-    return () => {
-      clearTimeout(timer);
-      abort.abort();
-    };
-  }, [query]);
-
-  const groups = terminals
-    .map((terminal) => ({
-      terminal,
-      matches: found.result?.matches.filter((m) => m.terminal === terminal.id).reverse() ?? [],
-    }))
-    .filter(({ matches }) => matches.length > 0);
-  const keys = groups.flatMap(({ matches }) => matches.map(keyOf));
+  const [found, addOlder] = useSearch(query);
+  const [chosen, choose] = useState({ key: "", query });
+  const groups = grouped(found.result, useTerminals());
+  const keys = groups.flatMap(({ terminal, matches, older }) => [...matches.map(keyOf), ...(older ? [terminal.id] : [])]);
+  const showOlder = async (terminal: string) => {
+    const next = await addOlder(terminal);
+    if (next) choose({ key: keyOf(next), query });
+  };
 
   const toggle = (name: (typeof options)[number]["name"]) => useQuery.setState({ [name]: !query[name] });
   const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Enter" && found.query !== query && !event.nativeEvent.isComposing) {
+      event.preventDefault();
+      return void showFirstOf(query);
+    }
     const option = options.find(({ key }) => key === shortcutOf(event));
     if (!option) return;
     event.preventDefault();
@@ -78,8 +74,8 @@ function Search() {
         label="Search all terminals"
         shouldFilter={false}
         vimBindings={false}
-        value={keys.includes(chosen) ? chosen : (keys[0] ?? "")}
-        onValueChange={choose}
+        value={chosen.query === found.query && keys.includes(chosen.key) ? chosen.key : (keys[0] ?? "")}
+        onValueChange={(key) => choose({ key, query: found.query ?? query })}
         onKeyDown={onKeyDown}
       >
         <div className="search-field">
@@ -104,13 +100,14 @@ function Search() {
           ))}
         </div>
         <Command.List label="Matches" hidden={keys.length === 0}>
-          {groups.map(({ terminal, matches }) => (
+          {groups.map(({ terminal, matches, older }) => (
             <Command.Group
               key={terminal.id}
               value={terminal.id}
               heading={
                 <>
-                  <b>{nameOf(terminal)}</b> {baseName(terminal.project)}
+                  <Clipped className="strong" text={nameOf(terminal)} />
+<span className="muted truncate">{baseName(terminal.project)}</span>
                 </>
               }
             >
@@ -120,22 +117,27 @@ function Search() {
                   <Excerpt match={match} />
                 </Command.Item>
               ))}
+              {older > 0 && (
+                <Command.Item className="search-older" value={terminal.id} onSelect={() => void showOlder(terminal.id).catch(toastError)}>
+                  Older matches ({older.toLocaleString("en")})
+                </Command.Item>
+              )}
             </Command.Group>
           ))}
         </Command.List>
         <p className={`search-status ${found.error ? "search-error" : ""}`} role="status">
-          {found.error ?? status(found.result, keys.length, groups.length)}
+          {found.error ?? status(found.result, groups.length)}
         </p>
       </Command>
     </Dialog>
   );
 }
 
-function status(result: SearchResult | undefined, lines: number, terminals: number): string {
+function status(result: SearchResult | undefined, terminals: number): string {
   if (!result) return "Looks through the scrollback and the screen of every terminal.";
+  const lines = Object.values(result.older ?? {}).reduce((sum, older) => sum + older, result.matches.length);
   if (lines === 0) return "No line matches.";
-  const count = `${lines} ${lines === 1 ? "line" : "lines"} in ${terminals} ${terminals === 1 ? "terminal" : "terminals"}`;
-  return result.more ? `The newest ${count}. Type more to find older ones.` : count;
+  return `${lines.toLocaleString("en")} ${lines === 1 ? "line" : "lines"} in ${terminals} ${terminals === 1 ? "terminal" : "terminals"}`;
 }
 
 function Excerpt({ match: { text, start, end } }: { match: Match }) {
@@ -152,6 +154,7 @@ function Excerpt({ match: { text, start, end } }: { match: Match }) {
 
 function show(match: Match): void {
   closeDialog();
-  jumpToLine(match.terminal, match.row, match.text);
+  selectTerminal(match.terminal);
+  revealLine(match.terminal, match.row);
   if (match.row < 0) toast("That line is in the scrollback behind this full-screen program.");
 }
