@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openPage, painted, runCommand, seriousViolations, startBerth, tab } from "./harness";
+import { focused, openPage, painted, runCommand, seriousViolations, startBerth, tab } from "./harness";
 import { cart, idleAgent, makeShop } from "./repository";
 
 const edited = cart.replace("sum += price", "sum += max(price, 0) // <b>refunds</b>");
@@ -56,6 +56,7 @@ test.each(["dark", "light"] as const)("a review goes to the agent as one message
   if (colorScheme === "dark") await page.getByRole("button", { name: "Send to agent" }).click();
   else await runCommand(page, "Send review comments");
   await expect.poll(() => page.locator(".review-comment").count()).toBe(0);
+  expect(await focused(page)).toBe(id);
   expect(await berth.call("message.list", {})).toMatchObject([
     {
       from: "",

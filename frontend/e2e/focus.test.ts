@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { enter, focused, listed, openPage, pane, select, startBerth, tab, type Berth } from "./harness";
+import { breakView, enter, focused, listed, openPage, pane, recorder, select, shows, startBerth, tab, type Berth } from "./harness";
 
 /** A host whose every new terminal saves its input in a file named by its id. */
 function startRecording(): Promise<Berth> {
@@ -211,4 +211,15 @@ test("Ctrl+6 goes to the terminal while there is no sixth tab", async () => {
   await expect.poll(() => focused(page)).toBe(id);
   await page.keyboard.press("Control+6");
   await expect.poll(() => keysOf(berth, id)).toBe("\x1e");
+});
+
+test("after a Retry that is refused, the terminal has the keys", async () => {
+  const berth = await startBerth({ config: "[recovery.view]\nmax = 0\n" });
+  const id = await berth.start("recorder", recorder("keys"));
+  const page = await openPage(berth);
+  await shows(page, id, "ready");
+  await breakView(page, id);
+  await page.getByRole("button", { name: "Retry" }).click();
+  await page.keyboard.type("still");
+  await expect.poll(() => berth.file("keys")).toBe("still");
 });
