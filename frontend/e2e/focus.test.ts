@@ -223,3 +223,15 @@ test("after a Retry that is refused, the terminal has the keys", async () => {
   await page.keyboard.type("still");
   await expect.poll(() => berth.file("keys")).toBe("still");
 });
+
+test("what is typed as a stopped shell is shown reaches its new run whole", async () => {
+  const berth = await startRecording();
+  const [first, second] = [await berth.start(""), await berth.start("")];
+  await berth.cli("host", "stop");
+  berth.url = await berth.cli("web", "--print");
+  const page = await openPage(berth);
+  await expect.poll(async () => (await berth.show(first)).status).toBe("running");
+  await page.keyboard.press("Control+2");
+  await page.keyboard.type("echo whole");
+  await expect.poll(() => keysOf(berth, second)).toBe("echo whole");
+});

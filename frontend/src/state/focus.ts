@@ -75,7 +75,10 @@ export function ownFocus(given: Views, shortcut: (event: KeyboardEvent) => boole
   watch((state) => state.link.state, placeSoon);
   watch(
     (state) => state.selected,
-    (selected) => change(usePage.getState().finding === selected ? {} : { finding: null }),
+    (selected) => {
+      change(usePage.getState().finding === selected ? {} : { finding: null });
+      if (selected !== null && isStartingShell(usePage.getState(), selected)) awaitShell(selected);
+    },
   );
   listenForKeys({
     shortcut,
@@ -88,6 +91,23 @@ export function ownFocus(given: Views, shortcut: (event: KeyboardEvent) => boole
     const button = event.target instanceof Element ? event.target.closest("button") : null;
     const inTerminal = document.activeElement?.closest("[data-keys]");
     if (button && (event.detail > 1 || (inTerminal && !button.closest(".panel")))) event.preventDefault();
+  });
+}
+
+/** A stopped shell starts again when it is shown. */
+function isStartingShell({ terminals, screen }: PageState, id: string): boolean {
+  const terminal = terminals.get(id);
+  return screen === null && terminal?.status === "stopped" && terminal.shell && !terminal.problem;
+}
+
+// Or the shell would get the end of a command without its start.
+function awaitShell(id: string): void {
+  const started = async () => {
+    await until((state) => state.selected !== id || !isStartingShell(state, id));
+    if (usePage.getState().selected !== id) throw new Error("Another terminal was selected.");
+  };
+  handOver(started, { leaving: false }).catch(() => {
+    // If keys were dropped, the person has been told.
   });
 }
 

@@ -34,7 +34,7 @@ export function keysWaiting(): boolean {
 /** Holds all keys until what it returns is called. `leaving` says that they will go elsewhere than now. */
 export function pauseKeys(leaving: boolean): (outcome: "deliver" | "drop") => void {
   pauses++;
-  if (leaving && !document.querySelector("[role=dialog]")) waitingRoom.focus();
+  if (leaving && !document.querySelector("[role=dialog]")) waitingRoom.focus({ preventScroll: true });
   let ended = false;
   const resume = (outcome: "deliver" | "drop") => {
     if (ended) return;
