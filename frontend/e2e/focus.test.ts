@@ -3,7 +3,20 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { breakView, enter, focused, listed, openPage, pane, recorder, select, shows, startBerth, tab, type Berth } from "./harness";
+import {
+  breakView,
+  enter,
+  focused,
+  listed,
+  openPage,
+  pane,
+  recorder,
+  select,
+  shows,
+  startBerth,
+  tab,
+  type Berth,
+} from "./harness";
 
 /** A host whose every new terminal saves its input in a file named by its id. */
 function startRecording(): Promise<Berth> {

@@ -45,9 +45,10 @@ test("among 45 terminals, all the matches of one can be reached", async () => {
   const page = await openPage(berth);
   await page.keyboard.press("Control+Shift+S");
   await page.keyboard.type("needle");
-  await page.getByText("120 lines in 1 terminal").waitFor();
-  await page.getByText("Older matches (113)").click();
-  await page.getByText("Older matches (13)").click();
+  for (const listed of [7, 107]) {
+    await page.getByText(`The newest ${listed} lines in 1 terminal`).waitFor();
+    await page.getByText("Older matches").click();
+  }
   await expect.poll(() => page.getByRole("option").count()).toBe(120);
   await page.getByRole("option").last().click();
   await expect.poll(() => painted(page, busy)).toMatch(/^needle 1$/m);

@@ -3,14 +3,14 @@ import "./search.css";
 import { Command } from "cmdk";
 import { CaseSensitive, Regex, Search as SearchIcon } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
-import type { Match, SearchResult, Terminal } from "../../api/wire";
+import type { Match, Terminal } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
-import { handOver, selectTerminal } from "../../state/focus";
+import { handOver } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { listTerminals, useTerminals } from "../../state/store";
-import { revealLine } from "../../terminal";
+import { jumpToLine } from "../../terminal/jump";
 import { Clipped, closeDialog, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
-import { keyOf, search, useQuery, useSearch, type Query } from "./useSearch";
+import { keyOf, search, useQuery, useSearch, type Hits, type Query } from "./useSearch";
 
 /** How much of a long line is kept ahead of the match. */
 const leadChars = 40;
@@ -24,22 +24,19 @@ export function openSearch(): void {
   openDialog(<Search />);
 }
 
-/** Each terminal's matches, newest first. */
-function grouped(result: SearchResult | undefined, terminals: Terminal[]) {
-  return terminals
-    .map((terminal) => ({
-      terminal,
-      matches: result?.matches.filter((match) => match.terminal === terminal.id).reverse() ?? [],
-      older: result?.older?.[terminal.id] ?? 0,
-    }))
-    .filter(({ matches }) => matches.length > 0);
+/** The terminals that have matches, in the sidebar's order. */
+function grouped(hits: Hits | undefined, terminals: Terminal[]) {
+  return terminals.flatMap((terminal) => {
+    const own = hits?.get(terminal.id);
+    return own ? [{ terminal, ...own }] : [];
+  });
 }
 
 /** Enter has come before the answer. The keys that follow it wait, too. */
 function showFirstOf(query: Query): Promise<void> {
   return handOver(async () => {
-    const result = await search(query).catch(() => undefined); // the dialog says why
-    const first = grouped(result, listTerminals())[0]?.matches[0];
+    const hits = await search(query).catch(() => undefined); // the dialog says why
+    const first = grouped(hits, listTerminals())[0]?.matches[0];
     if (first) show(first);
   });
 }
@@ -48,8 +45,11 @@ function Search() {
   const query = useQuery();
   const [found, addOlder] = useSearch(query);
   const [chosen, choose] = useState({ key: "", query });
-  const groups = grouped(found.result, useTerminals());
-  const keys = groups.flatMap(({ terminal, matches, older }) => [...matches.map(keyOf), ...(older ? [terminal.id] : [])]);
+  const groups = grouped(found.hits, useTerminals());
+  const keys = groups.flatMap(({ terminal, matches, hasOlder }) => [
+    ...matches.map(keyOf),
+    ...(hasOlder ? [terminal.id] : []),
+  ]);
   const showOlder = async (terminal: string) => {
     const next = await addOlder(terminal);
     if (next) choose({ key: keyOf(next), query });
@@ -100,14 +100,14 @@ function Search() {
           ))}
         </div>
         <Command.List label="Matches" hidden={keys.length === 0}>
-          {groups.map(({ terminal, matches, older }) => (
+          {groups.map(({ terminal, matches, hasOlder }) => (
             <Command.Group
               key={terminal.id}
               value={terminal.id}
               heading={
                 <>
                   <Clipped className="strong" text={nameOf(terminal)} />
-<span className="muted truncate">{baseName(terminal.project)}</span>
+                  <span className="muted truncate">{baseName(terminal.project)}</span>
                 </>
               }
             >
@@ -117,27 +117,33 @@ function Search() {
                   <Excerpt match={match} />
                 </Command.Item>
               ))}
-              {older > 0 && (
-                <Command.Item className="search-older" value={terminal.id} onSelect={() => void showOlder(terminal.id).catch(toastError)}>
-                  Older matches ({older.toLocaleString("en")})
+              {hasOlder && (
+                <Command.Item
+                  className="search-older"
+                  value={terminal.id}
+                  onSelect={() => void showOlder(terminal.id).catch(toastError)}
+                >
+                  Older matches…
                 </Command.Item>
               )}
             </Command.Group>
           ))}
         </Command.List>
         <p className={`search-status ${found.error ? "search-error" : ""}`} role="status">
-          {found.error ?? status(found.result, groups.length)}
+          {found.error ?? status(found.hits)}
         </p>
       </Command>
     </Dialog>
   );
 }
 
-function status(result: SearchResult | undefined, terminals: number): string {
-  if (!result) return "Looks through the scrollback and the screen of every terminal.";
-  const lines = Object.values(result.older ?? {}).reduce((sum, older) => sum + older, result.matches.length);
+function status(hits: Hits | undefined): string {
+  if (!hits) return "Looks through the scrollback and the screen of every terminal.";
+  const all = [...hits.values()];
+  const lines = all.reduce((sum, { matches }) => sum + matches.length, 0);
   if (lines === 0) return "No line matches.";
-  return `${lines.toLocaleString("en")} ${lines === 1 ? "line" : "lines"} in ${terminals} ${terminals === 1 ? "terminal" : "terminals"}`;
+  const count = `${lines} ${lines === 1 ? "line" : "lines"} in ${all.length} ${all.length === 1 ? "terminal" : "terminals"}`;
+  return all.some(({ hasOlder }) => hasOlder) ? `The newest ${count}` : count;
 }
 
 function Excerpt({ match: { text, start, end } }: { match: Match }) {
@@ -154,7 +160,6 @@ function Excerpt({ match: { text, start, end } }: { match: Match }) {
 
 function show(match: Match): void {
   closeDialog();
-  selectTerminal(match.terminal);
-  revealLine(match.terminal, match.row);
+  jumpToLine(match.terminal, match.row, match.text);
   if (match.row < 0) toast("That line is in the scrollback behind this full-screen program.");
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
-import type { Match, SearchRequest, SearchResult } from "../../api/wire";
+import type { Match } from "../../api/wire";
 import { listTerminals } from "../../state/store";
 
 const typingMs = 100;
@@ -18,19 +18,35 @@ export interface Query {
 /** The query is still there when the dialog opens again, to go on to the next match. */
 export const useQuery = create<Query>(() => ({ text: "", regex: false, matchCase: false }));
 
+/** By terminal: its matches that are listed, newest first, and whether it has older ones. */
+export type Hits = ReadonlyMap<string, { matches: Match[]; hasOlder: boolean }>;
+
 interface Found {
   /** What it is the answer to. */
   query?: Query;
-  result?: SearchResult;
+  hits?: Hits;
   error?: string;
 }
 
 export const keyOf = (match: Match) => `${match.terminal}:${match.line}`;
 
-export function search(query: Query, part: Partial<SearchRequest> = {}, signal?: AbortSignal): Promise<SearchResult> {
-  const newest = Math.max(3, Math.ceil(listed / Math.max(1, listTerminals().length)));
-  const request = { text: query.text, regex: query.regex, ignore_case: !query.matchCase, newest, ...part };
-  return host.call("terminal.search", request, signal);
+function share(): number {
+  return Math.max(3, Math.ceil(listed / Math.max(1, listTerminals().length)));
+}
+
+/** Finds up to `each` matches in every terminal. */
+export async function search(query: Query, each = share(), signal?: AbortSignal): Promise<Hits> {
+  // One more than is listed tells whether there are older ones.
+  const request = { text: query.text, regex: query.regex, ignore_case: !query.matchCase, newest: each + 1 };
+  const { matches } = await host.call("terminal.search", request, signal);
+  const hits = new Map<string, { matches: Match[]; hasOlder: boolean }>();
+  for (const match of matches.toReversed()) {
+    const own = hits.get(match.terminal) ?? { matches: [], hasOlder: false };
+    hits.set(match.terminal, own);
+    if (own.matches.length < each) own.matches.push(match);
+    else own.hasOlder = true;
+  }
+  return hits;
 }
 
 /** The matches of the query, or of an earlier one until they arrive; and what adds a terminal's older ones. */
@@ -40,8 +56,8 @@ export function useSearch(query: Query): [Found, (terminal: string) => Promise<M
     if (query.text === "") return setFound({ query });
     const abort = new AbortController();
     const timer = setTimeout(() => {
-      search(query, {}, abort.signal).then(
-        (result) => setFound({ query, result }),
+      search(query, share(), abort.signal).then(
+        (hits) => setFound({ query, hits }),
         (error) => abort.signal.aborted || setFound({ query, error: messageOf(error) }),
       );
     }, typingMs);
@@ -52,16 +68,12 @@ export function useSearch(query: Query): [Found, (terminal: string) => Promise<M
   }, [query]);
 
   const addOlder = async (terminal: string) => {
-    const { result } = found;
-    if (!found.query || !result) return;
-    // Counting from the oldest match, new output shifts nothing.
-    const older = await search(found.query, { terminal, oldest: result.older?.[terminal], newest: olderAtOnce });
-    const known = new Set(result.matches.map(keyOf));
-    const added = older.matches.filter((match) => !known.has(keyOf(match)));
-    const counts = { ...result.older, [terminal]: older.older?.[terminal] ?? 0 };
-    const longer = { ...result, matches: [...added, ...result.matches], older: counts };
-    setFound((now) => (now === found ? { ...found, result: longer } : now));
-    return added.at(-1);
+    const shown = found.hits?.get(terminal)?.matches.length;
+    if (!found.query || !shown) return;
+    const longer = (await search(found.query, shown + Math.max(olderAtOnce, shown))).get(terminal);
+    if (!longer) throw new Error("There are too many matches to list more. Type more of the line.");
+    setFound((now) => (now === found ? { ...found, hits: new Map(found.hits).set(terminal, longer) } : now));
+    return longer.matches[shown];
   };
   return [found, addOlder];
 }
