@@ -22,7 +22,6 @@ export default defineConfig({
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.{ts,tsx}"] } },
       { test: { name: "e2e", include: ["e2e/**/*.test.ts"], ...browser } },
-      { test: { name: "bench", include: ["e2e/**/*.bench.ts"], ...browser, testTimeout: 900_000 } },
     ],
   },
 });

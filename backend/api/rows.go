@@ -66,3 +66,13 @@ const (
 	StyleStrike
 	StyleOverline
 )
+
+// Screen is all that the safe view needs to draw a terminal and to type in it.
+type Screen struct {
+	Rows []ScreenRow `json:"rows"`
+	// CursorRow is -1 while the cursor is hidden.
+	CursorRow         int  `json:"cursor_row"`
+	CursorColumn      int  `json:"cursor_column"`
+	ApplicationCursor bool `json:"application_cursor,omitempty"`
+	BracketedPaste    bool `json:"bracketed_paste,omitempty"`
+}

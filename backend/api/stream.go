@@ -30,6 +30,11 @@ type Event struct {
 //   - safe=1: the safe view, which is always free, and gets ViewText instead of output.
 //   - preview=1: if the scrollback is long, the first snapshot is a Preview of the screen alone.
 //     The whole one follows the viewer's next ViewAck.
+//   - screen=1: the viewer keeps no scrollback, and sends ViewAsk for what it needs of it. Snapshots
+//     are of the screen alone, each in one frame, and one comes in place of each ViewSize. With
+//     safe=1, ViewText has a Screen.
+//   - show=1: the page is showing a terminal that it had hidden. That is no remount, unless the
+//     page's view of it is broken; but the host paces it.
 //
 // Binary frames are output from the host and input from the viewer. Text frames are a
 // [ViewMessage]. The socket stays open across the program's exit and restart.
@@ -66,6 +71,12 @@ const (
 	// ViewDropped (host): the Keys numbered Seq were not typed, or may not have been. Text says
 	// which, and why.
 	ViewDropped ViewType = "dropped"
+	// ViewExtent (host, with screen=1): Extent holds once the next Bytes of output are drawn.
+	ViewExtent ViewType = "extent"
+	// ViewAsk (viewer): a Question about the terminal's text, numbered Seq.
+	ViewAsk ViewType = "ask"
+	// ViewAnswer (host): the Answer to the Question numbered Seq, or in Text why there is none.
+	ViewAnswer ViewType = "answer"
 )
 
 // ViewMessage is a text frame on ViewPath.
@@ -80,4 +91,11 @@ type ViewMessage struct {
 	Run      int       `json:"run,omitempty"` // of a snapshot: the one that it shows, for Keys.Run
 	Keys     *Keys     `json:"keys,omitempty"`
 	Seq      int64     `json:"seq,omitempty"`
+	// CellWidth and CellHeight, with ViewUse, are in pixels.
+	CellWidth  int       `json:"cell_width,omitempty"`
+	CellHeight int       `json:"cell_height,omitempty"`
+	Extent     *Extent   `json:"extent,omitempty"`
+	Screen     *Screen   `json:"screen,omitempty"`
+	Question   *Question `json:"question,omitempty"`
+	Answer     *Answer   `json:"answer,omitempty"`
 }

@@ -69,6 +69,8 @@ type ViewOptions struct {
 	Page    string
 	Safe    bool
 	Preview bool
+	Screen  bool
+	Show    bool
 }
 
 // View is one viewer of a terminal. It ends with its host or its row; attach again to go on.
@@ -77,11 +79,10 @@ type View struct{ conn *websocket.Conn }
 // Attach opens a viewer.
 func (c *Client) Attach(ctx context.Context, terminal string, o ViewOptions) (*View, error) {
 	query := url.Values{"terminal": {terminal}, "page": {o.Page}}
-	if o.Safe {
-		query.Set("safe", "1")
-	}
-	if o.Preview {
-		query.Set("preview", "1")
+	for name, on := range map[string]bool{"safe": o.Safe, "preview": o.Preview, "screen": o.Screen, "show": o.Show} {
+		if on {
+			query.Set(name, "1")
+		}
 	}
 	conn, err := c.dial(ctx, api.ViewPath+"?"+query.Encode())
 	if err != nil {

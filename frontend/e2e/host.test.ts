@@ -2,10 +2,12 @@ import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
+  allText,
   enter,
   expectUncharged,
   focused,
   openPage,
+  painted,
   pane,
   runCommand,
   select,
@@ -29,17 +31,11 @@ test("views reconnect after the host is killed, uncharged, with every line once"
     await expect.poll(async () => [0, host].includes((await berth.status()).pid)).toBe(false);
     await page.locator("[data-link=live]").waitFor();
     const last = Number((await berth.read(id)).trim().split("\n").at(-1));
-    await page.waitForFunction(([id, y]) => window.berth.xterm(id)!.buffer.active.length > y, [
-      id,
-      last + 50 * line,
-    ] as const);
+    await expect.poll(async () => parseInt(await painted(page, id))).toBeGreaterThan(last + 10 * line);
   }
   berth.write("stop", "");
   await shows(page, id, "end");
-  const lines = await page.evaluate((id) => {
-    const buffer = window.berth.xterm(id)!.buffer.active;
-    return Array.from({ length: buffer.length }, (_, y) => buffer.getLine(y)!.translateToString(true));
-  }, id);
+  const lines = (await allText(page, id)).split("\n");
   const numbers = lines.slice(0, lines.indexOf("end"));
   expect(numbers).toEqual(numbers.map((_, i) => String(i + 1)));
 

@@ -10,6 +10,7 @@ import {
   openPage,
   painted,
   pane,
+  pixels,
   recorder,
   runCommand,
   select,
@@ -70,15 +71,15 @@ test("a view whose writes stall is remounted, but not while the page is hidden",
   await shows(page, id, "\nred\n");
 });
 
-test("a view whose renderer is lost beyond fallback is remounted", async () => {
+test("a view that cannot draw is remounted", async () => {
   const { berth, id, page } = await openShell();
-  await pane(page, id).evaluate((element) => {
-    for (const row of element.querySelectorAll(".xterm-rows > div")) {
-      row.replaceChildren = () => {
+  await pane(page, id)
+    .locator("canvas")
+    .evaluate((canvas: HTMLCanvasElement) => {
+      canvas.getContext("2d")!.fillRect = () => {
         throw new Error("cannot draw");
       };
-    }
-  });
+    });
   await berth.cli("send", id, " ");
   await expectRemounted(berth, page, id, "renderer-lost");
 });
@@ -152,7 +153,7 @@ test("mouse modes, a hidden cursor and a scroll region all hold after a remount"
   await shows(page, id, "ready");
   berth.write("go", "");
   await expect.poll(() => painted(page, id)).toBe("top\n3\n4\n5\n6\nbottom");
-  expect(await pane(page, id).locator(".xterm-cursor").count()).toBe(0);
+  expect(new Set((await pixels(page, id, { x: 1, y: 4, cols: 1 })).flat()).size, "no cursor is drawn").toBe(1);
 
   await page.mouse.move(500, 300);
   await page.mouse.down();
@@ -201,51 +202,76 @@ test("a storm of views that break at birth gets three remounts a terminal, whate
   );
 });
 
-test("a hidden view is kept for a minute, and then released", async () => {
+test("a storm that hides and shows a broken view gets it no other from the pool", async () => {
+  const berth = await startBerth({ config: '[recovery.view]\ncooldown = "0s"\n' });
+  const [broken, sound] = [await berth.start("broken"), await berth.start("sound")];
+  const page = await openPage(berth);
+  for (let generation = 1; generation <= 4; generation++) {
+    await expect.poll(async () => (await berth.show(broken)).generation).toBe(generation);
+    await shows(page, broken, "$");
+    await breakView(page, broken);
+  }
+  await page.getByText("3 of its 3 remounts").waitFor();
+
+  for (let i = 0; i < 30; i++) {
+    await page.keyboard.press("Control+PageDown");
+    await page.keyboard.press("Control+PageUp");
+    expect(await page.evaluate((id) => window.berth.xterm(id), broken)).toBeUndefined();
+  }
+  await page.getByText("3 of its 3 remounts").waitFor();
+  await select(page, sound);
+  await shows(page, sound, "$");
+  expect([await counted(berth, "remount.admitted"), await counted(berth, "remount.refused")]).toEqual([3, 1]);
+  expect(await berth.show(sound)).toMatchObject({ generation: 1, budgets: { view: { used: 0 } } });
+});
+
+test("tabs share one instance, a hidden one has no socket, and showing it again is no remount", async () => {
   const berth = await startBerth();
-  const [a, b] = [await berth.start("a"), await berth.start("b")];
-  const page = await openPage(berth, { prepare: (page) => page.clock.install() });
-  const kept = () => page.evaluate((id) => window.berth.xterm(id) !== undefined, a);
-  await shows(page, a, "$");
-  await page.clock.pauseAt(Date.now() + 600_000);
-  await select(page, b);
-  await page.clock.runFor(60_000);
-  expect(await kept()).toBe(true);
-  await page.clock.runFor(3000);
-  expect(await kept()).toBe(false);
+  const ids: string[] = [];
+  for (let i = 0; i < 6; i++) ids.push(await berth.start(`tab ${i}`, `echo text ${i}; cat`));
+  const open = new Set<unknown>();
+  const page = await openPage(berth, {
+    prepare: async (page) =>
+      page.on("websocket", (socket) => {
+        if (socket.url().includes("/v1/view")) open.add(socket.on("close", () => open.delete(socket)));
+      }),
+  });
+  const instances = await page.evaluateHandle(() => new Set<unknown>());
+  for (const id of [...ids, ...ids]) {
+    await expect.poll(() => painted(page, id)).toBe(`text ${ids.indexOf(id)}`);
+    await instances.evaluate((seen, id) => void seen.add(window.berth.xterm(id)), id);
+    await page.keyboard.press("Control+PageDown");
+  }
+  expect(await instances.evaluate((seen) => seen.size)).toBe(1);
+  await expect.poll(() => open.size).toBe(1);
   await expectUncharged(berth);
 });
 
-test("with WebGL only the view on screen holds a context, and one that is lost falls back", async () => {
-  const berth = await startBerth({ config: '[appearance]\nrenderer = "webgl"\n' });
-  const ids: string[] = [];
-  for (let i = 0; i < 40; i++) ids.push(await berth.start(`tab ${i}`, `echo text ${i}; cat`));
-  const countContexts = () => {
-    const contexts = new Set<WebGL2RenderingContext>();
-    const prototype = HTMLCanvasElement.prototype as { getContext: (...args: unknown[]) => unknown };
-    const { getContext } = prototype;
-    prototype.getContext = function (...args) {
-      const context = getContext.apply(this, args);
-      if (context instanceof WebGL2RenderingContext) contexts.add(context);
-      return context;
-    };
-    Object.assign(window, { live: () => [...contexts].filter((context) => !context.isContextLost()) });
-  };
-  type Counting = Window & { live?: () => WebGL2RenderingContext[] };
-  const page = await openPage(berth, {
-    viewport: { width: 640, height: 300 },
-    prepare: (page) => page.addInitScript(countContexts),
-  });
-  const onScreen = () =>
-    page.evaluate(() => (window as Counting).live!().map(({ canvas }) => (canvas as HTMLElement).isConnected));
-  for (const id of [...ids, ids[0]!]) {
-    await expect.poll(() => focused(page)).toBe(id);
-    expect(await onScreen()).toEqual([true]);
-    await page.keyboard.press("Control+PageDown");
-  }
+test("the safe view is usable with a full-screen program, and says nothing false of one that has ended", async () => {
+  const berth = await startBerth({ config: "[recovery.view]\nmax = 1\ncooldown = \"0s\"\n" });
+  const id = await berth.start("pager", "read; seq 500 | less; echo left");
+  const page = await openPage(berth);
+  const safe = page.locator("[data-safe-view]");
+  await breakView(page, id);
+  await expect.poll(async () => (await berth.show(id)).generation).toBe(2);
+  await fitted(berth, page, id);
+  await breakView(page, id);
+  await safe.getByText("The program goes on").waitFor();
+  const rows = safe.locator("pre > div");
+  const before = (await berth.show(id)).rows;
+  await page.setViewportSize({ width: 900, height: 500 });
+  await expect.poll(() => rows.count()).toBeLessThan(before - 10);
 
-  await expect.poll(() => focused(page)).toBe(ids[1]);
-  await page.evaluate(() => (window as Counting).live!()[0]!.getExtension("WEBGL_lose_context")!.loseContext());
-  await shows(page, ids[1]!, "text 1");
-  await expectUncharged(berth);
+  await page.keyboard.press("Enter");
+  await expect.poll(() => rows.first().textContent()).toBe("1");
+  await page.keyboard.press("ArrowDown");
+  await expect.poll(() => rows.first().textContent()).toBe("2");
+  await page.keyboard.press("G");
+  const end = rows.last().getByText("(END)");
+  expect(await end.evaluate((span) => span.style.background), "reverse video").not.toBe("");
+  await rows.last().locator("[data-cursor]").waitFor();
+
+  await page.keyboard.press("q");
+  await page.getByRole("button", { name: "Restart" }).waitFor();
+  expect(await safe.textContent()).not.toContain("goes on");
 });

@@ -26,8 +26,8 @@ test("settings apply at once, and the file keeps its comments", async () => {
 
   const drawnSize = () =>
     pane(page, id)
-      .locator(".xterm-rows")
-      .evaluate((rows) => getComputedStyle(rows).fontSize);
+      .locator("canvas")
+      .evaluate((canvas: HTMLCanvasElement) => /\d+px/.exec(canvas.getContext("2d")!.font)?.[0]);
   await expect.poll(drawnSize).toBe("17px");
   expect(readFileSync(file, "utf8")).toBe(
     `# mine\n[appearance]\ntheme = "light"  # at night\nfont_size = 17\n\n[notifications]\ndone = false\n`,

@@ -3,12 +3,13 @@ import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import {
+  allText,
+  cellAt,
   enter,
   expectUncharged,
   fitted,
   focused,
   openPage,
-  painted,
   pane,
   recorder,
   runCommand,
@@ -52,42 +53,8 @@ test("a hidden tab gets no resize, and misses no output", async () => {
   await berth.cli("wait", id, "--text", "3000");
   await select(page, id);
   await shows(page, id, "3000");
-  const text = await page.evaluate((id) => {
-    const xterm = window.berth.xterm(id)!;
-    xterm.selectAll();
-    return xterm.getSelection();
-  }, id);
+  const text = await allText(page, id);
   expect(text.trim()).toBe(["armed", "", ...Array.from({ length: 3000 }, (_, i) => i + 1)].join("\n"));
-});
-
-test.each([
-  ["erases the screen", String.raw`\033[2J\033[H`, "seq 10"],
-  ["erases the scrollback too", String.raw`\033[2J\033[3J\033[H`, "seq 500"],
-])("the scroll position stays while a synchronized redraw %s", async (_, erase, print) => {
-  const berth = await startBerth();
-  const redraw = String.raw`printf '\033[?2026h${erase}'; ${print}; printf "frame $i\033[?2026l"`;
-  const id = await berth.start(
-    "agent",
-    `read; clear; seq 500; read -s; for i in 1 2 3; do ${redraw}; sleep 0.1; done; cat`,
-  );
-  const page = await openPage(berth);
-  await fitted(berth, page, id);
-  await page.keyboard.press("Enter");
-  await shows(page, id, "500");
-  for (let i = 0; i < 3; i++) await page.keyboard.press("Shift+PageUp");
-  const top = await page.evaluate((id) => window.berth.xterm(id)!.buffer.active.viewportY, id);
-  expect(top).toBeGreaterThan(100);
-  await expect.poll(() => painted(page, id)).toMatch(new RegExp(`^${top + 1}\n`));
-  const before = await painted(page, id);
-
-  await berth.cli("send", id, "--enter", "");
-  await page.waitForFunction((id) => {
-    const { buffer, modes } = window.berth.xterm(id)!;
-    const line = buffer.active.getLine(buffer.active.baseY + buffer.active.cursorY);
-    return !modes.synchronizedOutputMode && line?.translateToString(true) === "frame 3";
-  }, id);
-  expect(await page.evaluate((id) => window.berth.xterm(id)!.buffer.active.viewportY, id)).toBe(top);
-  await expect.poll(() => painted(page, id)).toBe(before);
 });
 
 test("a view that falls behind a flood is redrawn without a blank frame, uncharged", async () => {
@@ -104,11 +71,11 @@ test("a view that falls behind a flood is redrawn without a blank frame, uncharg
   cdp.on("Network.webSocketFrameReceived", ({ response }) => {
     if (response.opcode === 1 && response.payloadData.includes('"snapshot"')) snapshots++;
   });
-  const frames = await page.evaluateHandle(() => {
+  const frames = await page.evaluateHandle((id) => {
     const seen = { drawn: 0, blank: 0 };
     // A ResizeObserver runs after every animation callback of a frame, and just before it is painted.
     const observer = new ResizeObserver(() => {
-      seen[document.querySelector(".xterm-rows")!.textContent.trim() ? "drawn" : "blank"]++;
+      seen[window.berth.drawn(id).join("").trim() ? "drawn" : "blank"]++;
     });
     const frame = () => {
       observer.disconnect();
@@ -119,7 +86,7 @@ test("a view that falls behind a flood is redrawn without a blank frame, uncharg
     };
     frame();
     return seen;
-  });
+  }, id);
   await page.keyboard.press("Enter");
   await expect.poll(() => snapshots).toBeGreaterThan(5);
   berth.write("stop", "");
@@ -253,8 +220,7 @@ test("dropped files become quoted paths", async () => {
 
 test("a selection is copied", async () => {
   const { id, page } = await openRecorder();
-  const { x, y } = (await pane(page, id).locator(".xterm-screen").boundingBox())!;
-  await page.mouse.dblclick(x + 12, y + 8);
+  await page.mouse.dblclick(...(await cellAt(page, id, 1, 0)));
   await page.keyboard.press("Control+Shift+C");
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("ready");
 });
@@ -263,15 +229,16 @@ test("Ctrl+click opens a URL, and a file at its line", async () => {
   const config = '[editor]\ncommand = "editor {file} {line} {column}"\n';
   const berth = await startBerth({ config, scripts: { editor: 'echo "$@" > ~/opened' } });
   const file = berth.write("src/main.go", "package main\n");
+  const routed = "app/(shop)/[id]/page.tsx";
+  const routedFile = berth.write(routed, "\n");
   berth.write("opened", "");
   const url = `${berth.endpoint.url}/?from=link`;
-  const id = await berth.start("links", `echo '${url}'; echo '字 src/main.go:12:5: undefined'; cat`);
+  const id = await berth.start("links", `echo '${url}'; echo '字 src/main.go:12:5: undefined'; echo '${routed}:3'; cat`);
   const page = await openPage(berth);
   await fitted(berth, page, id);
   await shows(page, id, "undefined");
   const follow = async (row: number, hint: string) => {
-    const { x, y } = (await pane(page, id).locator(".xterm-rows > div").nth(row).boundingBox())!;
-    await page.mouse.move(x + 60, y + 8);
+    await page.mouse.move(...(await cellAt(page, id, 7, row)));
     await page.locator(`[title="Ctrl+click to open ${hint}"]`).waitFor();
     await page.keyboard.down("Control");
     await page.mouse.down();
@@ -280,28 +247,10 @@ test("Ctrl+click opens a URL, and a file at its line", async () => {
   };
   await follow(1, "src/main.go:12:5");
   await expect.poll(() => berth.file("opened")).toBe(`${file} 12 5\n`);
+  await follow(2, `${routed}:3`);
+  await expect.poll(() => berth.file("opened")).toBe(`${routedFile} 3 1\n`);
   const [opened] = await Promise.all([page.context().waitForEvent("page"), follow(0, url)]);
   await opened.waitForURL(url);
-});
-
-test("find goes from the newest match upwards, and gives the keys back", async () => {
-  const berth = await startBerth();
-  const id = await berth.start("log", "echo needle one; seq 300; echo Needle two; seq 300; echo end; cat");
-  const page = await openPage(berth);
-  await fitted(berth, page, id);
-  await shows(page, id, "end");
-  await page.keyboard.press("Control+Shift+F");
-  await page.keyboard.type("needle");
-  await page.getByText("2 of 2").waitFor();
-  await shows(page, id, "Needle two");
-  await page.keyboard.press("Enter");
-  await shows(page, id, "needle one");
-
-  await page.getByRole("button", { name: "Regular expression" }).click();
-  await page.getByRole("textbox", { name: "Find in terminal" }).fill("(");
-  await page.getByText("Bad pattern").waitFor();
-  await page.keyboard.press("Escape");
-  await expect.poll(() => focused(page)).toBe(id);
 });
 
 test("zoom and settings apply live, without a remount", async () => {
@@ -324,14 +273,47 @@ test("zoom and settings apply live, without a remount", async () => {
   await expectUncharged(berth);
 });
 
-test("a long scrollback follows the screen that was painted first, uncharged", async () => {
+test("a program copies only from the terminal that has the keys, while the setting allows, and never reads", async () => {
   const berth = await startBerth();
-  const id = await berth.start("long", "seq -f '%060.0f' 1 5000; echo end; cat");
-  await berth.cli("wait", id, "--text", "end");
+  const script = String.raw`stty -echo; while read -r word; do printf '\033]52;c;%s\a\033]52;c;?\a%s.\n' $(printf $word | base64) "$word"; done`;
+  const [first, second] = [await berth.start("first", script), await berth.start("second", script)];
+  await berth.call("layout.set", { tabs: [{ root: { direction: "row", panes: [{ terminal: first }, { terminal: second }] } }] });
   const page = await openPage(berth);
-  await shows(page, id, "end");
-  const firstLine = () =>
-    page.evaluate((id) => window.berth.xterm(id)?.buffer.active.getLine(0)?.translateToString(true), id);
-  await expect.poll(firstLine).toBe("1".padStart(60, "0"));
-  await expectUncharged(berth);
+  await expect.poll(() => focused(page)).toBe(first);
+  await fitted(berth, page, second);
+  const copied = async (id: string, word: string) => {
+    await berth.cli("send", id, "--enter", word);
+    await shows(page, id, `${word}.`);
+    return page.evaluate(() => navigator.clipboard.readText());
+  };
+  await copied(first, "café");
+  await page.getByText("The program copied text").waitFor();
+  expect(await copied(second, "unfocused")).toBe("café");
+
+  await berth.call("settings.set", { values: { "terminal.copy_from_programs": false } });
+  await berth.cli("rename", first, "renamed");
+  await pane(page, first).getByText("renamed").waitFor();
+  expect(await copied(first, "forbidden")).toBe("café");
+  // A reply to the read would have been the start of the next word.
+  expect(await berth.read(first)).toMatch(/^café\.\nforbidden\.\s*$/);
+});
+
+test("a program learns the size of a cell in pixels", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("asker", `read; ${recorder("keys", String.raw`\033[16t`)}`);
+  const page = await openPage(berth);
+  await fitted(berth, page, id);
+  await page.keyboard.press("Enter");
+  await shows(page, id, "ready");
+  const [cell, next] = [await cellAt(page, id, 0, 0), await cellAt(page, id, 1, 1)];
+  const [width, height] = next.map((at, i) => Math.round(at - cell[i]!));
+  await expect.poll(() => berth.file("keys")).toBe(`\x1b[6;${height};${width}t`);
+});
+
+test("a screen reader is given the screen, and each key is still sent once", async () => {
+  const { id, page, received } = await openRecorder("", "[appearance]\nscreen_reader = true\n");
+  await pane(page, id).getByRole("listitem").getByText("ready").waitFor({ state: "attached" });
+  await page.keyboard.type("aB ");
+  await page.keyboard.press("ArrowUp");
+  await received("aB \x1b[A");
 });

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	width, height = 1280, 800
+	width, height = 1400, 900
 	patience      = time.Minute
 
 	keyControl, keyShift, keyPageDown xproto.Keysym = 0xffe3, 0xffe1, 0xff56

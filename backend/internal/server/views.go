@@ -21,7 +21,8 @@ func (s *Server) serveView(w http.ResponseWriter, r *http.Request) error {
 	if page == "" && r.Header.Get("Origin") != "" {
 		page = "unnamed" // a page can't go round the budget by not saying who it is
 	}
-	view, refusal, err := s.host.Terminals.Attach(query.Get("terminal"), page, query.Get("safe") == "1")
+	attachment := terminals.Attachment{Page: page, Safe: query.Get("safe") == "1", Show: query.Get("show") == "1"}
+	view, refusal, err := s.host.Terminals.Attach(query.Get("terminal"), attachment)
 	if err != nil {
 		return err
 	}
@@ -29,6 +30,9 @@ func (s *Server) serveView(w http.ResponseWriter, r *http.Request) error {
 		defer view.Close()
 		if query.Get("preview") == "1" {
 			view.Preview()
+		}
+		if query.Get("screen") == "1" {
+			view.ScreenOnly()
 		}
 	}
 	conn := accept(w, r)
@@ -90,9 +94,14 @@ func receiveView(ctx context.Context, conn *websocket.Conn, view *terminals.View
 		case m.Type == api.ViewAck:
 			view.Ack(m.Bytes)
 		case m.Type == api.ViewUse:
+			view.SetCellSize(m.CellWidth, m.CellHeight)
 			view.Use(ctx, m.Cols, m.Rows)
 		case m.Type == api.ViewHide:
 			view.Hide()
+		case m.Type == api.ViewAsk:
+			if wsjson.Write(ctx, conn, view.Answer(m)) != nil {
+				return
+			}
 		case m.Type == api.ViewInput && m.Keys != nil:
 			if answerKeys(ctx, conn, *m.Keys, view.Type(ctx, *m.Keys)) != nil {
 				return

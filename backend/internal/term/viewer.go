@@ -2,10 +2,10 @@ package term
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/screen"
 )
 
 const (
@@ -19,12 +19,15 @@ const (
 	floodOver  = 500 * time.Millisecond
 	// textFrame paces the safe view.
 	textFrame = 50 * time.Millisecond
+
+	maxCellPixels = 1000
 )
 
 // Frame is the next thing to send a viewer: a message, output, or both, in that order.
 type Frame struct {
 	Message *api.ViewMessage
 	Output  []byte
+	extent  api.Extent // after Output, for a viewer of the screen alone
 }
 
 // Viewer is one reader of a Term. It never slows the program.
@@ -35,6 +38,10 @@ type Viewer struct {
 
 	preview   bool // its first snapshot may be the screen alone
 	previewed bool // it was, and the whole one is due at its next Ack
+
+	screenOnly bool       // it keeps no scrollback
+	extent     api.Extent // that it was last sent
+	notBefore  time.Time  // it gets nothing until then
 
 	frames   []Frame
 	backlog  int
@@ -59,6 +66,27 @@ func (v *Viewer) Preview() {
 	v.term.mu.Lock()
 	defer v.term.mu.Unlock()
 	v.preview = true
+}
+
+// ScreenOnly makes this a viewer that keeps no scrollback, and uses Answer for what it needs of it.
+func (v *Viewer) ScreenOnly() {
+	v.term.mu.Lock()
+	defer v.term.mu.Unlock()
+	v.screenOnly = true
+}
+
+// Delay holds back the first Frame.
+func (v *Viewer) Delay(d time.Duration) {
+	v.term.mu.Lock()
+	defer v.term.mu.Unlock()
+	v.notBefore = time.Now().Add(d)
+}
+
+// SetCellSize sets the size in pixels that programs are told. A size of nothing is ignored.
+func (v *Viewer) SetCellSize(width, height int) {
+	if width > 0 && height > 0 {
+		v.term.Screen(func(s *screen.Screen) { s.SetCellSize(min(width, maxCellPixels), min(height, maxCellPixels)) })
+	}
 }
 
 // forwarding reports whether any viewer takes the live stream.
@@ -104,13 +132,18 @@ func (v *Viewer) admit(size int) bool {
 }
 
 func (v *Viewer) push(output []byte) {
-	if len(output) == 0 && !v.safe || !v.admit(len(output)) {
+	var extent api.Extent
+	if v.screenOnly {
+		extent = extentOf(v.term.screen)
+	}
+	if len(output) == 0 && !v.safe && extent == v.extent && len(v.frames) == 0 || !v.admit(len(output)) {
 		return
 	}
 	if n := len(v.frames); n > 0 && len(v.frames[n-1].Output) < maxUndrawn/4 {
 		v.frames[n-1].Output = append(v.frames[n-1].Output, output...)
+		v.frames[n-1].extent = extent
 	} else {
-		v.frames = append(v.frames, Frame{Output: slices.Clone(output)})
+		v.frames = append(v.frames, Frame{Output: append([]byte{}, output...), extent: extent})
 	}
 }
 
@@ -118,7 +151,9 @@ func (v *Viewer) push(output []byte) {
 const messageCost = 1 << 10
 
 func (v *Viewer) resized(cols, rows int) {
-	if v.admit(messageCost) {
+	if v.screenOnly {
+		v.invalidate()
+	} else if v.admit(messageCost) {
 		v.frames = append(v.frames, Frame{Message: &api.ViewMessage{Type: api.ViewSize, Cols: cols, Rows: rows}})
 	}
 }
@@ -158,6 +193,8 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 	case t.closed:
 		return f, 0, ErrClosed
 	case v.undrawn >= maxUndrawn:
+	case v.stale && time.Now().Before(v.notBefore):
+		rest = max(time.Until(v.notBefore), time.Millisecond)
 	case v.stale && v.safe && since < textFrame:
 		rest = textFrame - since
 	case v.stale && flooded && since < floodFrame:
@@ -165,6 +202,14 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 	case v.stale && v.safe:
 		v.stale, v.drawnAt = false, time.Now()
 		f.Message = &api.ViewMessage{Type: api.ViewText, Cols: cols, Rows: rows, Text: t.screen.Text(false)}
+		if v.screenOnly {
+			f.Message.Screen = wireScreen(t.screen)
+		}
+	case v.stale && v.screenOnly:
+		extent := extentOf(t.screen)
+		v.stale, v.drawnAt, v.extent = false, time.Now(), extent
+		f.Output = t.screen.Snapshot([]byte{}, false)
+		f.Message = &api.ViewMessage{Type: api.ViewSnapshot, Cols: cols, Rows: rows, Bytes: len(f.Output), Extent: &extent}
 	case v.stale:
 		v.stale, v.drawnAt = false, time.Now()
 		f.Output = t.screen.Snapshot([]byte{}, !flooded)
@@ -178,6 +223,10 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 		v.backlog -= len(f.Output)
 		if f.Message != nil {
 			v.backlog -= messageCost
+		}
+		if extent := f.extent; extent != v.extent {
+			v.extent = extent
+			f.Message = &api.ViewMessage{Type: api.ViewExtent, Bytes: len(f.Output), Extent: &extent}
 		}
 	case flooded:
 		rest = max(floodOver-time.Since(v.behindAt), time.Millisecond)

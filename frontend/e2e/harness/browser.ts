@@ -68,11 +68,11 @@ export function pane(page: Page, id: string) {
   return page.locator(`[data-pane="${id}"]`);
 }
 
-/** What the DOM renderer shows of a terminal, or "" if it is not on screen. */
+/** The text that is drawn of a terminal, or "" if it is not on screen. */
 export async function painted(page: Page, id: string): Promise<string> {
-  const rows = await pane(page, id).locator(".xterm-rows > div").allTextContents();
+  const rows = await page.evaluate((id) => window.berth.drawn(id), id);
   return rows
-    .map((row) => row.replaceAll("\u00a0", " ").trimEnd())
+    .map((row) => row.trimEnd())
     .join("\n")
     .trimEnd();
 }
@@ -82,7 +82,7 @@ export async function seriousViolations(page: Page): Promise<string[]> {
   await page.evaluate(axe.source);
   // Programs choose the colours of their own output.
   const { violations } = await page.evaluate(() =>
-    (window as unknown as { axe: typeof axe }).axe.run({ exclude: [".xterm-rows"] }),
+    (window as unknown as { axe: typeof axe }).axe.run({ exclude: [".safe-screen pre"] }),
   );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

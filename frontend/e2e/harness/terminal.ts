@@ -8,7 +8,11 @@ import { painted, pane, tab } from "./browser";
 
 declare global {
   interface Window {
-    berth: { xterm(id: string): Terminal | undefined };
+    berth: {
+      xterm(id: string): Terminal | undefined;
+      drawn(id: string): string[];
+      selectedText(id: string): Promise<string> | undefined;
+    };
   }
 }
 
@@ -45,14 +49,45 @@ export async function fitted(berth: Berth, page: Page, id: string): Promise<void
     return pane(page, id).evaluate(
       (element, [id, cols, rows]) => {
         const xterm = window.berth.xterm(id);
-        const [room, used] = [".view", ".xterm-screen"].map((at) => element.querySelector(at)?.getBoundingClientRect());
+        const [room, used] = [".view", "canvas"].map((at) => element.querySelector(at)?.getBoundingClientRect());
         if (!room || !used || xterm?.cols !== cols || xterm.rows !== rows) return false;
+        if (window.berth.drawn(id).length !== rows) return false;
         return [room.width - used.width, room.height - used.height].every((spare) => spare > -1 && spare < 26);
       },
       [id, cols, rows] as const,
     );
   };
   await expect.poll(fits).toBe(true);
+}
+
+/** The middle of a cell of a terminal's view, in the page. */
+export async function cellAt(page: Page, id: string, column: number, row: number): Promise<[number, number]> {
+  const { x, y, width, height } = (await pane(page, id).locator("canvas").boundingBox())!;
+  const [cols, rows] = await page.evaluate((id) => [window.berth.xterm(id)!.cols, window.berth.xterm(id)!.rows], id);
+  return [x + ((column + 0.5) * width) / cols!, y + ((row + 0.5) * height) / rows!];
+}
+
+/** The colours that are drawn in some cells: a list of 0xRRGGBB for each row of pixels. */
+export function pixels(page: Page, id: string, cells: { x?: number; y: number; cols: number; rows?: number }) {
+  return pane(page, id)
+    .locator("canvas")
+    .evaluate(
+      (canvas: HTMLCanvasElement, { id, x = 0, y, cols, rows = 1 }) => {
+        const xterm = window.berth.xterm(id)!;
+        const [across, down] = [canvas.width / xterm.cols, canvas.height / xterm.rows];
+        const [left, right] = [Math.round(x * across), Math.round((x + cols) * across)];
+        const { data, width, height } = canvas.getContext("2d")!.getImageData(left, y * down, right - left, rows * down);
+        const colour = (at: number) => (data[at]! << 16) | (data[at + 1]! << 8) | data[at + 2]!;
+        return Array.from({ length: height }, (_, j) => Array.from({ length: width }, (_, i) => colour(4 * (j * width + i))));
+      },
+      { id, ...cells },
+    );
+}
+
+/** All of a terminal's text, as Select all and Copy give it. */
+export async function allText(page: Page, id: string): Promise<string> {
+  await page.keyboard.press("Control+Shift+A");
+  return (await page.evaluate((id) => window.berth.selectedText(id), id)) ?? "";
 }
 
 /** Makes a view's parser throw in the middle of a write. */

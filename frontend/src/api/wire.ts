@@ -12,11 +12,14 @@ export const MaxInputBytes = 4194304;
 export const MaxKeyBytes = 256;
 export const MaxLayoutBytes = 1048576;
 export const MaxMailbox = 100;
+export const MaxMatchesAsked = 1000;
 export const MaxNameBytes = 256;
 export const MaxPasteBytes = 10485760;
+export const MaxPatternBytes = 4096;
 export const MaxPendingApprovals = 1000;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
+export const MaxRowsAsked = 4000;
 export const MaxSearchBytes = 4096;
 export const MaxSearchMatches = 100000;
 export const MaxSenderBytes = 64;
@@ -62,6 +65,13 @@ export interface Alert {
   title: string;
   text: string;
   at: string;
+}
+
+export interface Answer {
+  rows?: ScreenRow[];
+  text?: string;
+  spans?: Span[];
+  next?: Place;
 }
 
 export interface AppearanceSettings {
@@ -301,6 +311,15 @@ export interface FileChange {
   stamp: string;
 }
 
+export interface FindQuestion {
+  text: string;
+  regex: boolean;
+  match_case: boolean;
+  from: Place;
+  backward: boolean;
+  limit: number;
+}
+
 export interface FolderRef {
   folder: string;
 }
@@ -452,6 +471,12 @@ export interface Paste {
   data: string;
 }
 
+export interface Pattern {
+  text: string;
+  regex: boolean;
+  match_case: boolean;
+}
+
 export interface Place {
   line: number;
   cell: number;
@@ -469,6 +494,19 @@ export interface Project {
   no_worktree?: string;
   branch: string;
   branches: string[];
+}
+
+export interface PromptQuestion {
+  line: number;
+  backward: boolean;
+}
+
+export interface Question {
+  rows?: RowsQuestion;
+  text?: Span;
+  find?: FindQuestion;
+  prompt?: PromptQuestion;
+  output?: Place;
 }
 
 export interface ReadRequest {
@@ -552,11 +590,25 @@ export interface Resumed {
   error?: string;
 }
 
+export interface RowsQuestion {
+  at: Place;
+  before: number;
+  after: number;
+}
+
 export interface SavedPaste {
   path: string;
 }
 
 export type Scheme = "berth" | "catppuccin" | "contrast" | "gruvbox" | "solarized";
+
+export interface Screen {
+  rows: ScreenRow[];
+  cursor_row: number;
+  cursor_column: number;
+  application_cursor?: boolean;
+  bracketed_paste?: boolean;
+}
 
 export interface ScreenRow {
   line: number;
@@ -712,9 +764,15 @@ export interface ViewMessage {
   run?: number;
   keys?: Keys;
   seq?: number;
+  cell_width?: number;
+  cell_height?: number;
+  extent?: Extent;
+  screen?: Screen;
+  question?: Question;
+  answer?: Answer;
 }
 
-export type ViewType = "ack" | "dropped" | "error" | "hide" | "input" | "refused" | "size" | "snapshot" | "taken" | "text" | "use";
+export type ViewType = "ack" | "answer" | "ask" | "dropped" | "error" | "extent" | "hide" | "input" | "refused" | "size" | "snapshot" | "taken" | "text" | "use";
 
 export interface WaitRequest {
   terminal: string;

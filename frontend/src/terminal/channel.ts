@@ -50,10 +50,6 @@ export class Channel {
     this.attach();
   }
 
-  get waiting(): boolean {
-    return !this.socket || this.socket.readyState === WebSocket.CLOSED;
-  }
-
   get isOpen(): boolean {
     return this.socket?.readyState === WebSocket.OPEN;
   }

@@ -1,8 +1,10 @@
-import { call } from "../api/call";
+import { host } from "../api/link";
 import { pageId } from "../api/endpoint";
+import { reportError } from "../api/errors";
 import type { Decision, Reason, Refusal } from "../api/wire";
 import { usePage } from "../state/store";
-import { View } from "./view";
+import type { TerminalView } from "./interface";
+import { View, type Memory } from "./view";
 
 /** Why a terminal has the safe view. */
 export interface Trouble {
@@ -12,25 +14,20 @@ export interface Trouble {
   retryAt: number;
 }
 
-export interface MountOwner {
-  /** The view was replaced, or the trouble changed. */
-  changed(): void;
-  /** The mount holds nothing that is worth keeping. */
-  idle(): void;
-}
-
-/** Just over the minute within which the host counts a second attach as a remount. */
-const releaseMs = 62_000;
 const minRetryMs = 250;
 const blindRetryMs = 5000;
 
 /**
  * One terminal's place in the page: at most one view, one request for a remount and one retry timer.
- * It remembers no attempts. Only the host's answer puts a new view in place of a broken one.
+ * It remembers no attempts. Only the host's answer puts a new view in place of a broken one, however
+ * often the terminal is hidden and shown meanwhile.
  */
 export class Mount {
   view: View | undefined;
   trouble: Trouble | undefined;
+  /** The safe view, while that is on screen. */
+  safe: TerminalView | undefined;
+  readonly memory: Memory = {};
   private holder: HTMLElement | undefined;
   /** Set from a fault until a remount is admitted. */
   private fault: Reason | undefined;
@@ -39,15 +36,15 @@ export class Mount {
   private asking = false;
   private disposed = false;
   private retryTimer: ReturnType<typeof setTimeout> | undefined;
-  private releaseTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly terminal: string,
-    private readonly owner: MountOwner,
+    /** The view was replaced, or the trouble changed. */
+    private readonly changed: () => void,
   ) {}
 
   show(holder: HTMLElement): void {
-    clearTimeout(this.releaseTimer);
+    if (this.holder) this.hide(this.holder);
     this.holder = holder;
     this.advance();
   }
@@ -55,8 +52,10 @@ export class Mount {
   hide(holder: HTMLElement): void {
     if (this.holder !== holder) return;
     this.holder = undefined;
-    this.releaseTimer = setTimeout(() => this.owner.idle(), releaseMs);
-    this.view?.hide();
+    const { view } = this;
+    this.view = undefined;
+    this.fault ??= view?.release();
+    this.changed();
   }
 
   /** A person's Retry, which skips the cooldown. A sound view stays if it is refused. */
@@ -67,8 +66,7 @@ export class Mount {
   dispose(): void {
     this.disposed = true;
     clearTimeout(this.retryTimer);
-    clearTimeout(this.releaseTimer);
-    this.dropView();
+    if (this.holder) this.hide(this.holder);
   }
 
   // A hidden terminal asks for nothing: its budget is kept for when someone looks.
@@ -76,17 +74,19 @@ export class Mount {
     if (!this.holder) return;
     if (this.fault) {
       if (this.retryTimer === undefined) void this.ask(this.fault, false);
-    } else if (this.view) {
-      this.view.show(this.holder);
-    } else {
-      const view: View = new View(this.terminal, {
-        broke: (reason) => this.view === view && this.broke(reason),
-        refused: (decision) => this.broke("reattach", decision),
-        dropped: () => this.owner.idle(),
-      });
-      this.view = view;
-      view.show(this.holder);
-      this.owner.changed();
+    } else if (!this.view) {
+      try {
+        const view: View = new View(this.terminal, this.holder, this.memory, {
+          broke: (reason) => this.view === view && this.broke(reason),
+          refused: (decision) => this.broke("reattach", decision),
+        });
+        this.view = view;
+      } catch (error) {
+        reportError(error);
+        this.holder.replaceChildren();
+        return this.broke("exception");
+      }
+      this.changed();
     }
   }
 
@@ -95,7 +95,7 @@ export class Mount {
     this.fault = reason;
     if (decision) this.wait(reason, decision);
     else this.advance();
-    this.owner.changed();
+    this.changed();
   }
 
   private async ask(reason: Reason, manual: boolean): Promise<Decision | undefined> {
@@ -105,7 +105,7 @@ export class Mount {
     // A generation that another viewer began is simply adopted.
     const generation = Math.max(this.generation, usePage.getState().terminals.get(terminal)?.generation ?? 1);
     const request = { terminal, generation, reason, manual, page: pageId };
-    const decision = await call("view.remount", request, AbortSignal.timeout(15_000)).catch(() => undefined);
+    const decision = await host.call("view.remount", request, AbortSignal.timeout(15_000)).catch(() => undefined);
     this.asking = false;
     if (this.disposed) return decision;
 
@@ -118,7 +118,7 @@ export class Mount {
     } else if (this.fault) {
       this.wait(this.fault, decision);
     }
-    this.owner.changed();
+    this.changed();
     return decision;
   }
 

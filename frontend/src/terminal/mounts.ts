@@ -1,59 +1,67 @@
-// Owns every Mount. One lives from when its terminal is shown until it has been hidden for a minute,
-// or its row is gone; so there are never more than there are rows.
+// Owns every Mount. One lives from when its terminal is first shown until its row is gone, so there
+// are never more than there are rows. A hidden terminal's holds a scroll position, and no view.
 import { create } from "zustand";
-import { watch } from "../state/store";
+import { usePage, watch } from "../state/store";
 import { lookKey } from "./look";
 import { Mount } from "./mount";
-import type { View } from "./view";
+import { noteFonts } from "./pool";
+import { textOf } from "./rows";
 
 const mounts = new Map<string, Mount>();
-const useChanges = create(() => 0);
+export const useChanges = create(() => 0);
 
-function changed(): void {
+export function changed(): void {
   useChanges.setState((count) => count + 1);
 }
 
-function release(id: string): void {
-  mounts.get(id)?.dispose();
-  mounts.delete(id);
-  changed();
+export function mountOf(id: string | null | undefined): Mount | undefined {
+  return mounts.get(id ?? "");
 }
 
-/** Shows a terminal in `holder`, and returns what hides it again. */
-export function showTerminal(id: string, holder: HTMLElement): () => void {
-  const mount = mounts.get(id) ?? new Mount(id, { changed, idle: () => mounts.get(id) === mount && release(id) });
+export function ensureMount(id: string): Mount {
+  const mount = mounts.get(id) ?? new Mount(id, changed);
   mounts.set(id, mount);
-  mount.show(holder);
-  changed();
-  return () => mount.hide(holder);
-}
-
-export function onViewsChanged(listener: () => void): () => void {
-  return useChanges.subscribe(listener);
-}
-
-export function mountOf(id: string): Mount | undefined {
-  return mounts.get(id);
-}
-
-export function viewOf(id: string | undefined): View | undefined {
-  return id === undefined ? undefined : mounts.get(id)?.view;
+  return mount;
 }
 
 export function useMount<T>(id: string, select: (mount: Mount | undefined) => T): T {
   return useChanges(() => select(mounts.get(id)));
 }
 
+function dropClosed(): void {
+  for (const [id, mount] of mounts) {
+    if (usePage.getState().terminals.has(id)) continue;
+    mounts.delete(id);
+    mount.dispose();
+  }
+}
+
+function onScaleChange(listener: () => void): void {
+  const again = () => {
+    listener();
+    onScaleChange(listener);
+  };
+  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", again, { once: true });
+}
+
 /** Keeps the views in step with the rows, the settings and the window. */
-export function tendViews(): void {
-  const views = () => [...mounts.values()].flatMap((mount) => mount.view ?? []);
-  watch(
-    (state) => state.terminals,
-    (terminals) => [...mounts.keys()].filter((id) => !terminals.has(id)).forEach(release),
-  );
-  watch(lookKey, () => views().forEach((view) => view.restyle()));
-  addEventListener("focus", () => views().forEach((view) => view.use()));
-  document.addEventListener("visibilitychange", () => views().forEach((view) => view.use()));
-  // For the developer console, the browser tests and the benchmarks.
-  Object.assign(window, { berth: { xterm: (id: string) => viewOf(id)?.xterm } });
+export function startViews(): void {
+  const restyle = () => mounts.forEach(({ view }) => view?.restyle());
+  const use = () => mounts.forEach(({ view }) => view?.use());
+  watch((state) => state.terminals, dropClosed);
+  watch(lookKey, restyle);
+  onScaleChange(restyle);
+  document.fonts.addEventListener("loadingdone", () => {
+    noteFonts();
+    restyle();
+  });
+  addEventListener("focus", use);
+  document.addEventListener("visibilitychange", use);
+  // For the developer console and the browser tests.
+  const berth = {
+    xterm: (id: string) => mountOf(id)?.view?.instance.xterm,
+    drawn: (id: string) => mountOf(id)?.view?.drawn.map((row) => textOf(row)) ?? [],
+    selectedText: (id: string) => mountOf(id)?.view?.selectedText(),
+  };
+  Object.assign(window, { berth });
 }

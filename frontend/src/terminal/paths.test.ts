@@ -1,19 +1,31 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findFileRefs, quotePath } from "./paths";
+import { findFileRefs, findURLs, quotePath } from "./paths";
 
 test.each([
   ["src/a.go:12:5: undefined: x", "src/a.go:12:5", "src/a.go", 12, 5],
   ["at run (/srv/app.js:7)", "/srv/app.js:7", "/srv/app.js", 7, undefined],
   [String.raw`C:\code\a.cs(3,9): error`, String.raw`C:\code\a.cs(3,9)`, String.raw`C:\code\a.cs`, 3, 9],
   ['File "tools/é.py", line 40, in main', 'tools/é.py", line 40', "tools/é.py", 40, undefined],
+  ["app/[id]/page.tsx:3", "app/[id]/page.tsx:3", "app/[id]/page.tsx", 3, undefined],
+  ["in (app/(shop)/page.tsx:3)", "app/(shop)/page.tsx:3", "app/(shop)/page.tsx", 3, undefined],
+  ["[warn] pages/[[...all]].tsx(3,9)", "pages/[[...all]].tsx(3,9)", "pages/[[...all]].tsx", 3, 9],
+  ["Update(src/a.go)", "src/a.go", "src/a.go", undefined, undefined],
   ["Makefile:3: stop", "Makefile:3", "Makefile", 3, undefined],
   ["I changed README.md.", "README.md", "README.md", undefined, undefined],
 ])("%s names a file", (text, linked, path, line, column) => {
   const refs = findFileRefs(text);
   expect(refs).toMatchObject([{ path, line, column }]);
   expect(text.slice(refs[0]!.start, refs[0]!.end)).toBe(linked);
+});
+
+test.each([
+  ["see http://localhost:80/a?b=1#c.", "http://localhost:80/a?b=1#c"],
+  ["[text](https://example.org/a_(b))", "https://example.org/a_(b)"],
+  ["<http://[::1]:3000/>", "http://[::1]:3000/"],
+])("%s holds a web address", (text, address) => {
+  expect(findURLs(text).map(({ start, end }) => text.slice(start, end))).toEqual([address]);
 });
 
 test("words, times, versions and URLs name none", () => {

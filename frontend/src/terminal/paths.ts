@@ -9,8 +9,23 @@ export interface FileRef {
   end: number;
 }
 
+const letters = String.raw`[\p{L}\p{N}_.~@+$\\/-]`;
+// Web frameworks name folders and files like `[id]`, `[[...all]]`, `(shop)` and `(.)photo`.
+const word = String.raw`\p{L}[\p{L}\p{N}_=-]*`;
+const bracketed = String.raw`\[\[?(?:\.{3})?${word}\]\]?(?=[\\/.])|\((?:${word}|\.{1,3})\)(?=[\\/\p{L}(])`;
 // A path, then `:12`, `:12:5`, `(12,5)`, or Python's `", line 12`.
-const reference = /((?:\b[A-Za-z]:[\\/])?[\p{L}\p{N}_.~@+\\/-]+)(?::(\d+)(?::(\d+))?|\((\d+),(\d+)\)|", line (\d+))?/gu;
+const reference = new RegExp(
+  String.raw`((?:\b[A-Za-z]:[\\/])?(?:${letters}|${bracketed})+)(?::(\d+)(?::(\d+))?|\((\d+),(\d+)\)|", line (\d+))?`,
+  "gu",
+);
+
+/** Web addresses, without the signs of the sentence around them. */
+export function findURLs(text: string): { start: number; end: number }[] {
+  return [...text.matchAll(/\bhttps?:\/\/(?:[^\s"'`<>()[\]{}│]|\([^\s()]*\)|\[[^\s[\]]*\])+/gi)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].replace(/[.,:;!?*]+$/, "").length,
+  }));
+}
 
 /** What may name a file. Only the host can say whether it does. */
 export function findFileRefs(text: string): FileRef[] {

@@ -1,121 +1,237 @@
-import "@xterm/xterm/css/xterm.css";
-import { FitAddon } from "@xterm/addon-fit";
-import { SearchAddon } from "@xterm/addon-search";
-import { Terminal } from "@xterm/xterm";
+import type { IDisposable } from "@xterm/xterm";
 import { reportError } from "../api/errors";
-import type { Decision, Reason, ViewMessage } from "../api/wire";
-import { usePage } from "../state/store";
-import { Channel } from "./channel";
-import { installEmulation } from "./emulation";
-import { catchAsyncErrors, moveScrollbarOncePerWrite, resumeDrawing, skipEmptySelections } from "./internals";
-import { shiftEnter } from "./keyboard";
-import { addLinks } from "./links";
-import { lookKey, viewOptions } from "./look";
-import { Renderer } from "./renderer";
-import { holdScrollDuringRedraws, scrollTo } from "./scroll";
-import { StallWatch } from "./stall";
+import { copyText, platform } from "../api/system";
+import { MaxCols, MaxRows, MinSize } from "../api/wire";
+import type { Decision, Pattern, Place, Question, Reason, ScreenRow, Span } from "../api/wire";
+import { toastError } from "../state/toasts";
+import { copyForProgram, offerPrimary } from "./clipboard";
+import { Finder, type Found } from "./finder";
+import type { ScrollTarget, TerminalView } from "./interface";
+import { cursorOf, paletteOf } from "./internals";
+import { liveRows } from "./live";
+import { isReport } from "./outbox";
+import type { Mark } from "./painter";
+import { Pointer } from "./pointer";
+import { borrow, giveBack, type Instance } from "./pool";
+import { replay } from "./replay";
+import { columnsOf, compare, lineEnd, textEnd, textOf } from "./rows";
+import { Scrollbar } from "./scrollbar";
+import { Scroller } from "./scroller";
+import { selectedColumns, selectedText, type Selection } from "./selection";
+import { reset, Stream, writeNow } from "./stream";
 
-/** What ends a view. After any of these it does nothing more, and waits to be disposed. */
+/** What ends a view. After either it does nothing more, and waits to be disposed. */
 export interface ViewOwner {
   broke(reason: Reason): void;
   /** The host counted the attach as a remount, and refused it. */
   refused(decision: Decision): void;
-  /** The view is hidden and has no socket. Were it to attach now, its release would come within the minute. */
-  dropped(): void;
 }
 
-/** A full reset, which in xterm.js leaves a hidden cursor hidden. */
-const reset = new TextEncoder().encode("\x1bc\x1b[?25h");
-const maxSize = 1000;
-/** A small part of what the host sends without an ack, so that a trickle of output needs few. */
-const ackBytes = 8 << 10;
-
-interface Snapshot {
-  cols: number;
-  rows: number;
-  bytes: Uint8Array;
-  filled: number;
-  /** It is the screen alone. The host sends the whole at the next ack. */
-  preview: boolean;
+/** All that the page keeps of a hidden terminal. */
+export interface Memory {
+  /** The place at the view's top, unless it follows the output. */
+  top?: Place;
+  selection?: Selection;
+  /** A line to show as soon as there is a view. */
+  reveal?: number;
 }
 
-/** A hidden page paints nothing, and does not wait for it. */
-function afterPaint(then: () => void): void {
-  if (document.hidden) then();
-  else requestAnimationFrame(() => requestAnimationFrame(then));
-}
+const scrollbarWidth = 12;
+const resizeMs = 40;
+const blinkMs = 600;
+/** How long the last terminal's pixels may stand in for this one's, which spares the eye a blank frame. */
+const standInMs = 100;
+/** A selection of more lines is not read just to become the primary one. */
+const maxPrimaryLines = 20_000;
 
-/** One xterm.js and its socket. It knows nothing of React, and cannot replace itself. */
-export class View {
-  readonly xterm = new Terminal({
-    ...viewOptions(),
-    allowProposedApi: true,
-    macOptionClickForcesSelection: true,
-    scrollbar: { width: 10 },
-  });
-  readonly search = new SearchAddon();
-  private readonly element = document.createElement("div");
-  private readonly fit = new FitAddon();
-  private readonly renderer = new Renderer(this.xterm, (error) => this.fail("renderer-lost", error));
+/** One showing of one terminal, on a borrowed instance. It knows nothing of React, and cannot replace itself. */
+export class View implements TerminalView {
+  readonly instance: Instance;
+  private readonly stream: Stream;
+  private readonly scroller: Scroller;
+  private readonly pointer: Pointer;
+  private readonly scrollbar = new Scrollbar((share) => this.scrollToShare(share));
+  private readonly listening = new AbortController();
+  private readonly subscriptions: IDisposable[];
   private readonly resizes = new ResizeObserver(() => {
-    this.resizeTimer ??= setTimeout(() => this.use(), 40);
+    this.resizeTimer ??= setTimeout(() => this.use(), resizeMs);
   });
-  private readonly stall = new StallWatch(
-    () => this.fail("write-stalled"),
-    () => document.hidden,
-  );
-  private channel: Channel | undefined;
+  private readonly ask = (question: Question) => this.stream.ask(question);
   private resizeTimer: ReturnType<typeof setTimeout> | undefined;
-  private look = lookKey(usePage.getState());
-  private snapshot: Snapshot | undefined;
-  private unacked = 0;
-  private shown = false;
+  private drawTimer: ReturnType<typeof setTimeout> | undefined;
+  private finder: Finder | undefined;
+  /** The prompt that was jumped to, until the person scrolls or types. */
+  private prompt: number | undefined;
+  private focusReport = "";
+  private blinkFrom = 0;
+  private readonly shownAt = performance.now();
+  private wasFullScreen: boolean | undefined;
+  private fault: Reason | undefined;
   private ended = false;
-  /** What waits for the first snapshot, or null once that is drawn. */
-  private waiting: (() => void) | null | undefined;
 
   constructor(
-    private readonly terminal: string,
+    readonly terminal: string,
+    holder: HTMLElement,
+    private readonly memory: Memory,
     private readonly owner: ViewOwner,
   ) {
-    this.element.className = "view";
-  }
-
-  /** Puts the view on screen. Moving it to another holder costs no remount. */
-  show(holder: HTMLElement): void {
-    this.guard(() => {
-      holder.append(this.element);
-      this.shown = true;
-      if (!this.channel) this.open();
-      resumeDrawing(this.xterm);
-      this.resizes.observe(this.element);
-      this.restyle();
+    this.instance = borrow(holder);
+    const { xterm, element } = this.instance;
+    this.instance.borrower = this;
+    this.stream = new Stream(terminal, xterm, {
+      guard: (work) => this.guard(work),
+      opened: () => this.use(),
+      written: (snapshot) => this.written(snapshot),
+      stalled: () => this.fail("write-stalled"),
+      refused: (decision) => owner.refused(decision),
     });
-  }
-
-  /** Takes the view off screen. It goes on taking output, and never sets the size. */
-  hide(): void {
-    this.shown = false;
-    this.resizes.disconnect();
-    this.guard(() => {
-      this.element.remove();
-      // WebKit fires no blur for an element that is removed, and a program may be tracking focus.
-      if (this.xterm.element?.classList.contains("focus")) this.xterm.textarea?.dispatchEvent(new FocusEvent("blur"));
-      this.renderer.useDOM();
+    this.scroller = new Scroller(memory, {
+      ask: this.ask,
+      extent: () => this.stream.extent,
+      height: () => xterm.rows,
+      redrawing: () => xterm.modes.synchronizedOutputMode,
+      changed: () => this.changed(),
     });
-    this.use();
-    if (this.channel?.waiting) this.owner.dropped();
+    const { signal } = this.listening;
+    this.pointer = new Pointer(this.instance, this, signal);
+    this.subscriptions = [
+      xterm.onData((text) => this.input(text)),
+      xterm.onBinary((bytes) => this.stream.channel.inputBytes(bytes)),
+      xterm.parser.registerOscHandler(52, (request) => {
+        copyForProgram(request, this.hasFocus() && document.hasFocus());
+        return true;
+      }),
+    ];
+    element.addEventListener("keydown", (event) => this.pageByKey(event), { signal, capture: true });
+    element.addEventListener("copy", (event) => this.copy(event), { signal, capture: true });
+    element.addEventListener("focusin", () => this.changed(), { signal });
+    element.append(this.scrollbar.element);
+    this.resizes.observe(element);
+    this.drawTimer = setTimeout(() => this.changed(), standInMs);
+    this.guard(() => this.instance.restyle());
   }
 
-  /** Applies the settings and the theme. A hidden view cannot measure a font, and catches up when shown. */
+  get bracketedPaste(): boolean {
+    return this.instance.xterm.modes.bracketedPasteMode;
+  }
+
+  get wantsMouse(): boolean {
+    return this.instance.xterm.modes.mouseTrackingMode !== "none";
+  }
+
+  get selection(): Selection | undefined {
+    return this.memory.selection;
+  }
+
+  /** The rows that are drawn, which are none until they are this terminal's. */
+  get drawn(): ScreenRow[] {
+    return this.stream.ready ? this.instance.painter.rows : [];
+  }
+
+  focus(): void {
+    this.instance.xterm.focus();
+  }
+
+  hasFocus(): boolean {
+    return document.activeElement === this.instance.xterm.textarea;
+  }
+
+  press(key: KeyboardEvent): void {
+    const { xterm } = this.instance;
+    // For a screen reader's sake, xterm.js may send a key and still leave its event unhandled.
+    let sent = false;
+    const sending = xterm.onKey(() => (sent = true));
+    replay(key, xterm.textarea!, (text) => sent || this.type(text));
+    sending.dispose();
+    if (this.hasFocus()) xterm.textarea?.dispatchEvent(new KeyboardEvent("keyup", key));
+  }
+
+  type(text: string): void {
+    this.instance.xterm.input(text);
+  }
+
+  paste(text: string): void {
+    this.instance.xterm.paste(text);
+  }
+
+  async selectedText(): Promise<string> {
+    const { selection } = this;
+    return selection ? selectedText(selection, this.drawn, this.instance.xterm.cols, this.ask) : "";
+  }
+
+  selectAll(): void {
+    const { first, top } = this.stream.extent;
+    const last = liveRows(this.instance.xterm, top).findLast((row) => textOf(row).trim()) ?? top;
+    this.select({ from: this.fullScreen ? top : first, to: { line: last.line, cell: lineEnd } });
+  }
+
+  select(selection: Selection | undefined): void {
+    this.memory.selection = selection;
+    this.changed();
+  }
+
+  selected(): void {
+    const { selection } = this;
+    if (platform !== "linux" || !selection || selection.to.line - selection.from.line > maxPrimaryLines) return;
+    this.selectedText().then((text) => this.ended || offerPrimary(text, this.instance.xterm.textarea!), toastError);
+  }
+
+  scroll(to: ScrollTarget): void {
+    const page = Math.max(this.instance.xterm.rows - 1, 1);
+    if (to === "top" || to === "bottom") this.scrollToShare(to === "top" ? 0 : 1);
+    else this.scrollBy(to === "pageUp" ? -page : page);
+  }
+
+  scrollBy(rows: number): void {
+    this.prompt = undefined;
+    this.pointer.leave();
+    if (!this.fullScreen) this.scroller.by(rows);
+  }
+
+  async jumpToPrompt(way: -1 | 1): Promise<boolean> {
+    if (this.fullScreen) return false;
+    const line = this.prompt ?? this.scroller.top?.line ?? this.cursorPlace().line;
+    const [span] = (await this.ask({ prompt: { line, backward: way < 0 } })).spans ?? [];
+    if (!span) {
+      if (way > 0) this.scroll("bottom");
+      return false;
+    }
+    this.prompt = span.from.line;
+    this.select(span);
+    this.scroller.to(span.from);
+    return true;
+  }
+
+  async commandOutput(): Promise<string | undefined> {
+    const [span] = (await this.ask({ output: { line: this.prompt ?? textEnd.line, cell: 0 } })).spans ?? [];
+    if (!span) return undefined;
+    this.select(span);
+    return (await this.selectedText()).trimEnd();
+  }
+
+  /** Begins a search, in place of any other. */
+  find(pattern: Pattern, report: (found: Found) => void): Finder {
+    const owner = {
+      ask: this.ask,
+      changed: () => this.changed(),
+      reveal: ({ from }: Span) => this.bringIntoView(from),
+    };
+    this.finder?.end();
+    return (this.finder = new Finder(pattern, owner, report));
+  }
+
+  /** Shows the line that the memory asks for, if the text is here. */
+  reveal(): void {
+    const line = this.memory.reveal;
+    if (line === undefined || !this.stream.ready) return;
+    this.memory.reveal = undefined;
+    this.select({ from: { line, cell: 0 }, to: { line, cell: lineEnd } });
+    if (!this.fullScreen) this.scroller.to({ line, cell: 0 }, this.instance.xterm.rows >> 1);
+  }
+
   restyle(): void {
-    if (!this.shown) return;
-    this.guard(() => {
-      const state = usePage.getState();
-      if (this.look !== (this.look = lookKey(state))) this.xterm.options = viewOptions();
-      if (state.topics.settings?.appearance.renderer === "webgl") this.renderer.useWebGL();
-      else this.renderer.useDOM();
-    });
+    this.guard(() => this.instance.restyle());
+    this.changed();
     this.use();
   }
 
@@ -123,144 +239,204 @@ export class View {
   use(): void {
     clearTimeout(this.resizeTimer);
     this.resizeTimer = undefined;
-    if (!this.shown || document.hidden) return this.channel?.send({ type: "hide" });
-    this.guard(() => {
-      const room = this.element.offsetWidth > 0 ? this.fit.proposeDimensions() : undefined;
-      if (!room || !(room.cols > 0 && room.rows > 0)) return;
-      const within = (size: number) => Math.min(Math.max(size, 2), maxSize);
-      this.channel?.send({ type: "use", cols: within(room.cols), rows: within(room.rows) });
+    const { channel } = this.stream;
+    if (document.hidden) return channel.send({ type: "hide" });
+    const { element, cell, painter } = this.instance;
+    if (this.ended || element.clientWidth === 0 || element.clientHeight === 0) return;
+    const within = (size: number, most: number) => Math.min(Math.max(Math.floor(size), MinSize), most);
+    channel.send({
+      type: "use",
+      cols: within((element.clientWidth - scrollbarWidth) / cell.width, MaxCols),
+      rows: within(element.clientHeight / cell.height, MaxRows),
+      cell_width: Math.round(painter.cell.width),
+      cell_height: painter.cell.height,
     });
   }
 
-  /** Runs `then` once the view holds the terminal's text. A later call replaces an earlier one. */
-  whenDrawn(then: () => void): void {
-    if (this.waiting === null) then();
-    else this.waiting = then;
+  /** Draws in the next frame. */
+  changed(): void {
+    if (!this.ended) this.instance.xterm.refresh(0, 0);
   }
 
-  dispose(): void {
-    this.ended = true;
-    this.channel?.close();
-    this.stall.stop();
-    this.resizes.disconnect();
-    clearTimeout(this.resizeTimer);
+  draw(): void {
+    const { stream, instance, scroller } = this;
+    if (this.ended || stream.writing) return;
+    const { xterm, painter } = instance;
     try {
-      this.renderer.useDOM();
-      this.xterm.dispose();
+      const live = liveRows(xterm, stream.extent.top);
+      const scrolled = scroller.top && scroller.rows();
+      const waiting = !stream.ready || (scroller.top && !scrolled);
+      if (waiting && performance.now() - this.shownAt < standInMs) return;
+      const rows = scrolled ?? live;
+      painter.paint(rows, this.marksOn(rows, live), xterm.cols, paletteOf(xterm));
+      this.scrollbar.draw(this.scrollable, scroller.top, rows.length, rows.length * instance.cell.height);
+      // xterm.js reads out the live screen, and knows nothing of the rows above it.
+      if (xterm.options.screenReaderMode) painter.canvas.textContent = scrolled?.map((r) => textOf(r)).join("\n") ?? "";
     } catch (error) {
-      reportError(error);
-    }
-    this.element.remove();
-  }
-
-  private open(): void {
-    const { xterm, terminal } = this;
-    const channel = (this.channel = new Channel(terminal, (first) => ({ preview: first ? "1" : "" }), {
-      opened: () => this.use(),
-      message: (message) => this.guard(() => this.receive(message)),
-      output: (bytes) => this.guard(() => this.output(bytes)),
-      dropped: () => {
-        this.snapshot = undefined;
-        // What is still being drawn came on the old socket, and the new one must get no ack for it.
-        this.guard(() => this.write("", () => (this.unacked = 0)));
-        if (!this.shown) this.owner.dropped();
-      },
-    }));
-    installEmulation(xterm);
-    xterm.loadAddon(this.fit);
-    xterm.loadAddon(this.search);
-    xterm.open(this.element);
-    catchAsyncErrors(xterm, {
-      parsing: (error) => this.fail("exception", error),
-      drawing: (error) => this.renderer.failed(error),
-    });
-    moveScrollbarOncePerWrite(xterm);
-    skipEmptySelections(xterm);
-    addLinks(xterm, terminal);
-    holdScrollDuringRedraws(xterm);
-
-    xterm.onData((text) => channel.input(text));
-    xterm.onBinary((text) => channel.inputBytes(text));
-    xterm.onWriteParsed(() => {
-      if (this.unacked < ackBytes) return;
-      channel.send({ type: "ack", bytes: this.unacked });
-      this.unacked = 0;
-    });
-    xterm.attachCustomKeyEventHandler((event) => {
-      const text = event.isComposing ? null : shiftEnter(event, usePage.getState().terminals.get(terminal));
-      if (text === null) return true;
-      event.preventDefault();
-      if (event.type === "keydown") xterm.input(text);
-      return false;
-    });
-  }
-
-  private receive({ type, cols = 0, rows = 0, bytes = 0, preview = false, decision }: ViewMessage): void {
-    if (type === "size") {
-      this.write("", () => this.xterm.resize(cols, rows));
-    } else if (type === "snapshot") {
-      this.snapshot = { cols, rows, preview, bytes: new Uint8Array(reset.length + bytes), filled: reset.length };
-      this.snapshot.bytes.set(reset);
-      if (bytes === 0) this.output(new Uint8Array());
-    } else if (type === "refused" && decision) {
-      this.owner.refused(decision);
+      this.fail("renderer-lost", error);
     }
   }
 
-  private output(bytes: Uint8Array): void {
-    const { snapshot } = this;
-    if (!snapshot) return this.write(bytes, () => (this.unacked += bytes.length));
-
-    const part = bytes.subarray(0, snapshot.bytes.length - snapshot.filled);
-    snapshot.bytes.set(part, snapshot.filled);
-    snapshot.filled += part.length;
-    // A snapshot may be larger than what the host sends without an ack.
-    if (snapshot.filled < snapshot.bytes.length) return this.channel?.send({ type: "ack", bytes: part.length });
-
-    this.snapshot = undefined;
-    this.draw(snapshot, part.length);
-    if (part.length < bytes.length) this.output(bytes.subarray(part.length));
+  /** Gives the instance back to the pool. If it proves not to be sound, it says why instead. */
+  release(): Reason | undefined {
+    const { xterm } = this.instance;
+    // WebKit fires no blur for an element that is removed, and a program may be tracking focus.
+    this.guard(
+      () => xterm.element?.classList.contains("focus") && xterm.textarea?.dispatchEvent(new FocusEvent("blur")),
+    );
+    // The next terminal's first keys must not be encoded in this one's modes.
+    let cleared = false;
+    this.guard(() => writeNow(xterm, reset, () => (cleared = true)));
+    const fault = this.fault ?? (cleared ? undefined : "write-stalled");
+    this.stop();
+    if (fault) this.instance.dispose();
+    else giveBack(this.instance);
+    return fault;
   }
 
-  // The reset and the whole snapshot are one write, which xterm.js parses between two frames: no flicker.
-  private draw({ cols, rows, bytes, preview }: Snapshot, toAck: number): void {
-    const { xterm } = this;
-    let scrolledUp = 0;
-    this.write("", () => {
-      scrolledUp = xterm.buffer.active.baseY - xterm.buffer.active.viewportY;
-      xterm.resize(cols, rows);
-    });
-    this.write(bytes, () => {
-      if (preview) return afterPaint(() => this.channel?.send({ type: "ack", bytes: toAck }));
-      this.unacked += toAck;
-      if (scrolledUp > 0) scrollTo(xterm, xterm.buffer.active.baseY - scrolledUp);
-      this.waiting?.();
-      this.waiting = null;
+  /** Ends the view, and its instance with it. */
+  dispose(): void {
+    this.stop();
+    this.instance.dispose();
+  }
+
+  fail(reason: Reason, error?: unknown): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.fault = reason;
+    if (error !== undefined) reportError(error);
+    // xterm.js is still on the stack, and must not be disposed under itself.
+    queueMicrotask(() => this.owner.broke(reason));
+  }
+
+  private stop(): void {
+    this.ended = true;
+    this.finder?.end();
+    this.stream.close();
+    this.scroller.stop();
+    this.listening.abort();
+    this.subscriptions.forEach((subscription) => subscription.dispose());
+    this.resizes.disconnect();
+    this.scrollbar.element.remove();
+    clearTimeout(this.resizeTimer);
+    clearTimeout(this.drawTimer);
+  }
+
+  private get fullScreen(): boolean {
+    return this.instance.xterm.buffer.active.type === "alternate";
+  }
+
+  private get scrollable() {
+    const { first, top } = this.stream.extent;
+    return { first: this.fullScreen ? top : first, top };
+  }
+
+  private cursorPlace(): Place {
+    const { xterm } = this.instance;
+    return liveRows(xterm, this.stream.extent.top)[xterm.buffer.active.cursorY]!;
+  }
+
+  private written(snapshot: boolean): void {
+    if (this.ended) return;
+    if (this.fullScreen !== this.wasFullScreen && this.wasFullScreen !== undefined) this.memory.selection = undefined;
+    this.wasFullScreen = this.fullScreen;
+    if (this.fullScreen) this.scroller.follow();
+    this.scroller.outdated(snapshot);
+    if (snapshot) this.reveal();
+    this.blinkFrom = performance.now();
+    this.changed();
+  }
+
+  private input(text: string): void {
+    if (!text) return;
+    if (text === "\x1b[I" || text === "\x1b[O") {
+      // xterm.js reports the focus again for each snapshot that turns the reports on.
+      if (this.stream.restoring && text === this.focusReport) return;
+      this.focusReport = text;
+    } else if (!isReport(text)) {
+      this.prompt = undefined;
+      this.scroller.follow();
+      if (this.selection) this.select(undefined);
+    }
+    this.stream.channel.input(text);
+  }
+
+  private pageByKey(event: KeyboardEvent): void {
+    const { key, shiftKey, ctrlKey, altKey, metaKey } = event;
+    if ((key !== "PageUp" && key !== "PageDown") || !shiftKey || ctrlKey || altKey || metaKey || this.fullScreen)
+      return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.scroll(key === "PageUp" ? "pageUp" : "pageDown");
+  }
+
+  // The system's own Copy, as in the Edit menu of macOS.
+  private copy(event: ClipboardEvent): void {
+    if (!this.selection) return;
+    event.preventDefault();
+    this.selectedText().then(copyText).catch(toastError);
+  }
+
+  private scrollToShare(share: number): void {
+    const { first, top } = this.scrollable;
+    this.prompt = undefined;
+    if (share >= 1 || compare(first, top) >= 0) this.scroller.follow();
+    else this.scroller.to({ line: first.line + Math.floor(share * (top.line - first.line)), cell: 0 });
+  }
+
+  private bringIntoView(place: Place): void {
+    const { cols, rows } = this.instance.xterm;
+    const cell = { from: place, to: { ...place, cell: place.cell + 1 } };
+    // The find bar covers a part of the first rows.
+    const inView = this.drawn.slice(3).some((row) => columnsOf(cell, row, cols));
+    if (!inView && !this.fullScreen) this.scroller.to(place, rows >> 1);
+  }
+
+  private marksOn(rows: ScreenRow[], live: ScreenRow[]): Mark[][] {
+    const { finder, selection, pointer } = this;
+    const { cols } = this.instance.xterm;
+    const matches = finder?.matches(rows) ?? [];
+    const cursor = this.cursorOn(live);
+    return rows.map((row) => {
+      const marks: Mark[] = [];
+      const add = (kind: Mark["kind"], columns: [number, number] | undefined) =>
+        columns && marks.push({ kind, from: columns[0], to: columns[1] });
+      for (const match of matches) add("match", columnsOf(match, row, cols));
+      add("selection", selection && selectedColumns(selection, row, cols));
+      add("found", finder?.found && columnsOf(finder.found, row, cols));
+      add("link", pointer.link && columnsOf(pointer.link, row, cols));
+      if (cursor && compare(cursor.row, row) === 0) marks.push(cursor.mark);
+      return marks;
     });
   }
 
-  private write(data: string | Uint8Array, written: () => void): void {
-    this.stall.began();
-    this.xterm.write(data, () => {
-      this.stall.finished();
-      if (!this.ended) written();
-    });
+  private cursorOn(live: ScreenRow[]): { row: Place; mark: Mark } | undefined {
+    const { xterm } = this.instance;
+    const buffer = xterm.buffer.active;
+    if (!xterm.modes.showCursor || !this.stream.ready) return undefined;
+    const focused = xterm.element?.classList.contains("focus");
+    const { shape, blinks } = cursorOf(xterm);
+    if (blinks && focused) {
+      const since = performance.now() - this.blinkFrom;
+      clearTimeout(this.drawTimer);
+      this.drawTimer = setTimeout(() => this.changed(), blinkMs - (since % blinkMs));
+      if (Math.floor(since / blinkMs) % 2 === 1) return undefined;
+    }
+    const from = Math.min(buffer.cursorX, xterm.cols - 1);
+    const width =
+      buffer
+        .getLine(buffer.baseY + buffer.cursorY)
+        ?.getCell(from)
+        ?.getWidth() || 1;
+    return { row: live[buffer.cursorY]!, mark: { kind: focused ? shape : "outline", from, to: from + width } };
   }
 
-  private guard(work: () => void): void {
+  private guard(work: () => unknown): void {
     if (this.ended) return;
     try {
       work();
     } catch (error) {
       this.fail("exception", error);
     }
-  }
-
-  private fail(reason: Reason, error?: unknown): void {
-    if (this.ended) return;
-    this.ended = true;
-    if (error !== undefined) reportError(error);
-    // xterm.js is still on the stack, and must not be disposed under itself.
-    queueMicrotask(() => this.owner.broke(reason));
   }
 }

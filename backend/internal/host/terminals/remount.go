@@ -19,14 +19,24 @@ const (
 	// maxPages bounds the page loads that one terminal remembers. The oldest makes way.
 	maxPages     = 64
 	maxPageBytes = 64
+
+	// A page may show a terminal quickShows times in a row, and after that once in showGap. A showing
+	// that comes sooner waits for its screen, for maxShowWait at most.
+	quickShows  = 20
+	showGap     = 100 * time.Millisecond
+	maxShowWait = time.Second
 )
 
 // pageLoad is what one load of the page has done with a terminal. It is not stored, which makes the
 // attach that follows a host restart free.
 type pageLoad struct {
-	at   time.Time
-	free bool // a remount was admitted, and its attach is still to come
+	at       time.Time // when it last did anything
+	attached time.Time // zero if a remount was admitted, and its attach is still to come
+	broken   bool      // its last remount was refused
+	nextShow time.Time // from when a showing need not wait
 }
+
+func (l pageLoad) attachedLately(now time.Time) bool { return now.Sub(l.attached).Abs() < reattachTime }
 
 func (l pageLoad) counts(now time.Time) bool { return now.Sub(l.at).Abs() < reattachTime }
 
@@ -43,8 +53,13 @@ func (s *Service) Remount(ctx context.Context, r api.RemountRequest) (api.Decisi
 			return api.Decision{}, err
 		}
 		d := s.remountLocked(t, r, caller.Of(ctx))
-		if d.Admitted && r.Page != "" {
-			s.notePageLocked(t, r.Page, true)
+		// A Retry may be for a view that is sound, which stays so if it is refused.
+		if r.Page != "" && (d.Admitted || r.Reason != api.ReasonRetry) {
+			load := s.pageLocked(t, r.Page)
+			load.broken = !d.Admitted
+			if d.Admitted {
+				load.attached = time.Time{}
+			}
 		}
 		return d, nil
 	})
@@ -92,22 +107,30 @@ func (s *Service) remountLocked(t *Terminal, r api.RemountRequest, by caller.Cal
 	return d
 }
 
-// admitPageLocked returns the refusal of a page's attach, if it is a remount that the budget refuses.
-func (s *Service) admitPageLocked(t *Terminal, page string) *api.Decision {
-	if load, known := t.pages[clip.To(page, maxPageBytes)]; known && !load.free && load.counts(s.state.Clock.Now()) {
-		r := api.RemountRequest{Generation: t.Generation, Reason: api.ReasonReattach}
-		if d := s.remountLocked(t, r, caller.Caller{}); !d.Admitted {
-			return &d
+// admitPageLocked returns the refusal of a page's attach, if it is a remount that the budget refuses;
+// or else how long its first frame must wait.
+func (s *Service) admitPageLocked(t *Terminal, page string, show bool) (wait time.Duration, refusal *api.Decision) {
+	load, now := s.pageLocked(t, page), s.state.Clock.Now()
+	if show && load.broken || !show && load.attachedLately(now) {
+		d := s.remountLocked(t, api.RemountRequest{Generation: t.Generation, Reason: api.ReasonReattach}, caller.Caller{})
+		if !d.Admitted {
+			load.broken = true
+			return 0, &d
 		}
 	}
-	s.notePageLocked(t, page, false)
-	return nil
+	load.attached, load.broken = now, false
+	if show {
+		wait = min(max(load.nextShow.Sub(now), -(quickShows-1)*showGap), maxShowWait)
+		load.nextShow = now.Add(wait + showGap)
+	}
+	return wait, nil
 }
 
-func (s *Service) notePageLocked(t *Terminal, page string, free bool) {
+// pageLocked returns what is known of a page load, which is then kept for another reattachTime.
+func (s *Service) pageLocked(t *Terminal, page string) *pageLoad {
 	page = clip.To(page, maxPageBytes)
 	if t.pages == nil {
-		t.pages = map[string]pageLoad{}
+		t.pages = map[string]*pageLoad{}
 	}
 	if _, known := t.pages[page]; !known && len(t.pages) >= maxPages {
 		oldest := ""
@@ -119,8 +142,12 @@ func (s *Service) notePageLocked(t *Terminal, page string, free bool) {
 		delete(t.pages, oldest)
 	}
 	now := s.state.Clock.Now()
-	t.pages[page] = pageLoad{now, free}
+	if t.pages[page] == nil {
+		t.pages[page] = &pageLoad{}
+	}
+	t.pages[page].at = now
 	s.state.SweepByLocked(now.Add(reattachTime))
+	return t.pages[page]
 }
 
 func (s *Service) sweepPagesLocked(now time.Time) (next time.Time) {

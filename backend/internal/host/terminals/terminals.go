@@ -42,7 +42,7 @@ type Terminal struct {
 	lastFolder string // where the system last said that the program was
 	nextFolder string // where it says that it has gone, until that has been looked at
 	following  bool   // followFolder is running
-	pages      map[string]pageLoad
+	pages      map[string]*pageLoad
 
 	latestRun atomic.Int64 // Run, for keys
 	spawning  atomic.Bool  // the keeper has been asked for the next run, and has not answered

@@ -2,6 +2,7 @@ package terminals
 
 import (
 	"context"
+	"time"
 
 	"berth/backend/api"
 	"berth/backend/internal/host/caller"
@@ -22,10 +23,17 @@ type View struct {
 	room     size // zero while it is hidden
 }
 
+// Attachment is who attaches and how. api.ViewPath explains each field.
+type Attachment struct {
+	Page       string
+	Safe, Show bool
+}
+
 // Attach adds a viewer. For a page that attached a moment ago this is a remount, and if the budget
 // refuses it, Attach returns the Decision and no View.
-func (s *Service) Attach(ref, page string, safe bool) (view *View, refusal *api.Decision, err error) {
+func (s *Service) Attach(ref string, a Attachment) (view *View, refusal *api.Decision, err error) {
 	var t *Terminal
+	var wait time.Duration
 	err = s.state.Try(func() (err error) {
 		if t, err = s.FindLocked(ref); err != nil {
 			return err
@@ -33,8 +41,8 @@ func (s *Service) Attach(ref, page string, safe bool) (view *View, refusal *api.
 		if s.viewers >= maxViewers {
 			return api.Errorf(api.CodeRefused, "there are %d viewers, which is the limit", maxViewers)
 		}
-		if page != "" && !safe {
-			refusal = s.admitPageLocked(t, page)
+		if a.Page != "" && !a.Safe {
+			wait, refusal = s.admitPageLocked(t, a.Page, a.Show)
 		}
 		if refusal == nil {
 			s.viewers++
@@ -44,7 +52,9 @@ func (s *Service) Attach(ref, page string, safe bool) (view *View, refusal *api.
 	if err != nil || refusal != nil {
 		return nil, refusal, err
 	}
-	return &View{Viewer: t.Term.View(safe), service: s, terminal: t}, nil, nil
+	view = &View{Viewer: t.Term.View(a.Safe), service: s, terminal: t}
+	view.Delay(wait)
+	return view, nil, nil
 }
 
 // Close removes the viewer. A view's disposal touches no history.

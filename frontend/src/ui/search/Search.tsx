@@ -5,10 +5,10 @@ import { CaseSensitive, Regex, Search as SearchIcon } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import type { Match, Terminal } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
-import { handOver } from "../../state/focus";
+import { handOver, selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { listTerminals, useTerminals } from "../../state/store";
-import { jumpToLine } from "../../terminal/jump";
+import { revealLine } from "../../terminal";
 import { Clipped, closeDialog, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
 import { keyOf, search, useQuery, useSearch, type Hits, type Query } from "./useSearch";
 
@@ -160,6 +160,7 @@ function Excerpt({ match: { text, start, end } }: { match: Match }) {
 
 function show(match: Match): void {
   closeDialog();
-  jumpToLine(match.terminal, match.row, match.text);
+  selectTerminal(match.terminal);
+  revealLine(match.terminal, match.number);
   if (match.row < 0) toast("That line is in the scrollback behind this full-screen program.");
 }

@@ -1,46 +1,22 @@
-import type { ISearchOptions, ISearchResultChangeEvent } from "@xterm/addon-search";
 import { CaseSensitive, ChevronDown, ChevronUp, Regex, X } from "lucide-react";
-import { useEffect, useState, type KeyboardEvent } from "react";
-import { focusTerminal } from "../../state/actions";
+import { useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { create } from "zustand";
+import type { Pattern } from "../../api/wire";
+import { focusTerminal } from "../../state/focus";
 import { usePage } from "../../state/store";
-import { token } from "../../terminal/look";
+import { maxCounted, type Finder, type Found } from "../../terminal/finder";
 import { useMount } from "../../terminal/mounts";
-import type { View } from "../../terminal/view";
 import { IconButton } from "../kit";
 
-/** The search addon counts no further. */
-const maxCounted = 1000;
+/** One query for all terminals, which is still there when the bar next opens. */
+const useQuery = create<Pattern>(() => ({ text: "", match_case: false, regex: false }));
 
-interface Query {
-  text: string;
-  caseSensitive: boolean;
-  regex: boolean;
-}
-
-function isValid({ text, regex }: Query): boolean {
-  try {
-    if (regex) new RegExp(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function options({ caseSensitive, regex }: Query): ISearchOptions {
-  const decorations = {
-    matchBackground: token("match"),
-    matchOverviewRuler: token("warning"),
-    activeMatchBorder: token("warning"),
-    activeMatchColorOverviewRuler: token("accent"),
-  };
-  return { caseSensitive, regex, decorations };
-}
-
-function summary(query: Query, { resultIndex, resultCount }: ISearchResultChangeEvent): string {
-  if (!query.text) return "";
-  if (!isValid(query)) return "Bad pattern";
-  if (resultCount >= maxCounted) return `${maxCounted}+`;
-  return resultCount === 0 ? "No match" : `${resultIndex + 1} of ${resultCount}`;
+function summary(found: Found | undefined, { regex }: Pattern): string {
+  if (!found) return "";
+  if ("problem" in found) return regex ? "Bad pattern" : "Not searched";
+  if (found.count >= maxCounted) return `${maxCounted}+`;
+  if (found.count === 0) return "No match";
+  return found.index === undefined ? `${found.count} found` : `${found.index} of ${found.count}`;
 }
 
 function close(): void {
@@ -51,53 +27,56 @@ function close(): void {
 /** Finds text in one terminal, from the newest output upwards. */
 export function FindBar({ id }: { id: string }) {
   const view = useMount(id, (mount) => mount?.view);
-  return view && <Finder view={view} />;
-}
-
-function Finder({ view }: { view: View }) {
-  const [query, setQuery] = useState<Query>({ text: "", caseSensitive: false, regex: false });
-  const [results, setResults] = useState({ resultIndex: -1, resultCount: 0 });
+  const query = useQuery();
+  const [found, setFound] = useState<Found>();
+  const finder = useRef<Finder>(undefined);
+  // A search starts with the change itself, not with the next render, so that Enter always finds it begun.
   useEffect(() => {
-    const listening = view.search.onDidChangeResults(setResults);
-    return () => listening.dispose();
+    const start = (pattern: Pattern) => {
+      finder.current?.end();
+      finder.current = pattern.text ? view?.find(pattern, setFound) : undefined;
+      finder.current?.step(-1);
+    };
+    start(useQuery.getState());
+    const stop = useQuery.subscribe(start);
+    return () => {
+      stop();
+      finder.current?.end();
+    };
   }, [view]);
-  useEffect(() => {
-    view.xterm.clearSelection();
-    if (query.text && isValid(query)) view.search.findPrevious(query.text, options(query));
-    return () => view.search.clearDecorations();
-  }, [view, query]);
 
-  const find = (way: "findPrevious" | "findNext") => isValid(query) && view.search[way](query.text, options(query));
+  const step = (way: -1 | 1) => finder.current?.step(way);
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Enter" && !event.nativeEvent.isComposing) find(event.shiftKey ? "findNext" : "findPrevious");
+    if (event.key === "Enter" && !event.nativeEvent.isComposing) step(event.shiftKey ? 1 : -1);
   };
   return (
     <div className="find" role="search" onKeyDown={(event) => event.key === "Escape" && close()}>
       <input
-        autoFocus
         aria-label="Find in terminal"
         placeholder="Find"
         spellCheck={false}
         value={query.text}
-        onChange={(event) => setQuery({ ...query, text: event.target.value })}
+        onChange={(event) => useQuery.setState({ text: event.target.value })}
         onFocus={(event) => event.target.select()}
         onKeyDown={onKeyDown}
       />
-      <output>{summary(query, results)}</output>
+      <output title={found && "problem" in found ? found.problem : undefined}>
+        {query.text && summary(found, query)}
+      </output>
       <IconButton
         icon={CaseSensitive}
         label="Match case"
-        aria-pressed={query.caseSensitive}
-        onClick={() => setQuery({ ...query, caseSensitive: !query.caseSensitive })}
+        aria-pressed={query.match_case}
+        onClick={() => useQuery.setState({ match_case: !query.match_case })}
       />
       <IconButton
         icon={Regex}
         label="Regular expression"
         aria-pressed={query.regex}
-        onClick={() => setQuery({ ...query, regex: !query.regex })}
+        onClick={() => useQuery.setState({ regex: !query.regex })}
       />
-      <IconButton icon={ChevronUp} label="Earlier match (Enter)" onClick={() => find("findPrevious")} />
-      <IconButton icon={ChevronDown} label="Later match (Shift+Enter)" onClick={() => find("findNext")} />
+      <IconButton icon={ChevronUp} label="Earlier match (Enter)" onClick={() => step(-1)} />
+      <IconButton icon={ChevronDown} label="Later match (Shift+Enter)" onClick={() => step(1)} />
       <IconButton icon={X} label="Close find" onClick={close} />
     </div>
   );

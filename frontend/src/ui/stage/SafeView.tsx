@@ -1,12 +1,8 @@
 import { RotateCw } from "lucide-react";
-import { useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { useLayoutEffect, useRef } from "react";
 import type { Reason, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
-import { usePage } from "../../state/store";
-import { Channel } from "../../terminal/channel";
-import { encodeKey, shiftEnter } from "../../terminal/keyboard";
-import { fontSize } from "../../terminal/look";
-import type { Trouble } from "../../terminal/mount";
+import { showSafeView, type Trouble } from "../../terminal";
 import { Banner, Button, useNow } from "../kit";
 
 const faults: Partial<Record<Reason, string>> = {
@@ -33,29 +29,11 @@ function Countdown({ until }: { until: number }) {
   );
 }
 
-/** The host's screen as plain text, still taking keys. It uses nothing of xterm.js, which is what broke. */
+/** What stands in for a view that may not be remounted yet. */
 export function SafeView({ terminal, trouble }: { terminal: Terminal; trouble: Trouble }) {
-  const { id } = terminal;
-  const [text, setText] = useState("");
-  const size = usePage(fontSize);
-  const channel = useRef<Channel>(null);
-  const keys = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => {
-    const opened = new Channel(id, () => ({ safe: "1" }), { message: (message) => setText(message.text ?? "") });
-    channel.current = opened;
-    return () => opened.close();
-  }, [id]);
-
-  const onKeyDown = (event: KeyboardEvent) => {
-    const bytes = event.nativeEvent.isComposing ? null : (shiftEnter(event, terminal) ?? encodeKey(event));
-    if (bytes === null) return;
-    event.preventDefault();
-    channel.current?.input(bytes);
-  };
-  const sendTyped = (field: HTMLTextAreaElement) => {
-    if (field.value) channel.current?.input(field.value);
-    field.value = "";
-  };
+  const { id, status } = terminal;
+  const holder = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => (holder.current ? showSafeView(id, holder.current) : undefined), [id]);
   const retry = (
     <Button icon={RotateCw} onClick={() => runCommand("terminal.remount", terminal)}>
       Retry
@@ -64,23 +42,11 @@ export function SafeView({ terminal, trouble }: { terminal: Terminal; trouble: T
   return (
     <div className="safe" data-safe-view>
       <Banner tone="warning" actions={retry}>
-        <strong>Safe view.</strong> {explain(trouble, terminal)} The program goes on, and takes your keys.{" "}
+        <strong>Safe view.</strong> {explain(trouble, terminal)}{" "}
+        {status === "running" && "The program goes on, and takes your keys. "}
         <Countdown until={trouble.retryAt} />
       </Banner>
-      <div className="safe-screen" onClick={() => getSelection()?.isCollapsed !== false && keys.current?.focus()}>
-        <pre style={{ fontSize: size }}>{text.trimEnd()}</pre>
-        <textarea
-          ref={keys}
-          className="sr-only"
-          aria-label="Terminal input"
-          autoCapitalize="off"
-          autoCorrect="off"
-          spellCheck={false}
-          onKeyDown={onKeyDown}
-          onInput={(event) => event.nativeEvent.isComposing || sendTyped(event.currentTarget)}
-          onCompositionEnd={(event) => sendTyped(event.currentTarget)}
-        />
-      </div>
+      <div className="safe-screen" ref={holder} />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { useDroppable } from "@dnd-kit/core";
+import { useDndContext, useDroppable } from "@dnd-kit/core";
 import { useLayoutEffect, useRef } from "react";
 import { desktop } from "../../api/desktop";
 import { pasteTransfer } from "../../commands/paste";
@@ -29,14 +29,13 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
   const finding = usePage((state) => state.finding === id);
   const trouble = useTrouble(id);
   const holder = useRef<HTMLDivElement>(null);
-  const { setNodeRef } = useDroppable({ id: `pane ${id}`, data: { kind: "pane", id } satisfies Target });
+  const dragging = useDndContext().active !== null;
   const dropSide = useDropSide(`pane ${id}`);
   useLayoutEffect(() => (holder.current ? showTerminal(id, holder.current) : undefined), [id]);
   if (!terminal) return null;
 
   return (
     <section
-      ref={setNodeRef}
       className={`pane pane-${place}`}
       aria-label={nameOf(terminal)}
       data-pane={id}
@@ -77,6 +76,13 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
         </CommandMenu>
         {finding && <FindBar id={id} />}
       </div>
+      {dragging && <DropArea id={id} />}
     </section>
   );
+}
+
+/** It is there only during a drag, as each new target makes every tab in the sidebar render again. */
+function DropArea({ id }: { id: string }) {
+  const { setNodeRef } = useDroppable({ id: `pane ${id}`, data: { kind: "pane", id } satisfies Target });
+  return <div className="pane-drop-area" ref={setNodeRef} />;
 }
