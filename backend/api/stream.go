@@ -48,7 +48,7 @@ const (
 	// ViewSnapshot (host): reset the terminal at Cols by Rows. The next Bytes of output draw it. It
 	// is the first message, and comes again for a viewer that fell behind and after a restart.
 	ViewSnapshot ViewType = "snapshot"
-	// ViewSize (host): the output from here on is for Cols by Rows.
+	// ViewSize (host): the terminal is now Cols by Rows, and a snapshot at that size follows.
 	ViewSize ViewType = "size"
 	// ViewText (host): the safe view's whole screen, in Text.
 	ViewText ViewType = "text"

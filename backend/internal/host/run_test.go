@@ -139,6 +139,10 @@ func TestAShellComesBackBelowItsOutputWithDefaultModes(t *testing.T) {
 	if text := r.read(shell); !strings.Contains(text[:strings.Index(text, "new:")], "old-2") {
 		t.Errorf("the old output is not above the new:\n%s", text)
 	}
+	r.RestartHost()
+	if _, below, _ := strings.Cut(r.read(shell), "old-2"); strings.Count(below, "── New shell") != 1 {
+		t.Errorf("below the old output there should be one line about the new shell:\n%s", below)
+	}
 	ansi := bt.Do(t, r.Client, api.OpRead, api.ReadRequest{Terminal: shell, ANSI: true}).Text
 	for _, mode := range []string{"1049", "1002", "?25l"} {
 		if strings.Contains(strings.ReplaceAll(ansi[strings.LastIndex(ansi, "new:"):], last, ""), mode) {

@@ -99,7 +99,9 @@ func TestViewerAgreesAcrossResizes(t *testing.T) {
 
 // hostState adds to describe what viewers don't share, or the oracle can't see.
 func hostState(s *Screen) string {
-	return fmt.Sprintf("%s\n%q\n%v %q\n%v", describe(s), s.Checkpoint(nil), s.Modes(), s.Title(), s.RowsAround(Place{}, 0, 1e6))
+	// A needless separator depends on where a line once wrapped. The rows show any that was needed.
+	checkpoint := strings.ReplaceAll(string(s.Checkpoint(nil)), separator, "")
+	return fmt.Sprintf("%s\n%q\n%v %q\n%v", describe(s), checkpoint, s.Modes(), s.Title(), s.RowsAround(Place{}, 0, 1e6))
 }
 
 // resumes checks that a checkpoint after some steps, and the rest, equal the whole.

@@ -9,8 +9,6 @@ package screen
 
 import (
 	"cmp"
-	"strings"
-	"unicode"
 )
 
 // Screen is one terminal's state. It is not safe for concurrent use.
@@ -195,13 +193,6 @@ func (s *Screen) EndRun() {
 		}
 	}
 	s.lines[s.y].reset(0)
-	s.endCommand()
-}
-
-// Note prints a dim line of Berth's own, after EndRun. Viewers need a new snapshot afterwards.
-func (s *Screen) Note(text string) {
-	printable := strings.Map(func(c rune) rune { return pick(unicode.IsControl(c), ' ', c) }, text)
-	s.Write([]byte("\x1b[2m"+printable+"\x1b[m\r\n"), nil)
 	s.endCommand()
 }
 

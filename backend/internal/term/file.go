@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"berth/backend/internal/screen"
 )
 
 const (
@@ -61,7 +63,9 @@ func (t *Term) markLocked(payload []byte) record {
 }
 
 // keepLocked appends to the file. When it returns, a crash of the host can't lose payload.
-func (t *Term) keepLocked(payload []byte) {
+func (t *Term) keepLocked(payload []byte) { t.keepRecordLocked(t.markLocked(payload)) }
+
+func (t *Term) keepRecordLocked(r record) {
 	o := &t.file
 	if !o.keeping || !t.openFileLocked() {
 		return
@@ -69,7 +73,7 @@ func (t *Term) keepLocked(payload []byte) {
 	defer t.restFileLocked()
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
-	*buf = t.markLocked(payload).appendTo((*buf)[:0])
+	*buf = r.appendTo((*buf)[:0])
 	err := appendWhole(o.f, &o.size, *buf)
 	if err == nil && o.next != nil {
 		err = appendWhole(o.next, &o.nextSize, *buf)
@@ -188,12 +192,14 @@ func (t *Term) flushFile() {
 	t.restFileLocked()
 }
 
-func (t *Term) checkpointLocked() []byte {
+func (t *Term) checkpointLocked() []byte { return checkpointOf(t.screen, t.markLocked(nil)) }
+
+// checkpointOf returns the records that bring a new screen to where s is, which r marks.
+func checkpointOf(s *screen.Screen, r record) []byte {
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
-	*buf = t.screen.Checkpoint((*buf)[:0])
-	r := t.markLocked(*buf)
-	r.checkpoint = true
+	*buf = s.Checkpoint((*buf)[:0])
+	r.payload, r.checkpoint = *buf, true
 	return r.appendTo(make([]byte, 0, len(*buf)+(len(*buf)/maxRecord+1)*headerSize))
 }
 
@@ -239,8 +245,9 @@ func (t *Term) compactLocked() {
 		return
 	}
 	o.rewriting, o.resizes = true, 0
-	records, cut := t.checkpointLocked(), o.size
+	frozen, mark, cut := t.screen.Freeze(), t.markLocked(nil), o.size
 	t.work.Go(func() {
+		records := checkpointOf(frozen, mark)
 		f, err := draft(o.path, records)
 		t.mu.Lock()
 		defer t.mu.Unlock()

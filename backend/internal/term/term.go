@@ -62,6 +62,7 @@ type Term struct {
 	at         position
 	held       position     // from where the keeper can send the present run
 	spawned    bool         // that run is new, whatever the file says
+	heading    []byte       // to print above that run
 	link       *keeper.Link // nil unless the keeper holds a run
 	id         int64
 	stream     *keeper.Stream // nil between runs
@@ -107,9 +108,19 @@ func (t *Term) lock() {
 			t.screen.EndRun()
 		}
 		t.at = position{run: t.held.run}
-		t.keepLocked(nil)
+		t.screen.Write(t.heading, nil)
+		r := t.markLocked(t.heading)
+		r.checkpoint, t.heading = t.heading != nil, nil
+		t.keepRecordLocked(r)
 		t.redraw()
 	}
+}
+
+// Head puts a dim line of Berth's own above the run that is followed next.
+func (t *Term) Head(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.heading = []byte("\x1b[2m" + text + "\x1b[m\r\n")
 }
 
 // Follow takes a run's output from the keeper, from where the screen left off. A run that was
@@ -282,6 +293,13 @@ func (t *Term) Screen(f func(*screen.Screen)) {
 	f(t.screen)
 }
 
+// Frozen returns a copy of the screen for a long read, which then holds up no output.
+func (t *Term) Frozen() *screen.Screen {
+	t.lock()
+	defer t.mu.Unlock()
+	return t.screen.Freeze()
+}
+
 // Resize reflows the screen. The caller resizes the PTY.
 func (t *Term) Resize(cols, rows int) {
 	t.lock()
@@ -293,13 +311,11 @@ func (t *Term) resizeLocked(cols, rows int) {
 	if c, r := t.screen.Size(); c == cols && r == rows {
 		return
 	}
-	redraw := t.screen.Resize(cols, rows)
+	t.screen.Resize(cols, rows)
 	for v := range t.viewers {
-		v.resized(cols, rows)
+		v.resized = !v.safe && !v.screenOnly && (v.resized || !v.stale)
 	}
-	if redraw {
-		t.redraw()
-	}
+	t.redraw()
 	t.file.resizes++
 	t.keepLocked(nil)
 }

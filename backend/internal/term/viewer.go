@@ -43,6 +43,7 @@ type Viewer struct {
 	extent     api.Extent // that it was last sent
 	notBefore  time.Time  // it gets nothing until then
 
+	resized  bool // it is owed a ViewSize
 	frames   []Frame
 	backlog  int
 	undrawn  int
@@ -147,17 +148,6 @@ func (v *Viewer) push(output []byte) {
 	}
 }
 
-// messageCost is what a message counts for in the backlog.
-const messageCost = 1 << 10
-
-func (v *Viewer) resized(cols, rows int) {
-	if v.screenOnly {
-		v.invalidate()
-	} else if v.admit(messageCost) {
-		v.frames = append(v.frames, Frame{Message: &api.ViewMessage{Type: api.ViewSize, Cols: cols, Rows: rows}})
-	}
-}
-
 // Next waits for the next Frame. Output is cut only between whole characters and sequences.
 func (v *Viewer) Next(ctx context.Context) (Frame, error) {
 	for {
@@ -195,6 +185,9 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 	case v.undrawn >= maxUndrawn:
 	case v.stale && time.Now().Before(v.notBefore):
 		rest = max(time.Until(v.notBefore), time.Millisecond)
+	case v.resized:
+		v.resized = false
+		f.Message = &api.ViewMessage{Type: api.ViewSize, Cols: cols, Rows: rows}
 	case v.stale && v.safe && since < textFrame:
 		rest = textFrame - since
 	case v.stale && flooded && since < floodFrame:
@@ -221,9 +214,6 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 		f, v.frames[0] = v.frames[0], Frame{}
 		v.frames = v.frames[1:]
 		v.backlog -= len(f.Output)
-		if f.Message != nil {
-			v.backlog -= messageCost
-		}
 		if extent := f.extent; extent != v.extent {
 			v.extent = extent
 			f.Message = &api.ViewMessage{Type: api.ViewExtent, Bytes: len(f.Output), Extent: &extent}

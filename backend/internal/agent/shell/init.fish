@@ -9,3 +9,16 @@ for agent in @AGENTS@
     end
 end
 set -e agent
+
+# These mark each prompt and command for the terminal (OSC 133), which fish does itself from version 4.
+if string match -qr '^[23]\.' $version
+    function _berth_mark_prompt --on-event fish_prompt
+        printf '\e]133;A;aid=berth\a'
+    end
+    function _berth_mark_command --on-event fish_preexec
+        printf '\e]133;C;aid=berth\a'
+    end
+    function _berth_mark_end --on-event fish_postexec
+        printf '\e]133;D;%s;aid=berth\a' $status
+    end
+end

@@ -1,5 +1,5 @@
-// Package scrollback reads what terminals have printed. It holds nothing, and a read holds up only
-// the terminal that it reads.
+// Package scrollback reads what terminals have printed. It holds nothing, and a long read is of a
+// copy, so that it holds up no output.
 package scrollback
 
 import (
@@ -27,16 +27,14 @@ func (s *Service) Read(_ context.Context, r api.ReadRequest) (text api.Text, err
 	if err != nil {
 		return text, err
 	}
-	t.Term.Screen(func(screen *screen.Screen) {
-		switch {
-		case r.ANSI:
-			text.Text = string(screen.Snapshot(nil, true))
-		case r.All:
-			text.Text = screen.Text(true)
-		default:
-			text.Text = strings.Join(screen.Rows(), "\n") + "\n"
-		}
-	})
+	switch {
+	case r.ANSI:
+		text.Text = string(t.Term.Frozen().Snapshot(nil, true))
+	case r.All:
+		text.Text = t.Term.Frozen().Text(true)
+	default:
+		t.Term.Screen(func(screen *screen.Screen) { text.Text = strings.Join(screen.Rows(), "\n") + "\n" })
+	}
 	// A terminal that was closed first has loaded nothing.
 	return text, s.state.Try(func() error { return s.terminals.StillThereLocked(t) })
 }

@@ -52,8 +52,7 @@ func (s *Service) Search(ctx context.Context, r api.SearchRequest) (api.SearchRe
 				if i >= len(all) {
 					return
 				}
-				var lines []screen.Match
-				all[i].Term.Screen(func(screen *screen.Screen) { lines = screen.Search(matcher, 0) })
+				lines := all[i].Term.Frozen().Search(matcher, 0)
 				if r.Newest > 0 && len(lines) > r.Newest {
 					lines = lines[len(lines)-r.Newest:]
 					skipped.Store(true)

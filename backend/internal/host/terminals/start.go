@@ -34,6 +34,7 @@ type Start struct {
 // start begins a terminal's next run. The caller has set t.changing, and start clears it.
 func (s *Service) start(t *Terminal, how Start) error {
 	program, wiring, dir, err := s.spawn(t, how)
+	restored := false
 	err = s.state.Try(func() error {
 		t.changing = false
 		defer t.spawning.Store(false)
@@ -45,6 +46,7 @@ func (s *Service) start(t *Terminal, how Start) error {
 		case t.closed:
 			return s.StillThereLocked(t) // finishClose ends the program
 		}
+		restored = t.Shell && t.Status == api.StatusStopped
 		t.beginLocked(program)
 		s.leftStoppedLocked(t)
 		t.Cwd, t.Title, t.Modes, t.nextFolder = dir, "", screen.Modes{}, ""
@@ -60,10 +62,14 @@ func (s *Service) start(t *Terminal, how Start) error {
 		wiring.BeganLocked()
 		return nil
 	})
-	if err == nil {
-		t.Term.Follow(s.link, program, true)
+	if err != nil {
+		return err
 	}
-	return err
+	if restored {
+		t.Term.Head("── New shell, " + s.state.Clock.Now().Format("2 Jan 15:04") + ". The output above is from before the stop. ──")
+	}
+	t.Term.Follow(s.link, program, true)
+	return nil
 }
 
 // spawn has the keeper start the program, and returns the folder that it started in.

@@ -1,11 +1,9 @@
 package api
 
-// Operations on projects, worktrees, changes and files.
+// Operations on repositories and worktrees.
 const (
 	// OpProject describes the project that a folder belongs to.
-	OpProject Op[FolderRef, Project] = "project.show"
-	// OpFolders lists the folders whose paths begin with a partly typed one.
-	OpFolders   Op[FolderRef, []string]   = "folder.complete"
+	OpProject   Op[FolderRef, Project]    = "project.show"
 	OpWorktrees Op[FolderRef, []Worktree] = "worktree.list"
 	// OpRemoveWorktree gives a refusal as a Removal, not as an Error.
 	OpRemoveWorktree Op[RemoveWorktreeRequest, Removal] = "worktree.remove"
@@ -13,22 +11,15 @@ const (
 	OpDiff           Op[DiffRequest, Diff]              = "changes.diff"
 	// OpRefreshGit has TopicGit brought up to date with changes made outside any terminal.
 	OpRefreshGit Op[None, None] = "git.refresh"
-	// OpOpenFile shows a file in the user's editor. It never runs the file.
-	OpOpenFile Op[OpenFileRequest, OpenedFile] = "file.open"
 )
 
-// Topics of the work in repositories.
+// Topics of repositories and worktrees.
 const (
 	// TopicGit has an entry, by id, for each terminal whose folder is in a repository.
 	TopicGit Topic[map[string]GitStatus] = "git"
 	// TopicGitWork lists the worktrees that are being made or removed.
 	TopicGitWork Topic[[]GitWork] = "git.work"
 )
-
-// FolderRef names a folder by its absolute path, which may begin with "~".
-type FolderRef struct {
-	Folder string `json:"folder"`
-}
 
 // Project is what a new agent needs to know of a folder.
 type Project struct {
@@ -166,19 +157,4 @@ type DiffRequest struct {
 type Diff struct {
 	Hunks   string   `json:"hunks"`
 	Omitted Omission `json:"omitted,omitempty"`
-}
-
-// OpenFileRequest names a place in a file.
-type OpenFileRequest struct {
-	Terminal string `json:"terminal,omitempty"` // whose folder a relative Path starts from
-	Path     string `json:"path"`
-	Line     int    `json:"line,omitempty"`
-	Column   int    `json:"column,omitempty"`
-	Check    bool   `json:"check,omitempty"` // only find the file
-}
-
-// OpenedFile is the file that was found.
-type OpenedFile struct {
-	Path     string `json:"path"`
-	Terminal string `json:"terminal,omitempty"` // the new terminal, if the editor needed one
 }

@@ -8,7 +8,6 @@ const (
 	OpList    Op[None, []Terminal]        = "terminal.list"
 	OpShow    Op[Ref, Terminal]           = "terminal.show"
 	OpSend    Op[SendRequest, None]       = "terminal.send"
-	OpRead    Op[ReadRequest, Text]       = "terminal.read"
 	OpWait    Op[WaitRequest, Terminal]   = "terminal.wait"
 	OpResize  Op[ResizeRequest, None]     = "terminal.resize"
 	OpRename  Op[RenameRequest, Terminal] = "terminal.rename"
@@ -31,26 +30,6 @@ const (
 	StatusExited  Status = "exited"
 	StatusStopped Status = "stopped" // ended with the machine or the keeper
 )
-
-// State is what the program in a terminal is doing.
-type State string
-
-// The states of a terminal.
-const (
-	StateIdle    State = "idle"
-	StateWorking State = "working"
-	StateWaiting State = "waiting"
-	StateDone    State = "done" // until it is seen
-)
-
-// Check says that s is none of the states, if it is none.
-func (s State) Check() error {
-	switch s {
-	case StateIdle, StateWorking, StateWaiting, StateDone:
-		return nil
-	}
-	return Errorf(CodeInvalid, "%.40q is no state: use working, waiting, done or idle", s)
-}
 
 // Terminal is a row, with what the host knows of its program.
 type Terminal struct {
@@ -79,12 +58,6 @@ type Terminal struct {
 	KittyKeyboard bool    `json:"kitty_keyboard,omitempty"`
 	Budgets       Budgets `json:"budgets"`
 	Activity
-}
-
-// Budgets are the two budgets that hang off a row.
-type Budgets struct {
-	View    Budget `json:"view"`
-	Process Budget `json:"process"`
 }
 
 // Ref names a terminal by its id, or by its name where that is unique.
@@ -117,18 +90,6 @@ type SendRequest struct {
 	Data     []byte `json:"data,omitempty"`
 	Paste    bool   `json:"paste,omitempty"` // bracketed, if the program asked for that
 	Enter    bool   `json:"enter,omitempty"`
-}
-
-// ReadRequest asks for a terminal's screen.
-type ReadRequest struct {
-	Terminal string `json:"terminal"`
-	All      bool   `json:"all,omitempty"`  // scrollback first, soft wraps joined
-	ANSI     bool   `json:"ansi,omitempty"` // the snapshot that a new viewer gets
-}
-
-// Text is a piece of text.
-type Text struct {
-	Text string `json:"text"`
 }
 
 // WaitRequest waits for exactly one of Exit, Text and State.

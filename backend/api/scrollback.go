@@ -1,42 +1,30 @@
 package api
 
-// Operations behind the page's panels.
+// Operations on what terminals have printed.
 const (
-	// OpPageError puts an uncaught error of the page in the journal, as a crash of the part "page".
-	OpPageError Op[PageError, None] = "page.error"
-	// OpSavePaste saves a pasted image, so that its path can be typed to a program.
-	OpSavePaste Op[Paste, SavedPaste] = "paste.save"
+	OpRead Op[ReadRequest, Text] = "terminal.read"
 	// OpSearch looks through every terminal's scrollback and screen.
 	OpSearch Op[SearchRequest, SearchResult] = "terminal.search"
 	// OpTiles gives terminals' screens as text. It attaches no viewer and charges no budget.
 	OpTiles Op[TilesRequest, []Tile] = "terminal.tiles"
-	// OpBundle builds the diagnostics bundle, for a browser to download.
-	OpBundle Op[None, Bundle] = "diagnostics.bundle"
 )
 
-// Limits of the panels' operations.
+// Limits on what terminals have printed.
 const (
-	MaxPasteBytes    = 10 << 20
 	MaxSearchBytes   = 4096
 	MaxSearchMatches = 100000
 )
 
-// PageError is a JavaScript error that nothing caught.
-type PageError struct {
-	Name    string `json:"name,omitempty"` // such as TypeError
-	Message string `json:"message,omitempty"`
-	Stack   string `json:"stack,omitempty"`
-	Repeats int    `json:"repeats,omitempty"` // how many more like it there were
+// ReadRequest asks for a terminal's screen.
+type ReadRequest struct {
+	Terminal string `json:"terminal"`
+	All      bool   `json:"all,omitempty"`  // scrollback first, soft wraps joined
+	ANSI     bool   `json:"ansi,omitempty"` // the snapshot that a new viewer gets
 }
 
-// Paste is a PNG, JPEG, GIF, WebP or BMP image.
-type Paste struct {
-	Data []byte `json:"data"`
-}
-
-// SavedPaste is where a Paste was saved.
-type SavedPaste struct {
-	Path string `json:"path"`
+// Text is a piece of text.
+type Text struct {
+	Text string `json:"text"`
 }
 
 // SearchRequest looks for Text, which is literal unless Regex is set.
@@ -80,10 +68,4 @@ type Tile struct {
 	Terminal string   `json:"terminal"`
 	Stamp    string   `json:"stamp"`
 	Rows     []string `json:"rows"`
-}
-
-// Bundle is a zip file, and a name to save it under.
-type Bundle struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
 }

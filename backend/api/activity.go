@@ -1,0 +1,116 @@
+package api
+
+import "time"
+
+// Operations on agents and their state.
+const (
+	// OpAgents lists the agents that Berth knows, found on this machine or not.
+	OpAgents Op[None, []Agent] = "agent.list"
+	// OpSetUpAgent records the user's answer about Berth's own files in an agent's folder.
+	OpSetUpAgent Op[SetupRequest, Agent] = "agent.setup"
+	// OpSetState is a program's report of its own state.
+	OpSetState Op[StateRequest, None] = "agent.state"
+	// OpSeen says that a person is looking at a terminal: done becomes idle, its alerts go, and an
+	// agent that hides its own permission prompt behind a card shows it.
+	OpSeen Op[Ref, None] = "agent.seen"
+	// OpResume starts a Resumable terminal's agent in the conversation that it had.
+	OpResume Op[Ref, Terminal] = "agent.resume"
+	// OpResumeAll resumes every Resumable terminal that is stopped, or whose shell came back
+	// without its agent. One failure does not stop the rest.
+	OpResumeAll Op[None, []Resumed] = "agent.resume_all"
+	// OpClaimAlerts takes the alerts that no window has taken. Each is handed out once.
+	OpClaimAlerts Op[ClaimRequest, []Alert] = "alert.claim"
+)
+
+// Topics of agents and their state.
+const (
+	// TopicAlerts is how many alerts wait for OpClaimAlerts.
+	TopicAlerts Topic[int] = "alerts"
+)
+
+// State is what the program in a terminal is doing.
+type State string
+
+// The states of a terminal.
+const (
+	StateIdle    State = "idle"
+	StateWorking State = "working"
+	StateWaiting State = "waiting"
+	StateDone    State = "done" // until it is seen
+)
+
+// Check says that s is none of the states, if it is none.
+func (s State) Check() error {
+	switch s {
+	case StateIdle, StateWorking, StateWaiting, StateDone:
+		return nil
+	}
+	return Errorf(CodeInvalid, "%.40q is no state: use working, waiting, done or idle", s)
+}
+
+// Activity is what a terminal's program is doing, and how Berth knows.
+type Activity struct {
+	Agent       string    `json:"agent"` // "" for a program that is no agent
+	State       State     `json:"state"`
+	StateSince  time.Time `json:"state_since"`
+	StateSource string    `json:"state_source"` // how Berth knows, for a person to read
+	// Foreground names the command that a shell is running now, if it is running one.
+	Foreground string `json:"foreground,omitempty"`
+	// Resumable names the agent whose conversation OpResume would bring back here.
+	Resumable string `json:"resumable,omitempty"`
+	// NeedsSetup is set while the agent runs without hooks because its Setup is SetupUnasked.
+	NeedsSetup bool `json:"needs_setup,omitempty"`
+}
+
+// Setup is where Berth stands with the files that an agent needs in its own folder.
+type Setup string
+
+// The values of Setup.
+const (
+	SetupUnneeded  Setup = "unneeded" // the agent is wired up for each launch
+	SetupUnasked   Setup = "unasked"
+	SetupInstalled Setup = "installed"
+	SetupDeclined  Setup = "declined"
+)
+
+// Agent is a kind of coding agent.
+type Agent struct {
+	Name  string   `json:"name"`  // for NewRequest.Agent
+	Title string   `json:"title"` // for a person
+	Path  string   `json:"path"`  // "" if it is not on this machine
+	Setup Setup    `json:"setup"`
+	Files []string `json:"files"` // what setting it up writes; they do nothing outside Berth
+}
+
+// SetupRequest writes an agent's Files, or else removes them and declines. It applies from the
+// agent's next launch.
+type SetupRequest struct {
+	Agent   string `json:"agent"`
+	Install bool   `json:"install"`
+}
+
+// StateRequest reports the state of From, which is by default the caller's terminal.
+type StateRequest struct {
+	From  string `json:"from,omitempty"`
+	State State  `json:"state"`
+}
+
+// Resumed is what became of one terminal in OpResumeAll.
+type Resumed struct {
+	Terminal string `json:"terminal"`
+	Error    string `json:"error,omitempty"`
+}
+
+// ClaimRequest names the terminals that the user has in view. Their alerts are dropped.
+type ClaimRequest struct {
+	InView []string `json:"in_view,omitempty"`
+}
+
+// Alert is one event that deserves a notification: a terminal began to wait, or is done.
+type Alert struct {
+	Terminal string    `json:"terminal"`
+	State    State     `json:"state"`
+	Title    string    `json:"title"`
+	Text     string    `json:"text"` // one short line, without control characters
+	At       time.Time `json:"at"`
+}

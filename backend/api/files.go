@@ -1,0 +1,46 @@
+package api
+
+// Operations on files and folders.
+const (
+	// OpSavePaste saves a pasted image, so that its path can be typed to a program.
+	OpSavePaste Op[Paste, SavedPaste] = "paste.save"
+	// OpFolders lists the folders whose paths begin with a partly typed one.
+	OpFolders Op[FolderRef, []string] = "folder.complete"
+	// OpOpenFile shows a file in the user's editor. It never runs the file.
+	OpOpenFile Op[OpenFileRequest, OpenedFile] = "file.open"
+)
+
+// Limits on files and folders.
+const (
+	MaxPasteBytes = 10 << 20
+)
+
+// Paste is a PNG, JPEG, GIF, WebP or BMP image.
+type Paste struct {
+	Data []byte `json:"data"`
+}
+
+// SavedPaste is where a Paste was saved.
+type SavedPaste struct {
+	Path string `json:"path"`
+}
+
+// FolderRef names a folder by its absolute path, which may begin with "~".
+type FolderRef struct {
+	Folder string `json:"folder"`
+}
+
+// OpenFileRequest names a place in a file.
+type OpenFileRequest struct {
+	Terminal string `json:"terminal,omitempty"` // whose folder a relative Path starts from
+	Path     string `json:"path"`
+	Line     int    `json:"line,omitempty"`
+	Column   int    `json:"column,omitempty"`
+	Check    bool   `json:"check,omitempty"` // only find the file
+}
+
+// OpenedFile is the file that was found.
+type OpenedFile struct {
+	Path     string `json:"path"`
+	Terminal string `json:"terminal,omitempty"` // the new terminal, if the editor needed one
+}

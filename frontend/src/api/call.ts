@@ -1,4 +1,0 @@
-import { host } from "./link";
-
-export { ApiError, messageOf } from "./link";
-export const call = host.call.bind(host);

@@ -1,1 +1,0 @@
-export { focusTerminal, selectTerminal, togglePanel } from "./focus";
