@@ -42,6 +42,20 @@ func TestWindowLeavesProgramsTheirKeys(t *testing.T) {
 	}
 }
 
+func TestDeadKeysTypeEachLetterOnce(t *testing.T) {
+	r := newRig(t, "")
+	_, shell := r.open()
+	r.enter(`clear; echo rea''dy; cat >/dev/null`)
+	r.berth("wait", shell.ID, "--text", "ready", "--timeout", patience.String())
+	r.run("setxkbmap", "de")
+	const oUmlaut, acute = "47", "21" // key codes
+	r.keys(oUmlaut, "space", acute, "e", "space", acute, "a", "x", "Return")
+	r.berth("wait", shell.ID, "--text", "x", "--timeout", patience.String())
+	if got := r.berth("read", shell.ID); got != "ready\nö é áx" {
+		t.Errorf("the program got %q", got)
+	}
+}
+
 // WebKit, unlike Chromium, follows an Esc with a keypress, by when the terminal has the focus again.
 func TestEscThatClosesSomethingReachesNoProgram(t *testing.T) {
 	r := newRig(t, "")

@@ -57,6 +57,8 @@ export function openWith(xterm: Terminal, parent: HTMLElement, drawer: Drawer): 
   };
   core.onWillOpen(() => core._renderService.setRenderer(renderer));
   xterm.open(parent);
+  // Its style sheet colours only its scrollbar. To move one makes WebKit restyle the page and decode its fonts again.
+  parent.querySelector("style")?.remove();
   // It would learn a frame late that it is back on screen.
   core._renderService._handleIntersectionChange = nothing;
   // It would move its scrollbar for every new line, which costs more than parsing the line.

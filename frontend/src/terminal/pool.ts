@@ -6,6 +6,7 @@ import { reportError } from "../api/errors";
 import type { Reason } from "../api/wire";
 import { usePage } from "../state/store";
 import { fromCSS } from "./colors";
+import { installComposer } from "./composer";
 import { installEmulation } from "./emulation";
 import { catchParseErrors, openWith } from "./internals";
 import { installKeys } from "./keyboard";
@@ -66,6 +67,7 @@ export class Instance {
     openWith(xterm, element, { cell: () => this.cell, draw: () => this.borrower?.draw() });
     catchParseErrors(xterm, (error) => this.borrower?.fail("exception", error));
     installKeys(xterm, () => this.borrower?.terminal ?? "");
+    installComposer(xterm, element);
     xterm.element?.append(painter.canvas);
     painter.canvas.addEventListener("contextrestored", () => {
       painter.restyle(lookOf(xterm));

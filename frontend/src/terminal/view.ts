@@ -67,6 +67,9 @@ export class View implements TerminalView {
   private readonly shownAt = performance.now();
   private wasFullScreen: boolean | undefined;
   private fault: Reason | undefined;
+  /** The next output is the first screen, or the answer to a key. */
+  private awaited = true;
+  private leaving = false;
   private ended = false;
 
   constructor(
@@ -260,7 +263,7 @@ export class View implements TerminalView {
 
   draw(): void {
     const { stream, instance, scroller } = this;
-    if (this.ended || stream.writing) return;
+    if (this.ended || this.leaving || stream.writing) return;
     const { xterm, painter } = instance;
     try {
       const live = liveRows(xterm, stream.extent.top);
@@ -284,8 +287,9 @@ export class View implements TerminalView {
     this.guard(
       () => xterm.element?.classList.contains("focus") && xterm.textarea?.dispatchEvent(new FocusEvent("blur")),
     );
-    // The next terminal's first keys must not be encoded in this one's modes.
+    // The next terminal's first keys must not be encoded in this one's modes. The blank is not drawn.
     let cleared = false;
+    this.leaving = true;
     this.guard(() => writeNow(xterm, reset, () => (cleared = true)));
     const fault = this.fault ?? (cleared ? undefined : "write-stalled");
     this.stop();
@@ -345,6 +349,11 @@ export class View implements TerminalView {
     if (snapshot) this.reveal();
     this.blinkFrom = performance.now();
     this.changed();
+    // What the person is waiting for does not wait for the next frame.
+    if (this.awaited && !this.instance.xterm.modes.synchronizedOutputMode) {
+      this.awaited = false;
+      this.draw();
+    }
   }
 
   private input(text: string): void {
@@ -355,6 +364,7 @@ export class View implements TerminalView {
       this.focusReport = text;
     } else if (!isReport(text)) {
       this.prompt = undefined;
+      this.awaited = true;
       this.scroller.follow();
       if (this.selection) this.select(undefined);
     }
