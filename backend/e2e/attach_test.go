@@ -136,7 +136,7 @@ func TestAttachFollowsSizesAndHosts(t *testing.T) {
 	o.shows("first is 20 90")
 
 	o.look(func(s *screen.Screen) { s.Resize(70, 15) })
-	_ = o.process.Resize(70, 15)
+	_ = o.process.Resize(70, 15, pty.Cell{})
 	berthtest.Eventually(t, "the size follows", func() bool { return berthtest.JSON[api.Terminal](b, "show", id).Cols == 70 })
 
 	// Another viewer takes the size, and typing here takes it back.

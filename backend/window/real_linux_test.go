@@ -96,7 +96,7 @@ func TestAMaximisedWindowComesBackSoAfterALogout(t *testing.T) {
 		return strings.Contains(r.run("xdotool", "getwindowgeometry", r.focused("Berth")), "1280x")
 	}
 	// A double click on the title bar, just above the menus.
-	r.run("xdotool", "mousemove", "640", "18", "click", "--repeat", "2", "--delay", "50", "1")
+	r.run("xdotool", "mousemove", "--window", r.focused("Berth"), "--", "600", "-8", "click", "--repeat", "2", "--delay", "50", "1")
 	r.until("the window to keep that it is maximised", func() bool {
 		look, _ := os.ReadFile(filepath.Join(r.dir, "window", "look.json"))
 		return strings.Contains(string(look), `"maximised":true`)

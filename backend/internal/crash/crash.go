@@ -7,7 +7,6 @@
 package crash
 
 import (
-	"berth/backend/api"
 	"context"
 	"fmt"
 	"io"
@@ -17,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"berth/backend/api"
 
 	"github.com/gofrs/flock"
 )

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -63,6 +65,20 @@ func TestAPageThatShowsInALoopIsPaced(t *testing.T) {
 	if _, m := r.attach(id, showing); m.Type != api.ViewSnapshot || r.show(id).Budgets.View.Used != 0 {
 		t.Errorf("a showing that waited got %s, with %d remounts used", m.Type, r.show(id).Budgets.View.Used)
 	}
+}
+
+func TestAProgramIsToldItsSizeInPixels(t *testing.T) {
+	if _, err := exec.LookPath("perl"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("this asks Linux for the size, through perl")
+	}
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, `read _; perl -e 'ioctl STDIN, 0x5413, $_ = "x" x 8; print join ",", unpack "S4"'; cat`).ID
+	v, _ := r.attach(id, showing)
+	(&mirror{t: t, view: v}).send(api.ViewMessage{Type: api.ViewUse, Cols: 50, Rows: 10, CellWidth: 7, CellHeight: 15})
+	bt.Eventually(t, "the viewer is in use", func() bool { return r.show(id).Cols == 50 })
+	bt.Do(t, r.Client, api.OpResize, api.ResizeRequest{Terminal: id, Cols: 60, Rows: 20})
+	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Enter: true})
+	bt.WaitText(t, r.Client, id, "20,60,420,300")
 }
 
 func (m *mirror) ask(q api.Question) (*api.Answer, string) {

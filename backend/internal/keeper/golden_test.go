@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/pty"
 )
 
 func TestTheFrameFormatIsFrozen(t *testing.T) {
@@ -72,7 +73,8 @@ func TestEveryFrameOfTheHostIsFrozen(t *testing.T) {
 		{w, func() { s.Ack(0) }, golden{37, 7, 5, ""}},
 		{oldWire, func() { _ = old.Type(7, api.Keys{Run: 2, Data: []byte("k")}) }, golden{38, 7, 1, "k"}},
 		{w, func() { s.Reply(6, []byte("r")) }, golden{39, 7, 6, "r"}},
-		{w, func() { l.Resize(7, 2, 3) }, golden{40, 7, 0x20003, ""}},
+		{w, func() { l.Resize(7, 2, 3, pty.Cell{}) }, golden{40, 7, 0x20003, ""}},
+		{w, func() { l.Resize(7, 2, 3, pty.Cell{Width: 4, Height: 5}) }, golden{40, 7, 0x4000500020003, ""}},
 		{w, func() { l.SetMeta(7, []byte("m")) }, golden{41, 7, 0, "m"}},
 		{w, func() { _ = l.HandOver(7, []byte("h")) }, golden{41, 7, 0, "m\x00handover1\x00h"}},
 		{w, func() { l.End(7) }, golden{42, 7, 0, ""}},

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/pty"
 )
 
 // Keeper holds programs for one host after another.
@@ -166,7 +167,8 @@ func (k *Keeper) obey(f frame) {
 		}
 	case kindResize:
 		p.Cols, p.Rows = int(uint16(f.n>>16)), int(uint16(f.n))
-		_ = p.process.Resize(p.Cols, p.Rows) // fails only once the program has ended
+		cell := pty.Cell{Width: int(uint16(f.n >> 48)), Height: int(uint16(f.n >> 32))}
+		_ = p.process.Resize(p.Cols, p.Rows, cell) // fails only once the program has ended
 	case kindMeta:
 		p.Meta = append([]byte(nil), f.payload...)
 	case kindEnd:

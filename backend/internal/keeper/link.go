@@ -340,8 +340,8 @@ func (l *Link) Type(id int64, keys api.Keys) error {
 }
 
 // Resize sets the size of a PTY.
-func (l *Link) Resize(id int64, cols, rows int) {
-	l.tell(kindResize, id, int64(cols)<<16|int64(rows), nil)
+func (l *Link) Resize(id int64, cols, rows int, cell pty.Cell) {
+	l.tell(kindResize, id, int64(cell.Width)<<48|int64(cell.Height)<<32|int64(cols)<<16|int64(rows), nil)
 }
 
 // End ends a process tree. Its Stream reports the exit.

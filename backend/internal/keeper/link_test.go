@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/pty"
 )
 
 // byHand returns a link whose keeper the test plays. Until it receives, the pipe is full.
@@ -60,7 +61,7 @@ func TestAFrozenKeeperHoldsUpNoCallerAndWhatWaitsIsBounded(t *testing.T) {
 	l.callPatience = time.Millisecond
 	for i := range 100_000 {
 		l.SetMeta(1, fmt.Append(nil, i))
-		l.Resize(1, 80, i%1000)
+		l.Resize(1, 80, i%1000, pty.Cell{})
 	}
 	l.End(1)
 	_, err := l.Status()

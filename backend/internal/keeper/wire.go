@@ -41,7 +41,7 @@ const (
 	kindAck      kind = 37 // output before offset n is safe
 	kindInput    kind = 38 // request n: bytes to type
 	kindReply    kind = 39 // the answer to the query that ends at offset n
-	kindResize   kind = 40 // n is cols<<16 | rows
+	kindResize   kind = 40 // n has 16 bits each of a cell's width and height in pixels, cols and rows
 	kindMeta     kind = 41 // replaces Program.Meta
 	kindEnd      kind = 42 // end the process tree, and report the exit
 	kindForget   kind = 43 // end the process tree, and forget the program

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -97,14 +98,17 @@ func open(cols, rows int) (master, tty *os.File, err error) {
 		return nil, nil, errors.Join(err, tty.Close())
 	}
 	slave := int(tty.Fd())
-	if err := errors.Join(unix.SetNonblock(fd, true), setSize(slave, cols, rows), setUTF8(slave)); err != nil {
+	if err := errors.Join(unix.SetNonblock(fd, true), setSize(slave, cols, rows, Cell{}), setUTF8(slave)); err != nil {
 		return nil, nil, errors.Join(err, unix.Close(fd), tty.Close())
 	}
 	return os.NewFile(uintptr(fd), "terminal"), tty, nil
 }
 
-func setSize(fd, cols, rows int) error {
-	return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+func setSize(fd, cols, rows int, cell Cell) error {
+	return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{
+		Col: uint16(cols), Row: uint16(rows),
+		Xpixel: uint16(min(cols*cell.Width, math.MaxUint16)), Ypixel: uint16(min(rows*cell.Height, math.MaxUint16)),
+	})
 }
 
 // setUTF8 makes Backspace erase a whole character in a cooked line.
@@ -190,12 +194,12 @@ func (p *Process) readBuffered(b []byte) (n int, err error) {
 func (p *Process) Write(b []byte) (int, error) { return p.master.Write(b) }
 
 // Resize sets the terminal's size and tells the program.
-func (p *Process) Resize(cols, rows int) error {
+func (p *Process) Resize(cols, rows int, cell Cell) error {
 	err := checkSize(cols, rows)
 	if err != nil {
 		return err
 	}
-	if closed := p.raw.Control(func(fd uintptr) { err = setSize(int(fd), cols, rows) }); closed != nil {
+	if closed := p.raw.Control(func(fd uintptr) { err = setSize(int(fd), cols, rows, cell) }); closed != nil {
 		return closed
 	}
 	return err

@@ -73,14 +73,14 @@ func TestExitCodesAndSignals(t *testing.T) {
 func TestProgramSeesItsSize(t *testing.T) {
 	s := sh(t, "stty -echo; stty size; read x; stty size")
 	first := s.line()
-	if err := s.Resize(132, 50); err != nil {
+	if err := s.Resize(132, 50, Cell{}); err != nil {
 		t.Fatal(err)
 	}
 	s.send("\n")
 	if second := s.line(); first != "24 80" || second != "50 132" {
 		t.Errorf("got %q and %q", first, second)
 	}
-	if s.Resize(0, 70000) == nil {
+	if s.Resize(0, 70000, Cell{}) == nil {
 		t.Error("an absurd size was taken")
 	}
 }
@@ -88,7 +88,7 @@ func TestProgramSeesItsSize(t *testing.T) {
 func TestCloseWakesReadAndWriteAfterAResize(t *testing.T) {
 	s := sh(t, "trap '' HUP; stty raw -echo; echo ready; sleep 3600")
 	s.line()
-	if err := s.Resize(100, 30); err != nil {
+	if err := s.Resize(100, 30, Cell{}); err != nil {
 		t.Fatal(err)
 	}
 	_ = s.raw.Control(func(fd uintptr) {

@@ -165,7 +165,7 @@ func (p *Process) Read(b []byte) (int, error) {
 func (p *Process) Write(b []byte) (int, error) { return p.in.Write(b) }
 
 // Resize sets the terminal's size and tells the program.
-func (p *Process) Resize(cols, rows int) error {
+func (p *Process) Resize(cols, rows int, _ Cell) error {
 	if err := checkSize(cols, rows); err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func TestProgramSeesAResize(t *testing.T) {
 		t.Skip("Wine cannot resize a pseudo console")
 	}
 	s := play(t, "talk")
-	if err := s.Resize(132, 50); err != nil {
+	if err := s.Resize(132, 50, Cell{}); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the new size is printed", func() bool {

@@ -89,6 +89,9 @@ func lookAt(spec Spec) error {
 	return nil
 }
 
+// Cell is the size of one cell in pixels, or zero where that is unknown.
+type Cell struct{ Width, Height int }
+
 func checkSize(cols, rows int) error {
 	if cols < 1 || rows < 1 || cols > math.MaxInt16 || rows > math.MaxInt16 {
 		return fmt.Errorf("%dx%d is not a terminal size", cols, rows)

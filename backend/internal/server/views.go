@@ -94,8 +94,7 @@ func receiveView(ctx context.Context, conn *websocket.Conn, view *terminals.View
 		case m.Type == api.ViewAck:
 			view.Ack(m.Bytes)
 		case m.Type == api.ViewUse:
-			view.SetCellSize(m.CellWidth, m.CellHeight)
-			view.Use(ctx, m.Cols, m.Rows)
+			view.Use(ctx, m)
 		case m.Type == api.ViewHide:
 			view.Hide()
 		case m.Type == api.ViewAsk:

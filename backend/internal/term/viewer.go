@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"berth/backend/api"
-	"berth/backend/internal/screen"
 )
 
 const (
@@ -19,8 +18,6 @@ const (
 	floodOver  = 500 * time.Millisecond
 	// textFrame paces the safe view.
 	textFrame = 50 * time.Millisecond
-
-	maxCellPixels = 1000
 )
 
 // Frame is the next thing to send a viewer: a message, output, or both, in that order.
@@ -81,13 +78,6 @@ func (v *Viewer) Delay(d time.Duration) {
 	v.term.mu.Lock()
 	defer v.term.mu.Unlock()
 	v.notBefore = time.Now().Add(d)
-}
-
-// SetCellSize sets the size in pixels that programs are told. A size of nothing is ignored.
-func (v *Viewer) SetCellSize(width, height int) {
-	if width > 0 && height > 0 {
-		v.term.Screen(func(s *screen.Screen) { s.SetCellSize(min(width, maxCellPixels), min(height, maxCellPixels)) })
-	}
 }
 
 // forwarding reports whether any viewer takes the live stream.

@@ -1,14 +1,19 @@
 package terminals
 
 import (
+	"cmp"
 	"context"
 
 	"berth/backend/api"
+	"berth/backend/internal/pty"
+	"berth/backend/internal/screen"
 )
 
 type size struct{ cols, rows int }
 
 var defaultSize = size{120, 40}
+
+const maxCellPixels = 1000
 
 func (z size) check() error {
 	if z != z.clamp() {
@@ -32,7 +37,7 @@ func (s *Service) Resize(_ context.Context, r api.ResizeRequest) (api.None, erro
 	if err != nil {
 		return api.None{}, err
 	}
-	s.resize(t, to)
+	s.resize(t, to, pty.Cell{})
 	// Once the row and the keeper's pipe have it, no crash can undo it.
 	if err := s.state.Try(func() error { return s.StillThereLocked(t) }); err != nil {
 		return api.None{}, err
@@ -40,19 +45,21 @@ func (s *Service) Resize(_ context.Context, r api.ResizeRequest) (api.None, erro
 	return api.None{}, s.link.Flush()
 }
 
-// resize may take a while, and holds up that terminal alone.
-func (s *Service) resize(t *Terminal, to size) {
+// resize may take a while, and holds up that terminal alone. Without a cell, the last one stays.
+func (s *Service) resize(t *Terminal, to size, cell pty.Cell) {
 	t.resizing.Lock()
 	defer t.resizing.Unlock()
-	if to == t.size {
+	cell = cmp.Or(cell, t.cell)
+	if to == t.size && cell == t.cell {
 		return
 	}
-	t.size = to
+	t.size, t.cell = to, cell
 	t.Term.Resize(to.cols, to.rows)
+	t.Term.Screen(func(screen *screen.Screen) { screen.SetCellSize(cell.Width, cell.Height) })
 	// Posted before the keeper is told, so that a run that is starting gets the size one way or the other.
 	s.post(t, func() {
-		t.Cols, t.Rows = to.cols, to.rows
+		t.Cols, t.Rows, t.knownCell = to.cols, to.rows, cell
 		s.saveLocked(t)
 	})
-	s.link.Resize(t.ID, to.cols, to.rows)
+	s.link.Resize(t.ID, to.cols, to.rows, cell)
 }

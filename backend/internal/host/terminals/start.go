@@ -17,6 +17,7 @@ import (
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/launch"
+	"berth/backend/internal/pty"
 	"berth/backend/internal/screen"
 	"berth/backend/internal/store"
 )
@@ -50,8 +51,8 @@ func (s *Service) start(t *Terminal, how Start) error {
 		t.beginLocked(program)
 		s.leftStoppedLocked(t)
 		t.Cwd, t.Title, t.Modes, t.nextFolder = dir, "", screen.Modes{}, ""
-		if program.Cols != t.Cols || program.Rows != t.Rows {
-			s.link.Resize(t.ID, t.Cols, t.Rows)
+		if program.Cols != t.Cols || program.Rows != t.Rows || t.knownCell != (pty.Cell{}) {
+			s.link.Resize(t.ID, t.Cols, t.Rows, t.knownCell)
 		}
 		if how.entry != nil {
 			how.entry.Detail.Run = t.Run

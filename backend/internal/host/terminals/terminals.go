@@ -22,6 +22,7 @@ import (
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/keeper"
+	"berth/backend/internal/pty"
 	"berth/backend/internal/screen"
 	"berth/backend/internal/store"
 	"berth/backend/internal/term"
@@ -36,18 +37,20 @@ type Terminal struct {
 
 	closed     bool
 	closedBy   api.Detail
-	changing   bool   // its run is being ended or started, and nothing else may do either
-	meta       []byte // the keeper's copy of the row
-	retitled   bool   // Title is ahead of the database, which is not worth a write until output stops
-	lastFolder string // where the system last said that the program was
-	nextFolder string // where it says that it has gone, until that has been looked at
-	following  bool   // followFolder is running
+	changing   bool     // its run is being ended or started, and nothing else may do either
+	meta       []byte   // the keeper's copy of the row
+	retitled   bool     // Title is ahead of the database, which is not worth a write until output stops
+	lastFolder string   // where the system last said that the program was
+	nextFolder string   // where it says that it has gone, until that has been looked at
+	following  bool     // followFolder is running
+	knownCell  pty.Cell // cell, for a run that starts
 	pages      map[string]*pageLoad
 
 	latestRun atomic.Int64 // Run, for keys
 	spawning  atomic.Bool  // the keeper has been asked for the next run, and has not answered
 	resizing  sync.Mutex   // taken before the state lock
-	size      size         // of the screen; resizing guards it
+	size      size         // of the screen; resizing guards it and cell
+	cell      pty.Cell
 }
 
 // Label names the terminal in a message.

@@ -6,6 +6,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/host/caller"
+	"berth/backend/internal/pty"
 	"berth/backend/internal/store"
 	"berth/backend/internal/term"
 )
@@ -21,6 +22,7 @@ type View struct {
 	service  *Service
 	terminal *Terminal
 	room     size // zero while it is hidden
+	cell     pty.Cell
 }
 
 // Attachment is who attaches and how. api.ViewPath explains each field.
@@ -64,9 +66,10 @@ func (v *View) Close() {
 }
 
 // Use says that the viewer is shown, and how much room it has. That starts a stopped shell.
-func (v *View) Use(ctx context.Context, cols, rows int) {
+func (v *View) Use(ctx context.Context, m api.ViewMessage) {
 	s, t := v.service, v.terminal
-	v.room = size{cols, rows}.clamp()
+	v.room = size{m.Cols, m.Rows}.clamp()
+	v.cell = pty.Cell{Width: min(max(m.CellWidth, 0), maxCellPixels), Height: min(max(m.CellHeight, 0), maxCellPixels)}
 	wake := false
 	s.state.Do(func() {
 		wake = t.Shell && t.Status == api.StatusStopped && t.Problem == "" && !t.Closing() && !t.changing
@@ -74,7 +77,7 @@ func (v *View) Use(ctx context.Context, cols, rows int) {
 			t.changing = true
 		}
 	})
-	s.resize(t, v.room)
+	s.resize(t, v.room, v.cell)
 	if wake {
 		entry := store.Event{Kind: api.KindRestarted, Detail: caller.Of(ctx).Sign(api.Detail{})}
 		_ = s.start(t, Start{unattended: true, entry: &entry})
@@ -98,7 +101,7 @@ func (v *View) Type(ctx context.Context, keys api.Keys) error {
 		return api.Errorf(api.CodeInvalid, "a sender of %d bytes is over the limit of %d", len(keys.Sender), api.MaxSenderBytes)
 	}
 	if v.room != (size{}) && string(keys.Data) != focusLost {
-		v.service.resize(v.terminal, v.room)
+		v.service.resize(v.terminal, v.room, v.cell)
 	}
 	return v.service.input(ctx, v.terminal, keys)
 }
