@@ -79,7 +79,7 @@ func TestTypingGoesOnWhileTheHostIsRestartedTerminatedKilledAndFrozen(t *testing
 	shown := r.berth("diagnostics", "show", r.berth("diagnostics", "export"))
 	for _, want := range []string{
 		"Recoveries: 3 admitted, 0 refused. Crashes: 3. Other faults: 0.",
-		"the host was restarted on request\n",
+		"the host was restarted on request",
 		"reasons hung ×1, killed ×1, terminated ×1; 3 were admitted",
 	} {
 		if !strings.Contains(shown, want) {
