@@ -104,11 +104,20 @@ func TestWhatAPersonChoseIsNoFault(t *testing.T) {
 		b.Must("restart", id)
 	}
 
+	b.Must("new", "--", "cat")
 	s := hostStatus(b)
 	strike(t, s.KeeperPID, syscall.SIGKILL)
 	bt.Eventually(t, "the host has left too", func() bool { return !lives(s.PID) })
 	b.Must("ls")
-	reportSays(t, b, "Crashes: 1. Other faults: 1.", "ended with the machine or the keeper")
+	reportSays(t, b, "Crashes: 1. Other faults: 2.", "2 terminals ended with the machine or the keeper")
+}
+
+func TestAFrozenHostThatIsRestartedIsReportedAsHung(t *testing.T) {
+	b := bt.Install(t, "")
+	b.Must("new", "--", "cat")
+	strike(t, hostStatus(b).PID, syscall.SIGSTOP)
+	b.Must("host", "restart")
+	reportSays(t, b, "Recoveries: 0 admitted, 0 refused. Crashes: 1.", "the host crashed (hung)")
 }
 
 func TestEachPageErrorIsCounted(t *testing.T) {

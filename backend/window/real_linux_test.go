@@ -213,11 +213,13 @@ func TestHostAtItsCapOffersExportAndTryAgain(t *testing.T) {
 	}
 	killHost()
 	r.works(shell.ID)
+	r.keys("ctrl+shift+i", "ctrl+1") // a panel is open, and the terminal has the keys
 	colour := r.draws(shell.ID)
 	killHost()
 	r.until("the page to say that the host is down", func() bool { return !r.shows(colour) })
 
-	r.keys("Tab", "Return") // Export
+	r.enter("a sentence that goes on")
+	r.keys("Tab", "Tab", "Return") // Export
 	r.saveBundle()
 	if ask[api.HostStatus](r, "host", "status").Running {
 		t.Error("the window went round the host budget")

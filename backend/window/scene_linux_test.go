@@ -94,10 +94,11 @@ func TestHostStopStaysStoppedUntilStartIsPressed(t *testing.T) {
 	colour := r.draws(shell.ID)
 	r.berth("host", "stop")
 	r.until("the page to say that Berth is stopped", func() bool { return !r.shows(colour) })
+	r.enter("a sentence that goes on")
 	if s := ask[api.HostStatus](r, "host", "status"); s.KeeperPID != 0 {
 		t.Fatalf("the window started Berth again: %+v", s)
 	}
-	r.keys("Return") // Start
+	r.keys("Tab", "Return") // Start
 	r.until("the terminal to be back", func() bool { return r.shows(colour) })
 	r.until("its shell to start", func() bool { return ask[api.Terminal](r, "show", shell.ID).Status == api.StatusRunning })
 	r.works(shell.ID)

@@ -20,7 +20,8 @@ test("after the font's size changes, each letter is drawn in its own cell", asyn
     await fitted(berth, page, id);
     const ground = (await pixels(page, id, { x: 70, y: 0, cols: 1 }))[0]![0];
     const inked = async (x: number) =>
-      (await pixels(page, id, { x, y: 0, cols: 1 })).filter((row) => row.slice(1, -1).some((at) => at !== ground)).length;
+      (await pixels(page, id, { x, y: 0, cols: 1 })).filter((row) => row.slice(1, -1).some((at) => at !== ground))
+        .length;
     expect([await inked(57), await inked(59)]).toEqual([0, 0]);
     // A capital is about three quarters of the font's size.
     expect(Math.abs((await inked(58)) - 0.75 * size)).toBeLessThan(2);
@@ -37,22 +38,30 @@ test.each([1, 1.25])("blocks and lines have no seams at a scale of %d", async (d
   expect((await pixels(page, id, { y: 3, cols: 1, rows: 2 })).every((row) => row.some(isInk))).toBe(true);
 });
 
-test.each(["light", "dark"] as const)("reverse video swaps the colours, and text is legible, in the %s theme", async (colorScheme) => {
-  const styles = ["0", "7", "30", "37", "93", "97", "7;33", "30;40", "37;47"];
-  const { id, page } = await openAfter(styles.map((style) => String.raw`\033[${style}m █HHHH\033[m`).join("\\n"), { colorScheme });
-  const colourAt = async (x: number, y: number) => (await pixels(page, id, { x, y, cols: 1 }))[2]![2]!;
-  expect([await colourAt(0, 1), await colourAt(1, 1)]).toEqual([await colourAt(1, 0), await colourAt(0, 0)]);
-  for (const [y, style] of styles.entries()) {
-    const ground = await colourAt(0, y);
-    const drawn = (await pixels(page, id, { x: 2, y, cols: 4 })).flat();
-    expect(Math.max(...drawn.map((colour) => contrast(colour, ground))), style).toBeGreaterThan(2.5);
-  }
-});
+test.each(["light", "dark"] as const)(
+  "reverse video swaps the colours, and text is legible, in the %s theme",
+  async (colorScheme) => {
+    const styles = ["0", "7", "30", "37", "93", "97", "7;33", "30;40", "37;47"];
+    const { id, page } = await openAfter(styles.map((style) => String.raw`\033[${style}m █HHHH\033[m`).join("\\n"), {
+      colorScheme,
+    });
+    const colourAt = async (x: number, y: number) => (await pixels(page, id, { x, y, cols: 1 }))[2]![2]!;
+    expect([await colourAt(0, 1), await colourAt(1, 1)]).toEqual([await colourAt(1, 0), await colourAt(0, 0)]);
+    for (const [y, style] of styles.entries()) {
+      const ground = await colourAt(0, y);
+      const drawn = (await pixels(page, id, { x: 2, y, cols: 4 })).flat();
+      expect(Math.max(...drawn.map((colour) => contrast(colour, ground))), style).toBeGreaterThan(2.5);
+    }
+  },
+);
 
 test("rows that were moved up look the same as rows drawn anew", async () => {
   const berth = await startBerth();
   const line = String.raw`\033[3%dm%d gjÅ \033[7m│█\033[m\n`;
-  const id = await berth.start("text", `read; for i in $(seq 70); do printf '${line}' $((i % 8)) $i; sleep 0.01; done; echo end; cat`);
+  const id = await berth.start(
+    "text",
+    `read; for i in $(seq 70); do printf '${line}' $((i % 8)) $i; sleep 0.01; done; echo end; cat`,
+  );
   const page = await openPage(berth);
   await fitted(berth, page, id);
   await page.keyboard.press("Enter");

@@ -93,7 +93,7 @@ test("a browser says why no host is there, and the panel then has each decision"
   await berth.cli("host", "start");
   await page.locator("[data-link=live]").waitFor();
   await runCommand(page, "Recovery");
-  await page.getByRole("img", { name: "Timeline: 3 admitted, 1 refused, 4 failed; Berth gave up" }).waitFor();
+  await page.getByRole("img", { name: "Timeline: 3 admitted, 1 refused, 4 faults; Berth gave up" }).waitFor();
 
   // No host can open a database that is a folder.
   renameSync(join(berth.home, "berth.db"), join(berth.home, "moved.db"));

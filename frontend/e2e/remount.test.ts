@@ -248,7 +248,7 @@ test("tabs share one instance, a hidden one has no socket, and showing it again 
 });
 
 test("the safe view is usable with a full-screen program, and says nothing false of one that has ended", async () => {
-  const berth = await startBerth({ config: "[recovery.view]\nmax = 1\ncooldown = \"0s\"\n" });
+  const berth = await startBerth({ config: '[recovery.view]\nmax = 1\ncooldown = "0s"\n' });
   const id = await berth.start("pager", "read; seq 500 | less; echo left");
   const page = await openPage(berth);
   const safe = page.locator("[data-safe-view]");

@@ -129,7 +129,9 @@ test("dragging past the top edge selects into the scrollback, and Alt selects a 
 });
 
 test("find goes from the newest match upwards, follows a new query at once, and is remembered", async () => {
-  const { id, page } = await openAfter("echo needle one; seq 300; echo Needle two; seq 300; echo pin; seq 99; echo pin");
+  const { id, page } = await openAfter(
+    "echo needle one; seq 300; echo Needle two; seq 300; echo pin; seq 99; echo pin",
+  );
   const field = page.getByRole("textbox", { name: "Find in terminal" });
   await page.keyboard.press("Control+Shift+F");
   await page.keyboard.type("pin");
@@ -155,7 +157,10 @@ test("find goes from the newest match upwards, follows a new query at once, and 
 test("a search hit lands on its own copy of a repeated line, though the width changes", async () => {
   const berth = await startBerth();
   await berth.start("shown");
-  const id = await berth.start("hidden", String.raw`for i in 1 2 3; do printf '%0130d\n' $(seq 200); echo "copy $i"; echo same; done; seq 99; echo end; cat`);
+  const id = await berth.start(
+    "hidden",
+    String.raw`for i in 1 2 3; do printf '%0130d\n' $(seq 200); echo "copy $i"; echo same; done; seq 99; echo end; cat`,
+  );
   await berth.cli("wait", id, "--text", "end");
   const page = await openPage(berth, { viewport: { width: 1700, height: 800 } });
   await page.keyboard.press("Control+Shift+S");

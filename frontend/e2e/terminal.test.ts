@@ -233,7 +233,10 @@ test("Ctrl+click opens a URL, and a file at its line", async () => {
   const routedFile = berth.write(routed, "\n");
   berth.write("opened", "");
   const url = `${berth.endpoint.url}/?from=link`;
-  const id = await berth.start("links", `echo '${url}'; echo '字 src/main.go:12:5: undefined'; echo '${routed}:3'; cat`);
+  const id = await berth.start(
+    "links",
+    `echo '${url}'; echo '字 src/main.go:12:5: undefined'; echo '${routed}:3'; cat`,
+  );
   const page = await openPage(berth);
   await fitted(berth, page, id);
   await shows(page, id, "undefined");
@@ -277,7 +280,9 @@ test("a program copies only from the terminal that has the keys, while the setti
   const berth = await startBerth();
   const script = String.raw`stty -echo; while read -r word; do printf '\033]52;c;%s\a\033]52;c;?\a%s.\n' $(printf $word | base64) "$word"; done`;
   const [first, second] = [await berth.start("first", script), await berth.start("second", script)];
-  await berth.call("layout.set", { tabs: [{ root: { direction: "row", panes: [{ terminal: first }, { terminal: second }] } }] });
+  await berth.call("layout.set", {
+    tabs: [{ root: { direction: "row", panes: [{ terminal: first }, { terminal: second }] } }],
+  });
   const page = await openPage(berth);
   await expect.poll(() => focused(page)).toBe(first);
   await fitted(berth, page, second);

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -26,6 +27,9 @@ func errFrozen(pid int, consequence string) error {
 	who := "the keeper"
 	if pid != 0 {
 		who = fmt.Sprintf("the keeper (pid %d)", pid)
+	}
+	if pid != 0 && runtime.GOOS != "windows" {
+		consequence += fmt.Sprintf("; if it was stopped, `kill -CONT %d` continues it", pid)
 	}
 	return api.Errorf(api.CodeTimeout, "%s does not answer and seems to be frozen%s", who, consequence)
 }

@@ -156,6 +156,9 @@ func (s *Supervisor) startLocked() {
 }
 
 func (s *Supervisor) endedLocked(h *hostProcess, cause string) {
+	if h.asked && h.hung { // or the next host would take it for a crash without a cause
+		s.records.Collect("host", crash.Hung)
+	}
 	switch {
 	case s.isLeaving():
 	case h.asked:

@@ -37,6 +37,7 @@ func (s *Supervisor) lookLocked(h *hostProcess) {
 	if h.leaving {
 		h.waited += leaveLook
 		if h.silent >= silentLooks || h.waited >= LeavePatience {
+			h.hung = true
 			h.kill()
 		} else {
 			h.look.SetIn(leaveLook)

@@ -153,9 +153,22 @@ var participles = map[api.Reason]string{api.ReasonStart: "started", api.ReasonRe
 func (in incident) verdicts() (gravest []*verdict, more int) {
 	var all []*verdict
 	byKey := map[[2]string]*verdict{}
+	stopped := map[string]bool{}
+	for _, e := range in.entries {
+		if e.Kind == api.KindStopped {
+			stopped[e.Terminal] = true
+		}
+	}
 	for _, e := range in.entries {
 		t := trouble[e.Kind]
 		key := [2]string{subject(e), t.noun}
+		// One reboot ends them all, and is one line.
+		if e.Kind == api.KindStopped && len(stopped) > 1 {
+			key[0] = counted(len(stopped), "terminal")
+			if byKey[key] != nil {
+				continue
+			}
+		}
 		if t.outcome == requested {
 			key[1] = "was " + cmp.Or(participles[e.Detail.Reason], "called for") + " " + t.noun + requesters[e.Detail.By]
 			e.Detail = api.Detail{}

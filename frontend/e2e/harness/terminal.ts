@@ -76,9 +76,13 @@ export function pixels(page: Page, id: string, cells: { x?: number; y: number; c
         const xterm = window.berth.xterm(id)!;
         const [across, down] = [canvas.width / xterm.cols, canvas.height / xterm.rows];
         const [left, right] = [Math.round(x * across), Math.round((x + cols) * across)];
-        const { data, width, height } = canvas.getContext("2d")!.getImageData(left, y * down, right - left, rows * down);
+        const { data, width, height } = canvas
+          .getContext("2d")!
+          .getImageData(left, y * down, right - left, rows * down);
         const colour = (at: number) => (data[at]! << 16) | (data[at + 1]! << 8) | data[at + 2]!;
-        return Array.from({ length: height }, (_, j) => Array.from({ length: width }, (_, i) => colour(4 * (j * width + i))));
+        return Array.from({ length: height }, (_, j) =>
+          Array.from({ length: width }, (_, i) => colour(4 * (j * width + i))),
+        );
       },
       { id, ...cells },
     );

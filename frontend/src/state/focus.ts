@@ -73,6 +73,8 @@ export function ownFocus(given: Views, shortcut: (event: KeyboardEvent) => boole
   given.onViewsChanged(placeSoon);
   watch((state) => state.layout, placeSoon);
   watch((state) => state.link.state, placeSoon);
+  // The whole workspace is built again when the host is back, and an open panel would take the keys.
+  watch((state) => state.link.state === "down", focusTerminal);
   watch(
     (state) => state.selected,
     (selected) => {

@@ -70,6 +70,10 @@ export class Channel {
     else this.complain("The input was not sent: too much is waiting for the host already.");
   }
 
+  endLine(): void {
+    this.outbox.endLine();
+  }
+
   /** Ends the viewer. The socket stays for as long as input has no answer. */
   close(): void {
     if (this.closed) return;

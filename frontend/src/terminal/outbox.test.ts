@@ -50,3 +50,13 @@ test("a key pressed at an ended program does not hold back those for its next ru
   outbox.add("b", running(2), 100);
   expect(outbox.takeUnsent().map(({ run }) => run)).toEqual([1, 2]);
 });
+
+test("a new shell does not get the rest of a line after a pause, unless the person turned away meanwhile", () => {
+  const outbox = new Outbox("page");
+  const shell = (run: number) => ({ ...running(run), shell: true });
+  outbox.add("never run ", shell(1), 0);
+  outbox.add("touch OOPS", shell(2), 8000);
+  outbox.endLine();
+  outbox.add("ls", shell(2), 9000);
+  expect(outbox.takeUnsent().map(({ run }) => run)).toEqual([1, 1, 2]);
+});

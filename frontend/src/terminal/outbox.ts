@@ -1,7 +1,8 @@
 import { MaxInputBytes, type Keys, type Terminal } from "../api/wire";
 
-/** Keys that follow each other this closely are one line being typed. */
+/** Keys that follow each other this closely are one line being typed. A new shell would run the rest of one. */
 const burstMs = 1000;
+const shellBurstMs = 30_000;
 /** What each entry counts for beyond its bytes, so that a held key cannot fill the memory. */
 const entryCost = 64;
 /** Focus and mouse reports, which the person did not type. */
@@ -13,6 +14,8 @@ let lastSeq = 0;
 export function isReport(data: string): boolean {
   return report.test(data);
 }
+
+type Target = Pick<Terminal, "run" | "status"> & { shell?: boolean };
 
 interface Entry {
   keys: Keys;
@@ -40,7 +43,7 @@ export class Outbox {
   }
 
   /** Takes input, one character to a byte. False if too much is waiting already. */
-  add(bytes: string, terminal: Pick<Terminal, "run" | "status">, now: number): boolean {
+  add(bytes: string, terminal: Target, now: number): boolean {
     if (this.cost + bytes.length > 2 * MaxInputBytes) return false;
     const typed = !isReport(bytes);
     const run = typed ? this.runFor(bytes, terminal, now) : terminal.run;
@@ -48,6 +51,11 @@ export class Outbox {
     this.entries.push({ keys: { run, sender: this.sender, seq: ++lastSeq, data: btoa(bytes) }, cost, typed });
     this.cost += cost;
     return true;
+  }
+
+  /** The person has turned to something else, so the next key begins a line. */
+  endLine(): void {
+    this.burst = undefined;
   }
 
   /** What the present socket has not carried yet. */
@@ -78,10 +86,10 @@ export class Outbox {
 
   // Nobody stops in the middle of a word because the program changed. The rest of the line belongs
   // to the run in which it began, up to a pause or a control key such as Enter.
-  private runFor(bytes: string, { run, status }: Pick<Terminal, "run" | "status">, now: number): number {
+  private runFor(bytes: string, { run, status, shell }: Target, now: number): number {
     const begun = this.burst && now < this.burst.until ? this.burst.run : undefined;
     const goesOn = (begun !== undefined || status === "running") && !/[\x00-\x1f]/.test(bytes);
-    this.burst = goesOn ? { run: begun ?? run, until: now + burstMs } : undefined;
+    this.burst = goesOn ? { run: begun ?? run, until: now + (shell ? shellBurstMs : burstMs) } : undefined;
     return begun ?? run;
   }
 }

@@ -40,6 +40,7 @@ export class Safe implements TerminalView {
     holder.append(text, ruler, field);
     holder.onclick = () => getSelection()?.isCollapsed !== false && this.focus();
     field.onkeydown = (event) => this.keyDown(event);
+    field.onblur = () => this.channel.endLine();
     field.oninput = (event) => (event as InputEvent).isComposing || this.sendTyped();
     field.addEventListener("compositionend", () => this.sendTyped());
     this.channel = new Channel(terminal, () => ({ safe: "1", screen: "1" }), {

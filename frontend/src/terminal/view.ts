@@ -108,6 +108,7 @@ export class View implements TerminalView {
     element.addEventListener("keydown", (event) => this.pageByKey(event), { signal, capture: true });
     element.addEventListener("copy", (event) => this.copy(event), { signal, capture: true });
     element.addEventListener("focusin", () => this.changed(), { signal });
+    element.addEventListener("focusout", () => this.stream.channel.endLine(), { signal });
     element.append(this.scrollbar.element);
     this.resizes.observe(element);
     this.drawTimer = setTimeout(() => this.changed(), standInMs);

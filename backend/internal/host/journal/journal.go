@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -125,9 +126,12 @@ func (s *Service) storageFailedLocked(err error) {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
+	cure := "It resumes by itself when it can write."
+	if errors.Is(err, fs.ErrNotExist) {
+		cure = "If the folder was moved, move it back, and it resumes by itself."
+	}
 	s.TellLocked(api.NoticeStorage, fmt.Sprintf("Berth cannot write to %s (%v). Terminals go on, but what happens now "+
-		"is not saved, and recoveries that cannot be recorded are refused. It resumes by itself when it can write.",
-		s.state.Home.Dir, err))
+		"is not saved, and recoveries that cannot be recorded are refused. %s", s.state.Home.Dir, err, cure))
 }
 
 func (s *Service) storageResumedLocked() {

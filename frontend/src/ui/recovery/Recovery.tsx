@@ -44,7 +44,7 @@ export function Recovery() {
           ))}
         </div>
         <div className="recovery-legend">
-          {["admitted", "refused", "failed"].map((outcome) => (
+          {["admitted", "refused", "fault"].map((outcome) => (
             <span key={outcome}>
               <i className={`recovery-${outcome}`} /> {outcome}
             </span>

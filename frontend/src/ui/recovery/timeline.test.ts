@@ -26,7 +26,7 @@ test("a lane places its marks in the range and adds up their counts", () => {
     { outcome: "refused", from: 0, to: 0.5 },
     { outcome: "admitted", from: 0.25 },
   ]);
-  expect([...lanes.values()].map(summary)).toEqual(["1 admitted, 1,107 refused", "1 failed"]);
+  expect([...lanes.values()].map(summary)).toEqual(["1 admitted, 1,107 refused", "1 fault"]);
   expect(lanes.get("")?.marks).toMatchObject([{ from: 1 }]);
 });
 

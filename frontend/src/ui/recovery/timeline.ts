@@ -1,7 +1,7 @@
 // Turns the journal into the lanes of the Recovery panel's plot.
 import type { Entry, Kind } from "../../api/wire";
 
-export type Outcome = "admitted" | "refused" | "failed";
+export type Outcome = "admitted" | "refused" | "fault";
 
 /** Events that fall together on a lane. `from` and `to` are shares of the plot's width. */
 export interface Mark {
@@ -29,15 +29,15 @@ const outcomes: Partial<Record<Kind, Outcome>> = {
   "reload.admitted": "admitted",
   "host.admitted": "admitted",
   "host.refused": "refused",
-  "host.failed": "failed",
+  "host.failed": "fault",
   "remount.refused": "refused",
   "restart.refused": "refused",
   "reload.refused": "refused",
-  "restart.failed": "failed",
-  "storage.failed": "failed",
-  "database.damaged": "failed",
-  "output.damaged": "failed",
-  crash: "failed",
+  "restart.failed": "fault",
+  "storage.failed": "fault",
+  "database.damaged": "fault",
+  "output.damaged": "fault",
+  crash: "fault",
 };
 
 const minute = 60_000;
@@ -70,7 +70,7 @@ export function lanesOf(journal: Entry[], now: number, rangeMs: number): Map<str
 
     // A remount of a terminal that never was has no id, and is no trouble of the app's.
     if (entry.terminal === appLane && entry.kind.startsWith("remount.")) continue;
-    const lane = lanes.get(entry.terminal) ?? { marks: [], totals: { admitted: 0, refused: 0, failed: 0 } };
+    const lane = lanes.get(entry.terminal) ?? { marks: [], totals: { admitted: 0, refused: 0, fault: 0 } };
     lanes.set(entry.terminal, lane);
     lane.totals[outcome] += entry.count;
     lane.gaveUp ||= entry.kind === "host.refused" && entry.detail.refusal === "cap";
@@ -89,7 +89,7 @@ export function lanesOf(journal: Entry[], now: number, rangeMs: number): Map<str
 export function summary({ totals, gaveUp }: Lane): string {
   const counts = Object.entries(totals)
     .filter(([, count]) => count > 0)
-    .map(([outcome, count]) => `${count.toLocaleString("en")} ${outcome}`)
+    .map(([outcome, count]) => `${count.toLocaleString("en")} ${outcome}${outcome === "fault" && count > 1 ? "s" : ""}`)
     .join(", ");
   return gaveUp ? `${counts}; Berth gave up` : counts;
 }

@@ -1,5 +1,5 @@
 import { Download, Play, Power, RotateCw, Unplug } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { desktop } from "../../api/desktop";
 import { tryAgain } from "../../state/link";
 import type { Outage } from "../../state/store";
@@ -71,9 +71,16 @@ function DownInBrowser({ restarting }: { restarting: boolean }) {
   );
 }
 
+// It can appear in the middle of a word. No button has the focus, or the next space would press it.
 function Screen(props: Parameters<typeof EmptyState>[0]): ReactNode {
+  const main = useRef<HTMLElement>(null);
+  useEffect(() => main.current?.focus(), []);
+  const onKeyDown = ({ target, key, ctrlKey, metaKey }: KeyboardEvent) => {
+    if (target !== main.current || key.length > 1 || ctrlKey || metaKey) return;
+    toast("What you type here is not sent to any terminal.", { tone: "error", key: "typed without a host" });
+  };
   return (
-    <main className="main">
+    <main className="main" ref={main} tabIndex={-1} onKeyDown={onKeyDown}>
       <EmptyState {...props} />
     </main>
   );
@@ -88,7 +95,7 @@ function Start({ icon, label }: { icon: typeof Play; label: string }) {
       .finally(() => setStarting(false));
   };
   return (
-    <Button variant="primary" icon={icon} onClick={() => starting || start()} autoFocus>
+    <Button variant="primary" icon={icon} onClick={() => starting || start()}>
       {starting ? "Starting…" : label}
     </Button>
   );
