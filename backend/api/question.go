@@ -16,7 +16,7 @@ type Question struct {
 	Text *Span `json:"text,omitempty"`
 	// Find is answered with the Spans of the matches, in the order in which they were met.
 	Find *FindQuestion `json:"find,omitempty"`
-	// Prompt is answered with the Span of the nearest prompt's line, if there is one.
+	// Prompt is answered with the Span of the nearest prompt and its command, if there is one.
 	Prompt *PromptQuestion `json:"prompt,omitempty"`
 	// Output is answered with the Span of the output of the last command at or before that place.
 	Output *Place `json:"output,omitempty"`

@@ -115,7 +115,9 @@ func TestWhatAPersonChoseIsNoFault(t *testing.T) {
 func TestAFrozenHostThatIsRestartedIsReportedAsHung(t *testing.T) {
 	b := bt.Install(t, "")
 	b.Must("new", "--", "cat")
-	strike(t, hostStatus(b).PID, syscall.SIGSTOP)
+	if err := syscall.Kill(hostStatus(b).PID, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
 	b.Must("host", "restart")
 	reportSays(t, b, "Recoveries: 0 admitted, 0 refused. Crashes: 1.", "the host crashed (hung)")
 }

@@ -56,6 +56,17 @@ func TestDeadKeysTypeEachLetterOnce(t *testing.T) {
 	}
 }
 
+func TestControlKeysWorkOnACyrillicLayout(t *testing.T) {
+	r := newRig(t, "")
+	_, shell := r.open()
+	r.enter(`stty raw -echo; echo rea''dy; cat -v`)
+	r.berth("wait", shell.ID, "--text", "ready", "--timeout", patience.String())
+	r.run("setxkbmap", "ru")
+	const control, alt, c, b = "37", "64", "54", "56" // key codes
+	r.run("xdotool", "keydown", control, "key", c, "keyup", control, "keydown", alt, "key", b, "keyup", alt)
+	r.berth("wait", shell.ID, "--text", "^C^[b", "--timeout", patience.String())
+}
+
 // WebKit, unlike Chromium, follows an Esc with a keypress, by when the terminal has the focus again.
 func TestEscThatClosesSomethingReachesNoProgram(t *testing.T) {
 	r := newRig(t, "")

@@ -231,10 +231,12 @@ test("tabs share one instance, a hidden one has no socket, and showing it again 
   for (let i = 0; i < 6; i++) ids.push(await berth.start(`tab ${i}`, `echo text ${i}; cat`));
   const open = new Set<unknown>();
   const page = await openPage(berth, {
-    prepare: async (page) =>
+    prepare: (page) => {
       page.on("websocket", (socket) => {
         if (socket.url().includes("/v1/view")) open.add(socket.on("close", () => open.delete(socket)));
-      }),
+      });
+      return Promise.resolve();
+    },
   });
   const instances = await page.evaluateHandle(() => new Set<unknown>());
   for (const id of [...ids, ...ids]) {

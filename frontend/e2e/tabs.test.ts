@@ -192,7 +192,7 @@ test("a program that has exited keeps its tab, and offers Restart", async () => 
   const berth = await startBerth();
   const id = await berth.start("job", "echo run; [ -e once ] && exec cat; touch once; exit 3");
   const page = await openPage(berth);
-  await pane(page, id).getByText("exited with code 3").waitFor();
+  await pane(page, id).getByText("Exited with code 3").waitFor();
   await tab(page, id).getByText("exit 3").waitFor();
   await page.getByRole("button", { name: "Restart" }).click();
   await shows(page, id, "run\nrun");

@@ -40,7 +40,7 @@ func TestShellsMarkTheirPromptsAndEndAKilledProgramsMouseReports(t *testing.T) {
 				bt.WaitText(t, r.Client, id, prompt)
 			}
 			bt.WaitText(t, r.Client, id, "ready:0")
-			run(`sh -c 'seq 2; exit 3'`, "ready:3")
+			run(`sh -c 'echo 1; printf 2; exit 3'`, "ready:3")
 
 			v, _ := r.attach(id, showing)
 			m := &mirror{t: t, view: v}

@@ -75,9 +75,14 @@ func (s *Screen) commandsBefore(line int64) int {
 	return sort.Search(len(s.commands), func(i int) bool { return s.commands[i].Prompt >= line })
 }
 
-// PromptBefore returns the nearest line above the given one that has a prompt.
+// PromptBefore returns the nearest line above the given one that has a prompt. The one that is being
+// typed at, which may have several lines, does not count.
 func (s *Screen) PromptBefore(line int64) (int64, bool) {
-	if i := s.commandsBefore(line); i > 0 && s.commands[i-1].Prompt >= s.history.first {
+	i := s.commandsBefore(line)
+	if i == len(s.commands) && s.shell == atPrompt {
+		i--
+	}
+	if i > 0 && s.commands[i-1].Prompt >= s.history.first {
 		return s.commands[i-1].Prompt, true
 	}
 	return 0, false

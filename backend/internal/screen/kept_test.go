@@ -97,3 +97,11 @@ func TestLineNumbersAndPromptsSurviveTrimmingAndACheckpoint(t *testing.T) {
 		equal(t, "the command", fmt.Sprint(c.Prompt, c.Status, output), "500 3one\ntwo\n")
 	}
 }
+
+func TestThePromptThatIsBeingTypedAtIsNoEarlierOne(t *testing.T) {
+	const tall = "\x1b]133;A\a\r\n[~]\r\n> "
+	s := New(20, 10, 50)
+	write(s, tall+"true"+command+"\x1b]133;D;0\a"+tall)
+	line, found := s.PromptBefore(5)
+	equal(t, "the prompt before the cursor", fmt.Sprint(line, found), "0 true")
+}

@@ -133,7 +133,11 @@ func nearestPrompt(s *screen.Screen, q api.PromptQuestion) (a api.Answer) {
 		nearest = s.PromptBefore
 	}
 	if line, ok := nearest(q.Line); ok {
-		a.Spans = []api.Span{{From: api.Place{Line: line}, To: api.Place{Line: line, Cell: math.MaxInt32}}}
+		last := line
+		if command, ok := s.CommandAt(line); ok && command.Prompt == line {
+			last = max(line, command.Output.From.Line-1)
+		}
+		a.Spans = []api.Span{{From: api.Place{Line: line}, To: api.Place{Line: last, Cell: math.MaxInt32}}}
 	}
 	return a
 }

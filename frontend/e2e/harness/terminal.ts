@@ -64,7 +64,7 @@ export async function fitted(berth: Berth, page: Page, id: string): Promise<void
 export async function cellAt(page: Page, id: string, column: number, row: number): Promise<[number, number]> {
   const { x, y, width, height } = (await pane(page, id).locator("canvas").boundingBox())!;
   const [cols, rows] = await page.evaluate((id) => [window.berth.xterm(id)!.cols, window.berth.xterm(id)!.rows], id);
-  return [x + ((column + 0.5) * width) / cols!, y + ((row + 0.5) * height) / rows!];
+  return [x + ((column + 0.5) * width) / cols, y + ((row + 0.5) * height) / rows];
 }
 
 /** The colours that are drawn in some cells: a list of 0xRRGGBB for each row of pixels. */

@@ -28,6 +28,11 @@ test("the selection stays within a split", () => {
   expect(applyEvent(model, { removed: ["9"] }).selected).toBe("2");
 });
 
+test("the selection stays within a project", () => {
+  const model = { ...after(three, { terminals: [row("11", { project: "/other" })] }), selected: "10" };
+  expect(applyEvent(model, { removed: ["10"] }).selected).toBe("9");
+});
+
 test("a closing row keeps its data, and has no tab", () => {
   const model = after(three, { terminals: [row("9", { closing_at: "2030-01-01T00:00:00Z" })] });
   expect(inOrder(model.groups)).toEqual(["2", "10"]);

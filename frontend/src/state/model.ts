@@ -52,7 +52,7 @@ function keep<T>(before: T, after: T): T {
   return JSON.stringify(before) === JSON.stringify(after) ? before : after;
 }
 
-/** The selection stays; if its terminal went, it passes to a neighbour; with none, the first row takes it. */
+/** The selection stays; if its terminal went, it passes to a neighbour in its split or its project; with none, the first row takes it. */
 function nextSelected({ selected, layout, groups }: Model, order: string[]): string | null {
   if (selected === null) return order[0] ?? null;
   if (order.includes(selected)) return selected;
@@ -61,5 +61,6 @@ function nextSelected({ selected, layout, groups }: Model, order: string[]): str
     const at = ids.indexOf(selected);
     return [...ids.slice(at + 1), ...ids.slice(0, at).reverse()].find((id) => order.includes(id));
   };
-  return near(tab ? terminalsOf(tab.root) : []) ?? near(inOrder(groups)) ?? order[0] ?? null;
+  const project = groups.filter((group) => inOrder([group]).includes(selected));
+  return near(tab ? terminalsOf(tab.root) : []) ?? near(inOrder(project)) ?? near(inOrder(groups)) ?? order[0] ?? null;
 }

@@ -101,9 +101,10 @@ function isLight(color: string): boolean {
   return 0.299 * r + 0.587 * g + 0.114 * b > 128;
 }
 
-/** A scheme's colours in a theme, under the user's own. */
+/** A scheme's colours in a theme, under the user's own. A background of theirs picks the form that suits it. */
 export function colorsOf(scheme: Scheme, theme: "light" | "dark", own: Partial<ColorSettings> = {}): TerminalColors {
-  const [foreground = "", schemeBackground = "", cursor = "", ...plain] = schemes[scheme][theme]
+  const form = own.background ? (isLight(own.background) ? "light" : "dark") : theme;
+  const [foreground = "", schemeBackground = "", cursor = "", ...plain] = schemes[scheme][form]
     .flatMap((line) => line.split(" "))
     .map((digits) => `#${digits}`);
   const background = own.background || schemeBackground;

@@ -51,7 +51,7 @@ export class Channel {
   }
 
   get isOpen(): boolean {
-    return this.socket?.readyState === WebSocket.OPEN;
+    return this.socket !== undefined && this.socket.readyState === this.socket.OPEN;
   }
 
   send(message: ViewMessage): void {

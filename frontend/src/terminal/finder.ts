@@ -4,6 +4,7 @@ import type { Ask } from "./scroller";
 
 /** Counting stops here. Stepping from match to match does not. */
 export const maxCounted = 1000;
+const recountMs = 1000;
 
 export type Found = { count: number; index: number | undefined } | { problem: string };
 
@@ -30,6 +31,7 @@ export class Finder {
   /** Counts the steps asked for, so that a count can tell when it is out of date. */
   private turn = 0;
   private ended = false;
+  private recount: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly pattern: Pattern,
@@ -50,8 +52,23 @@ export class Finder {
   }
 
   end(): void {
+    clearTimeout(this.recount);
     this.ended = true;
     this.owner.changed();
+  }
+
+  /** Ends once the steps that were asked for have been taken. */
+  finish(): void {
+    void this.steps.then(() => this.end());
+  }
+
+  /** There is new text, which may match. */
+  outdated(): void {
+    if (this.ended) return;
+    this.recount ??= setTimeout(() => {
+      const failed = () => undefined; // the last count stands
+      void this.steps.then(() => this.count(this.turn).catch(failed)).then(() => (this.recount = undefined));
+    }, recountMs);
   }
 
   /** The matches to draw among some rows. */
@@ -80,7 +97,7 @@ export class Finder {
   private async count(turn: number): Promise<void> {
     const goOn = () => !this.ended && turn === this.turn;
     const { current } = this;
-    const all = current ? await this.collect(textEnd, true, maxCounted, goOn) : [];
+    const all = await this.collect(textEnd, true, maxCounted, goOn);
     const at = all.findIndex(({ from }) => current && compare(from, current.from) === 0);
     if (goOn()) this.report({ count: all.length, index: at < 0 ? undefined : all.length - at });
   }

@@ -1,8 +1,9 @@
 import type { Terminal as Xterm } from "@xterm/xterm";
+import { platform } from "../api/system";
 import type { Terminal } from "../api/wire";
 import { usePage } from "../state/store";
 
-type Key = Pick<KeyboardEvent, "key" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey">;
+type Key = Pick<KeyboardEvent, "key" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey"> & { code?: string };
 
 /** What Shift+Enter sends, where that is not a plain Enter. */
 export function shiftEnter(key: Key, row: Pick<Terminal, "agent" | "kitty_keyboard"> | undefined): string | null {
@@ -23,12 +24,23 @@ function controlSymbol({ key, ctrlKey, altKey, metaKey }: Key): string | null {
   return ctrlKey && !altKey && !metaKey ? (controlSymbols.get(key) ?? null) : null;
 }
 
-/** Adds to xterm.js's own keys, unless the program has turned on the kitty protocol, which names them all. */
+/** Ctrl or Alt with a letter of another alphabet means the Latin letter on that key. */
+function foreignChord({ key, code = "", ctrlKey, altKey, shiftKey, metaKey }: Key, kitty = false): string | null {
+  const latin = /^Key([A-Z])$/.exec(code)?.[1]?.toLowerCase();
+  // On macOS, Option types such letters.
+  if (!latin || !/^(?!\p{Script=Latin})\p{L}$/u.test(key) || ctrlKey === altKey || metaKey) return null;
+  if (altKey && platform === "mac") return null;
+  if (kitty) return `\x1b[${latin.charCodeAt(0)};${1 + Number(shiftKey) + (ctrlKey ? 4 : 2)}u`;
+  return ctrlKey ? String.fromCharCode(latin.charCodeAt(0) & 0x1f) : `\x1b${shiftKey ? latin.toUpperCase() : latin}`;
+}
+
+/** Adds to xterm.js's own keys. The kitty protocol, where a program has turned it on, names nearly all. */
 export function installKeys(xterm: Xterm, terminal: () => string): void {
   xterm.attachCustomKeyEventHandler((event) => {
     const row = usePage.getState().terminals.get(terminal());
-    const text = event.isComposing || row?.kitty_keyboard ? null : (shiftEnter(event, row) ?? controlSymbol(event));
-    if (text === null) return true;
+    const legacy = row?.kitty_keyboard ? null : (shiftEnter(event, row) ?? controlSymbol(event));
+    const text = foreignChord(event, row?.kitty_keyboard) ?? legacy;
+    if (event.isComposing || text === null) return true;
     event.preventDefault();
     if (event.type === "keydown") xterm.input(text);
     return false;
@@ -66,5 +78,5 @@ export function encodeKey(press: Key, { applicationCursor } = { applicationCurso
   if (plain) return prefix + plain;
   // Ctrl and Alt together are how Windows reports AltGr, which types text.
   if (ctrlKey && !altKey && /^[a-z@[\\\]_ ]$/i.test(key)) return String.fromCharCode(key.charCodeAt(0) & 0x1f);
-  return altKey && !ctrlKey && /^[a-z.]$/i.test(key) ? prefix + key : controlSymbol(press);
+  return altKey && !ctrlKey && /^[a-z.]$/i.test(key) ? prefix + key : (foreignChord(press) ?? controlSymbol(press));
 }

@@ -33,6 +33,8 @@ export interface Cell {
 /** Runs of ASCII, cut between two signs so that the font makes no ligature of them; or one other character. */
 const stretches = /(?:[ 0-9A-Za-z]|[!-~](?![!-/:-@[-`{-~]))+[!-~]?|[^]/g;
 
+const emoji = /\p{Emoji}/u;
+
 /** Draws rows on one canvas, and only those that changed. It knows nothing of xterm.js. */
 export class Painter {
   readonly canvas = document.createElement("canvas");
@@ -191,7 +193,8 @@ export class Painter {
       } else {
         // A symbol from another font may be wider than its cell, and can have a blank neighbour's too.
         const roomy = (run.text[index + 1] ?? " ") === " ";
-        pen.fillText(text, at * width, top + baseline, (roomy ? 2 : 1.1) * width);
+        // Without a selector of its own it is text, even where a font has it as an emoji.
+        pen.fillText(emoji.test(text) ? `${text}\ufe0e` : text, at * width, top + baseline, (roomy ? 2 : 1.1) * width);
       }
     }
   }

@@ -26,6 +26,8 @@ export class Pointer {
   /** The link under the mouse. */
   link: Link | undefined;
   private hovered = "";
+  /** Where a Shift+click selects from, while nothing is selected. */
+  private clicked: Span | undefined;
   private partRow = 0;
   private touchY = 0;
 
@@ -105,9 +107,10 @@ export class Pointer {
     const rectangle = down.altKey && unit === "cell" && !(platform === "mac" && tracked);
     const start = this.locate(down, unit === "cell");
     let origin: Span = unitAt(start.place, unit, instance.painter.rows);
-    if (down.shiftKey && !tracked && owner.selection) {
-      const { from, to } = owner.selection;
-      const kept = compare(start.place, from) < 0 ? to : from;
+    const earlier = owner.selection ?? this.clicked;
+    this.clicked = origin;
+    if (down.shiftKey && !tracked && earlier) {
+      const kept = compare(start.place, earlier.from) < 0 ? earlier.to : earlier.from;
       origin = { from: kept, to: kept };
     }
     let last = down;
@@ -148,7 +151,7 @@ export class Pointer {
   private wheel(event: WheelEvent): void {
     const { xterm, cell } = this.instance;
     const tracked = !["none", "x10"].includes(xterm.modes.mouseTrackingMode);
-    if (xterm.buffer.active.type === "alternate" || (tracked && !event.shiftKey)) return;
+    if (tracked && !event.shiftKey) return;
     take(event);
     // With Shift held, browsers report the wheel as sideways.
     const delta = event.deltaY || (event.shiftKey ? event.deltaX : 0);
@@ -166,7 +169,12 @@ export class Pointer {
   private scroll(rows: number): void {
     const whole = Math.trunc(this.partRow + rows);
     this.partRow += rows - whole;
-    if (whole !== 0) this.owner.scrollBy(whole);
+    if (whole === 0) return;
+    const { xterm } = this.instance;
+    if (xterm.buffer.active.type === "normal") return this.owner.scrollBy(whole);
+    // A pager has no scrollback, and takes an arrow key for each row.
+    const arrow = (xterm.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + (whole < 0 ? "A" : "B");
+    xterm.input(arrow.repeat(Math.min(Math.abs(whole), xterm.rows)));
   }
 
   private linksUnder(event: MouseEvent): Link[] {

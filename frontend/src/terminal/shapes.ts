@@ -26,9 +26,12 @@ const arms = `
 /** U+2596 to U+259F. The bits are top left, top right, bottom left and bottom right. */
 const quadrants = [4, 8, 1, 13, 9, 7, 11, 2, 6, 14];
 
+/** Claude Code marks its messages with these. Most fonts lack one, and have the other only as an emoji. */
+const [bullet, hook] = [0x23fa, 0x23bf];
+
 export function isShape(code: number): boolean {
   if (code >= 0x2500 && code < 0x2580) return arms[code - 0x2500]!.some(Boolean);
-  return (code >= 0x2580 && code < 0x25a0) || code === 0xe0b0 || code === 0xe0b2;
+  return (code >= 0x2580 && code < 0x25a0) || [0xe0b0, 0xe0b2, 0xe0b4, 0xe0b6, bullet, hook].includes(code);
 }
 
 /** `thin` is the width of a light line. */
@@ -41,10 +44,30 @@ export function drawShape(
 ): void {
   const shade = code >= 0x2591 && code <= 0x2593 ? (code - 0x2590) / 4 : 1;
   pen.fillStyle = pen.strokeStyle = css(mix(ground, text, shade));
-  if (code >= 0xe0b0) drawArrow(pen, code === 0xe0b0, box);
+  const { x, y, width, height } = box;
+  if (code === bullet) fillEllipse(pen, x + width / 2, y + height / 2, width * 0.45, width * 0.45, 0, 2);
+  else if (code === hook) drawArms(pen, 0x2514, box, [text, ground], thin);
+  else if (code === 0xe0b4) fillEllipse(pen, x, y + height / 2, width, height / 2, -0.5, 0.5);
+  else if (code === 0xe0b6) fillEllipse(pen, x + width, y + height / 2, width, height / 2, 0.5, 1.5);
+  else if (code >= 0xe0b0) drawArrow(pen, code === 0xe0b0, box);
   else if (code >= 0x2580) drawBlock(pen, code, box);
   else if (code >= 0x256d && code <= 0x2570) drawArc(pen, code, box, thin);
   else drawArms(pen, code, box, [text, ground], thin);
+}
+
+/** `from` and `to` are in half turns. */
+function fillEllipse(
+  pen: CanvasRenderingContext2D,
+  x: number,
+  y: number,
+  rx: number,
+  ry: number,
+  from: number,
+  to: number,
+): void {
+  pen.beginPath();
+  pen.ellipse(x, y, rx, ry, 0, from * Math.PI, to * Math.PI);
+  pen.fill();
 }
 
 function drawArrow(pen: CanvasRenderingContext2D, right: boolean, { x, y, width, height }: Box): void {

@@ -347,6 +347,7 @@ export class View implements TerminalView {
     this.wasFullScreen = this.fullScreen;
     if (this.fullScreen) this.scroller.follow();
     this.scroller.outdated(snapshot);
+    this.finder?.outdated();
     if (snapshot) this.reveal();
     this.blinkFrom = performance.now();
     this.changed();

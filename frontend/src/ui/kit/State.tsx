@@ -25,7 +25,7 @@ export function StateBadge({ terminal }: { terminal: Terminal }) {
   return (
     <span className={`state-badge state-${state}`}>
       <StateIcon terminal={terminal} />
-      {state}
+      <span>{state}</span>
     </span>
   );
 }

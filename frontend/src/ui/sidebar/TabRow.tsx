@@ -89,7 +89,7 @@ function Status({ terminal }: { terminal: Terminal }) {
   return (
     <span className={quiet ? "sr-only" : `row-state state-${state}`}>
       {state === "failed" ? `exit ${terminal.exit_code}` : state}
-      {timed && ` ${formatSpan(span)}`}
+      {timed && <span className="row-span"> {formatSpan(span)}</span>}
     </span>
   );
 }

@@ -41,7 +41,7 @@ export function FindBar({ id }: { id: string }) {
     const stop = useQuery.subscribe(start);
     return () => {
       stop();
-      finder.current?.end();
+      finder.current?.finish();
     };
   }, [view]);
 
@@ -64,19 +64,21 @@ export function FindBar({ id }: { id: string }) {
         {query.text && summary(found, query)}
       </output>
       <IconButton
+        className="find-option"
         icon={CaseSensitive}
         label="Match case"
         aria-pressed={query.match_case}
         onClick={() => useQuery.setState({ match_case: !query.match_case })}
       />
       <IconButton
+        className="find-option"
         icon={Regex}
         label="Regular expression"
         aria-pressed={query.regex}
         onClick={() => useQuery.setState({ regex: !query.regex })}
       />
-      <IconButton icon={ChevronUp} label="Earlier match (Enter)" onClick={() => step(-1)} />
-      <IconButton icon={ChevronDown} label="Later match (Shift+Enter)" onClick={() => step(1)} />
+      <IconButton className="find-step" icon={ChevronUp} label="Earlier match (Enter)" onClick={() => step(-1)} />
+      <IconButton className="find-step" icon={ChevronDown} label="Later match (Shift+Enter)" onClick={() => step(1)} />
       <IconButton icon={X} label="Close find" onClick={close} />
     </div>
   );

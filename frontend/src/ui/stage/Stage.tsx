@@ -52,7 +52,7 @@ function SplitGroup({ split }: { split: Split }) {
       {split.panes.map((pane, i) => (
         <Fragment key={panelId(pane)}>
           {i > 0 && <Separator className="divider" aria-label="Resize split" />}
-          <Panel id={panelId(pane)} minSize={70}>
+          <Panel id={panelId(pane)} minSize={split.direction === "row" ? 120 : 90}>
             <PaneTree pane={pane} />
           </Panel>
         </Fragment>

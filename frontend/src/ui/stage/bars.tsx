@@ -9,9 +9,9 @@ import { Banner, Button, toast, toastError } from "../kit";
 function ending({ status, exit_code, problem }: Terminal): string {
   const how =
     status === "stopped"
-      ? "The program was stopped with Berth or the machine."
+      ? "Stopped with Berth or the machine."
       : exit_code
-        ? `The program exited with code ${exit_code}.`
+        ? `Exited with code ${exit_code}.`
         : "The program has exited.";
   return problem ? `${how} ${problem.charAt(0).toUpperCase()}${problem.slice(1)}` : how;
 }
