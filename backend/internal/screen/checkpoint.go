@@ -10,7 +10,8 @@ const oscState = 7598
 
 // Checkpoint appends a snapshot with the state that only the host keeps, and
 // the unfinished sequence if there is one. A new Screen of this size that is
-// given it carries on exactly as this one would.
+// given it carries on exactly as this one would, but for one thing: where the
+// margin hides coloured blanks after a line of scrollback, widening no longer shows them.
 func (s *Screen) Checkpoint(dst []byte) []byte {
 	dst = appendState(dst, "lines", s.history.first, s.history.lent)
 	dst = s.snapshot(dst, true, true)
@@ -28,8 +29,7 @@ func appendState(dst []byte, values ...any) []byte {
 
 // appendMarks appends what is known of the lines beside their text, once they are painted.
 func (s *Screen) appendMarks(dst []byte) []byte {
-	top := s.normal.lines[0]
-	dst = appendState(dst, "shell", s.shell, s.floor, s.wiped, top.wrapped)
+	dst = appendState(dst, "shell", s.shell, s.floor, s.wiped, s.normal.lines[0].wrapped, s.lines[0].wrapped)
 	for _, c := range s.commands {
 		from, to := c.Output.From, c.Output.To
 		dst = appendState(dst, "command", c.Prompt, from.Line, from.Cell, to.Line, to.Cell, c.Started, c.Finished, c.Status)
@@ -59,9 +59,10 @@ func (s *Screen) restoreState(text string) {
 		}
 	case "shell":
 		var shell shellState
-		var wiped, wrapped bool
-		if s.restoring && read(&shell, &line, &wiped, &wrapped) && valid(line) && shell <= running {
-			s.shell, s.floor, s.wiped, s.normal.lines[0].wrapped = shell, line, wiped, wrapped
+		var wiped, normalWrapped, shownWrapped bool
+		if s.restoring && read(&shell, &line, &wiped, &normalWrapped, &shownWrapped) && valid(line) && shell <= running {
+			s.shell, s.floor, s.wiped = shell, line, wiped
+			s.normal.lines[0].wrapped, s.lines[0].wrapped = normalWrapped, shownWrapped
 		}
 	case "command":
 		var c Command

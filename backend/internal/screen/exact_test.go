@@ -2,6 +2,7 @@ package screen
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -104,13 +105,27 @@ func hostState(s *Screen) string {
 	return fmt.Sprintf("%s\n%q\n%v %q\n%v", describe(s), checkpoint, s.Modes(), s.Title(), s.RowsAround(Place{}, 0, 1e6))
 }
 
+// hidesBlanks reports the one loss that Checkpoint admits to.
+func hidesBlanks(s *Screen) bool {
+	for _, line := range s.history.each(lineQuery{to: math.MaxInt64, withRuns: true}) {
+		shown := 0
+		for start, row := range line.wrap(s.cols) {
+			shown = start + row.cells
+		}
+		if shown < line.cells {
+			return true
+		}
+	}
+	return false
+}
+
 // resumes checks that a checkpoint after some steps, and the rest, equal the whole.
 func resumes(c script, at int) string {
 	whole := c.screen()
 	play(whole, c.Steps[:at])
 	resumed := New(whole.cols, whole.rows, c.Scrollback)
 	checkpoint := whole.Checkpoint(nil)
-	if unpaintable(checkpoint, whole.cols) {
+	if unpaintable(checkpoint, whole.cols) || hidesBlanks(whole) {
 		return ""
 	}
 	resumed.Write(checkpoint, nil)

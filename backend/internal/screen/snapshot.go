@@ -40,15 +40,15 @@ func (s *Screen) snapshot(dst []byte, scrollback, host bool) []byte {
 		}
 	}
 	p.screen(s.normal.lines, topWrapped)
-	if host {
-		p.dst = appendState(s.appendMarks(p.dst), "end")
-	}
 	s.paintBufferState(&p, &s.normal, host)
 	if s.inAlt() {
-		p.dst = appendCUP(p.dst, s.normal.x, s.normal.y) // A resize goes by it.
+		p.dst = appendCUP(p.dst, min(s.normal.x, s.cols-1), s.normal.y) // A resize goes by it.
 		p.put("\x1b[?47h\x1b[H")
 		p.screen(s.alt.lines, s.alt.lines[0].wrapped && s.rows > 1)
 		s.paintBufferState(&p, &s.alt, host)
+	}
+	if host {
+		p.dst = appendState(s.appendMarks(p.dst), "end")
 	}
 	p.dst = s.mode.append(p.dst)
 	if flags := s.kittyFlags(); flags != 0 && !host {

@@ -26,7 +26,13 @@ test.each(forms)("in %s, %s, text and the cursor are legible, also when selected
 
 test("the user's colours replace the scheme's one by one", () => {
   const plain = colorsOf("gruvbox", "dark");
-  const own = colorsOf("gruvbox", "dark", { bright_red: "#123456", background: "#ffffff", blue: "" });
+  const own = colorsOf("gruvbox", "dark", { bright_red: "#123456", background: "#000000", blue: "" });
   expect(own.ansi).toEqual(plain.ansi.with(9, "#123456"));
-  expect([own.background, own.foreground, own.minimumContrast]).toEqual(["#ffffff", plain.foreground, 4.5]);
+  expect([own.background, own.foreground, own.minimumContrast]).toEqual(["#000000", plain.foreground, 3]);
+});
+
+test("the user's background picks the form of the scheme that suits it", () => {
+  const light = colorsOf("gruvbox", "light");
+  const own = colorsOf("gruvbox", "dark", { background: "#ffffff" });
+  expect([own.ansi, own.foreground, own.minimumContrast]).toEqual([light.ansi, light.foreground, 4.5]);
 });
