@@ -27,6 +27,7 @@ export function inOrder(groups: Group[]): string[] {
 
 /** Sorts groups or tabs by the one of their terminals that comes first in `order`. Those with none go last. */
 export function ranked<T>(items: T[], order: string[], idsOf: (item: T) => string[]): T[] {
+  if (order.length === 0) return items;
   const rank = (item: T) =>
     Math.min(
       order.length,

@@ -16,6 +16,7 @@ import { IconButton } from "../kit";
 import { CommandButton } from "../shell/CommandButton";
 import { useDropSide, type Target } from "../shell/Dragging";
 import { TabGroup } from "./TabGroup";
+import { TabList } from "./TabList";
 
 /** The terminals that the filter lets through, best first, or null without a filter. */
 function matching(state: PageState, filter: string): string[] | null {
@@ -76,8 +77,8 @@ export function Sidebar() {
         <CommandButton command="agent.new" icon={Sparkles} />
         <CommandButton command="tab.new" icon={Plus} />
       </div>
-      <div className="sidebar-list">
-        <Tooltips delayDuration={600} skipDelayDuration={200} disableHoverableContent>
+      <TabList>
+        <Tooltips disableHoverableContent>
           {(matches ? ranked(groups, matches, (group) => inOrder([group])) : groups).map((group) => (
             <TabGroup key={group.project ?? 0} group={group} matches={matches} />
           ))}
@@ -85,7 +86,7 @@ export function Sidebar() {
         {matches?.length === 0 && <p className="sidebar-none">No terminal matches.</p>}
         {groups.length === 0 && !matches && <p className="sidebar-none">No terminals yet.</p>}
         <Rest />
-      </div>
+      </TabList>
       <div className="sidebar-foot">
         {places("panels").map((place) => (
           <PlaceButton key={place.id} place={place} kind="panel" />

@@ -1,15 +1,41 @@
 import * as Tooltip from "@radix-ui/react-tooltip";
-import { useEffect, useState, type ReactElement } from "react";
+import { useEffect, useState } from "react";
+import { create } from "zustand";
 import { host } from "../../api/link";
 import type { Terminal, Usage } from "../../api/wire";
 import { nameOf } from "../../state/names";
 import { formatBytes, formatSpan, stateOf, useNow } from "../kit";
 
+const restMs = 600;
+
+const useCard = create<{ pointed?: string; shown?: string }>(() => ({}));
+let resting: ReturnType<typeof setTimeout> | undefined;
+
+export function tabAt(target: EventTarget): string | undefined {
+  return (target as Element).closest<HTMLElement>("[data-tab]")?.dataset.tab;
+}
+
+/** The pointer or the keys are on a tab, or on none. A card follows after a rest, or at once from another tab's. */
+export function pointAt(id: string | undefined, when?: "now" | "never"): void {
+  const { pointed, shown } = useCard.getState();
+  if (id === pointed && !when) return;
+  clearTimeout(resting);
+  const now = when === "now" || (!when && shown !== undefined);
+  useCard.setState({ pointed: id, shown: now ? id : undefined });
+  if (!now && !when) resting = setTimeout(() => useCard.setState({ shown: id }), restMs);
+}
+
+export function useCarded(id: string): boolean {
+  return useCard(({ shown }) => shown === id);
+}
+
 /** What a tab says on hover, and when the keys reach it. */
-export function TabCard({ terminal, children }: { terminal: Terminal; children: ReactElement }) {
+export function TabCard({ terminal }: { terminal: Terminal }) {
   return (
-    <Tooltip.Root>
-      <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
+    <Tooltip.Root open>
+      <Tooltip.Trigger asChild>
+        <span className="row-area" />
+      </Tooltip.Trigger>
       <Tooltip.Portal>
         <Tooltip.Content className="tab-card" side="right" align="start" sideOffset={14} collisionPadding={8}>
           <Facts terminal={terminal} />

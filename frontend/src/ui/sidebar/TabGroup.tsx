@@ -20,12 +20,15 @@ export function TabGroup({ group, matches }: { group: Group; matches: string[] |
   const { setNodeRef } = useDroppable({ id: droppable, data, disabled: project === null });
   const dropSide = useDropSide(droppable);
   // A folded project still shows the terminal that is in use.
-  const shown = usePage(
-    useShallow(({ selected, renaming }) =>
-      inOrder([group]).filter((id) => id === renaming || (matches?.includes(id) ?? (!collapsed || id === selected))),
+  const own = inOrder([group]);
+  const shown = new Set(
+    usePage(
+      useShallow(({ selected, renaming }) =>
+        own.filter((id) => id === renaming || (matches?.includes(id) ?? (!collapsed || id === selected))),
+      ),
     ),
   );
-  if (matches && shown.length === 0) return null;
+  if (matches && shown.size === 0) return null;
 
   return (
     <div className="group" ref={setNodeRef} data-drop={dropSide}>
@@ -40,7 +43,7 @@ export function TabGroup({ group, matches }: { group: Group; matches: string[] |
       )}
       <ul>
         {ranked(tabs, matches ?? [], ({ root }) => terminalsOf(root)).map(({ root, color }) => {
-          const ids = ranked(terminalsOf(root), matches ?? [], (id) => [id]).filter((id) => shown.includes(id));
+          const ids = ranked(terminalsOf(root), matches ?? [], (id) => [id]).filter((id) => shown.has(id));
           if (ids.length === 0) return null;
           return (
             <li key={firstTerminal(root)} className={"terminal" in root ? "tab" : "tab tab-split"} data-color={color}>

@@ -1,40 +1,31 @@
 import { useDraggable, useDroppable } from "@dnd-kit/core";
-import { RadioGroup, RadioItem } from "@radix-ui/react-context-menu";
 import { X } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent } from "react";
 import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
-import { allCommands, runCommand } from "../../commands/table";
-import { setColor } from "../../commands/tabs";
-import { tabColors, tabOf } from "../../layout/layout";
+import { runCommand } from "../../commands/table";
 import { focusTerminal, selectTerminal } from "../../state/focus";
 import { below, nameOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
 import { Clipped, formatSpan, IconButton, StateIcon, stateOf, toastError, useNow } from "../kit";
 import { Boundary } from "../shell/Boundary";
-import { CommandMenu } from "../shell/CommandMenu";
 import { useDropSide, type Dragged } from "../shell/Dragging";
-import { TabCard } from "./TabCard";
-
-function menu(): string[][] {
-  const ids = allCommands().flatMap(({ id, onTab }) => (onTab ? id : []));
-  const of = (prefix: string) => ids.filter((id) => id.startsWith(prefix));
-  return [of("tab."), of("split."), ids.filter((id) => !/^(tab|split)\./.test(id)), ["tab.close"]];
-}
+import { TabCard, useCarded } from "./TabCard";
 
 /** One terminal in the sidebar. A tab with splits has one for each. */
 export const TabRow = memo(function TabRow({ id }: { id: string }) {
   const terminal = useTerminal(id);
   const selected = usePage((state) => state.selected === id);
   const renaming = usePage((state) => state.renaming === id);
+  const carded = useCarded(id);
   const name = terminal ? nameOf(terminal) : "";
   const data: Dragged = { kind: "tab", id, label: name };
   const drag = useDraggable({ id: `tab ${id}`, data });
-  const drop = useDroppable({ id: `tab ${id}`, data });
+  const dragging = drag.active !== null;
   const dropSide = useDropSide(`tab ${id}`);
-  const row = drop.node;
-  useEffect(() => void (selected && row.current?.scrollIntoView({ block: "nearest" })), [selected, row]);
+  const row = useRef<HTMLDivElement>(null);
+  useEffect(() => void (selected && row.current?.scrollIntoView({ block: "nearest" })), [selected]);
   if (!terminal) return null;
 
   const onKeyDown = ({ key }: KeyboardEvent) => {
@@ -42,42 +33,46 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
     if (key === "Delete") runCommand("tab.close", terminal);
   };
   return (
-    <CommandMenu terminal={id} sections={menu} extra={<Colors id={id} />}>
-      <div className="row" ref={drop.setNodeRef} data-tab={id} data-selected={selected} data-drop={dropSide}>
-        <TabCard terminal={terminal}>
-          <button
-            type="button"
-            className="row-button"
-            ref={drag.setNodeRef}
-            {...drag.listeners}
-            data-stop
-            tabIndex={selected ? 0 : -1}
-            aria-current={selected}
-            onClick={() => selectTerminal(id)}
-            onDoubleClick={() => runCommand("tab.rename", terminal)}
-            onAuxClick={(event) => event.button === 1 && runCommand("tab.close", terminal)}
-            onKeyDown={onKeyDown}
-          >
-            <StateIcon terminal={terminal} />
-            <span className="row-line">
-              <Clipped className="row-name" text={name} />
-              {!terminal.agent && <Status terminal={terminal} />}
-            </span>
-            <Detail terminal={terminal} />
-          </button>
-        </TabCard>
-        {renaming && <Rename terminal={terminal} />}
-        <IconButton
-          className="row-close"
-          icon={X}
-          label={`Close ${name}`}
-          tabIndex={-1}
-          onClick={() => runCommand("tab.close", terminal)}
-        />
-      </div>
-    </CommandMenu>
+    <div className="row" ref={row} data-tab={id} data-selected={selected} data-drop={dropSide}>
+      <button
+        type="button"
+        className="row-button"
+        ref={drag.setNodeRef}
+        {...drag.listeners}
+        data-stop
+        tabIndex={selected ? 0 : -1}
+        aria-current={selected}
+        onClick={() => selectTerminal(id)}
+        onDoubleClick={() => runCommand("tab.rename", terminal)}
+        onAuxClick={(event) => event.button === 1 && runCommand("tab.close", terminal)}
+        onKeyDown={onKeyDown}
+      >
+        <StateIcon terminal={terminal} />
+        <span className="row-line">
+          <Clipped className="row-name" text={name} />
+          {!terminal.agent && <Status terminal={terminal} />}
+        </span>
+        <Detail terminal={terminal} />
+      </button>
+      {carded && <TabCard terminal={terminal} />}
+      {dragging && <DropArea {...data} />}
+      {renaming && <Rename terminal={terminal} />}
+      <IconButton
+        className="row-close"
+        icon={X}
+        label={`Close ${name}`}
+        tabIndex={-1}
+        onClick={() => runCommand("tab.close", terminal)}
+      />
+    </div>
   );
 });
+
+/** It is there only during a drag, as each new target makes every tab render again. */
+function DropArea(data: Dragged) {
+  const { setNodeRef } = useDroppable({ id: `tab ${data.id}`, data });
+  return <span className="row-area" ref={setNodeRef} />;
+}
 
 function Status({ terminal }: { terminal: Terminal }) {
   const state = stateOf(terminal);
@@ -137,23 +132,5 @@ function Rename({ terminal }: { terminal: Terminal }) {
         focusTerminal();
       }}
     />
-  );
-}
-
-function Colors({ id }: { id: string }) {
-  const current = usePage((state) => tabOf(state.layout, id)?.color);
-  return (
-    <RadioGroup className="swatches" aria-label="Colour" value={current ?? "none"}>
-      {[undefined, ...tabColors].map((color) => (
-        <RadioItem
-          key={color ?? "none"}
-          value={color ?? "none"}
-          aria-label={color ?? "no colour"}
-          title={color ?? "no colour"}
-          data-color={color}
-          onSelect={() => setColor(id, color)}
-        />
-      ))}
-    </RadioGroup>
   );
 }
