@@ -13,7 +13,8 @@ export function groupTabs(layout: Layout, rows: ReadonlyMap<string, Row>): Group
   const groups = new Map<string | null, Tab[]>([[null, []]]);
   for (const tab of layout.tabs) {
     const project = tab.pinned ? null : (rows.get(firstTerminal(tab.root))?.project ?? "");
-    groups.set(project, [...(groups.get(project) ?? []), tab]);
+    if (!groups.has(project)) groups.set(project, []);
+    groups.get(project)?.push(tab);
   }
   return [...groups]
     .filter(([, tabs]) => tabs.length > 0)

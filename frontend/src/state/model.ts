@@ -39,6 +39,13 @@ export function applyEvent(model: Model, event: Event): Model {
   const topics = event.topics ? { ...model.topics, ...(event.topics as Partial<Topics>) } : model.topics;
 
   // Most events change only a title or a state, and must not redraw the tabs and splits.
+  const moves = (row: Terminal) => {
+    const before = model.terminals.get(row.id);
+    return before?.project !== row.project || before.closing_at !== row.closing_at;
+  };
+  if (!event.full && !event.removed?.length && !event.terminals?.some(moves) && topics.layout === model.topics.layout) {
+    return { ...model, terminals, topics };
+  }
   const layout = keep(model.layout, reconcile(topics.layout, openRows(terminals)));
   const groups = keep(model.groups, groupTabs(layout, terminals));
   return { terminals, topics, layout, groups, selected: nextSelected(model, inOrder(groups)) };
