@@ -108,7 +108,7 @@ linters:
             - berth/backend/internal/host/layout
           deny: *above
         floor-4:
-          files: ["**/host/{approvals,mail,repos,files}/*.go", "!$test"]
+          files: ["**/host/{approvals,mail,repos,files,history,memory,notifier}/*.go", "!$test"]
           list-mode: lax
           allow:
             - berth/backend/internal/host/state

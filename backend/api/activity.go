@@ -60,6 +60,20 @@ type Activity struct {
 	Resumable string `json:"resumable,omitempty"`
 	// NeedsSetup is set while the agent runs without hooks because its Setup is SetupUnasked.
 	NeedsSetup bool `json:"needs_setup,omitempty"`
+	// Profile names the profile that the agent was started as, where that is not Agent.
+	Profile string `json:"profile,omitempty"`
+	// Unwired says why the agent runs without Berth's hooks, for a person to read.
+	Unwired string `json:"unwired,omitempty"`
+	// OfCommand says that State and Outcome are those of a shell's command or a plain program, not of turns.
+	OfCommand bool `json:"of_command,omitempty"`
+	// Outcome is that of the last turn or command, and empty while the next runs.
+	Outcome     Outcome `json:"outcome"`
+	LastMessage string  `json:"last_message,omitempty"` // the start of the last turn's final message
+	// LimitedUntil is when the agent's usage limit ends, if it has said so.
+	LimitedUntil *time.Time `json:"limited_until,omitempty"`
+	// Queued counts the person's prompts that wait, and QueuePaused says that they wait for the person.
+	Queued      int  `json:"queued,omitempty"`
+	QueuePaused bool `json:"queue_paused,omitempty"`
 }
 
 // Setup is where Berth stands with the files that an agent needs in its own folder.
@@ -80,6 +94,9 @@ type Agent struct {
 	Path  string   `json:"path"`  // "" if it is not on this machine
 	Setup Setup    `json:"setup"`
 	Files []string `json:"files"` // what setting it up writes; they do nothing outside Berth
+	// Profile is set for one from config.toml, and Untested for one that has never been run in Berth.
+	Profile  bool `json:"profile,omitempty"`
+	Untested bool `json:"untested,omitempty"`
 }
 
 // SetupRequest writes an agent's Files, or else removes them and declines. It applies from the
@@ -93,6 +110,11 @@ type SetupRequest struct {
 type StateRequest struct {
 	From  string `json:"from,omitempty"`
 	State State  `json:"state"`
+	// Text is the prompt of the turn that working begins, or the final message of the one that done ends.
+	Text    string  `json:"text,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"` // with done; ok by default
+	// Until, with OutcomeLimited, is when the limit ends. By default that is read from Text.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Resumed is what became of one terminal in OpResumeAll.
@@ -113,4 +135,5 @@ type Alert struct {
 	Title    string    `json:"title"`
 	Text     string    `json:"text"` // one short line, without control characters
 	At       time.Time `json:"at"`
+	Outcome  Outcome   `json:"outcome,omitempty"` // with StateDone
 }

@@ -19,6 +19,7 @@ const (
 
 // Limits on approvals.
 const (
+	MaxReasonBytes      = 4096
 	MaxCards            = 100
 	MaxPendingApprovals = 1000
 )
@@ -45,6 +46,9 @@ const (
 	ApprovalCommand ApprovalKind = "command" // a shell command
 	ApprovalEdit    ApprovalKind = "edit"    // a diff, whose changed lines begin with + or -
 	ApprovalText    ApprovalKind = "text"    // a question, or another tool's input
+	// ApprovalMemory is Berth's own question about a terminal that is over terminal.max_memory. To allow
+	// continues it, to deny ends the process that the text names, and if it expires it continues.
+	ApprovalMemory ApprovalKind = "memory"
 )
 
 // Approval is one request for permission. Its text is exact, and so may hold control and bidi
@@ -64,6 +68,12 @@ type Approval struct {
 	Answerable bool `json:"answerable"`
 	// Truncated says that Text is only the start. Such an approval is never Answerable.
 	Truncated bool `json:"truncated,omitempty"`
+	// Unsandboxed says that the command would run outside the agent's sandbox.
+	Unsandboxed bool `json:"unsandboxed,omitempty"`
+	// Always says what DecideRequest.Always would allow from then on, where the agent can do that.
+	Always        string `json:"always,omitempty"`
+	AllowedAlways bool   `json:"allowed_always,omitempty"`
+	Reason        string `json:"reason,omitempty"` // why it was denied, if the person said
 }
 
 // AskRequest asks a person's permission for From, which is by default the caller's terminal. Whoever
@@ -83,6 +93,8 @@ type ApprovalsRequest struct {
 
 // DecideRequest is a person's answer to an approval.
 type DecideRequest struct {
-	ID    string `json:"id"`
-	Allow bool   `json:"allow"`
+	ID     string `json:"id"`
+	Allow  bool   `json:"allow"`
+	Always bool   `json:"always,omitempty"` // with Allow: see Approval.Always
+	Reason string `json:"reason,omitempty"` // without Allow: the asker is told it
 }

@@ -53,10 +53,15 @@ const (
 	NoticeOutput   NoticeKind = "output"
 	NoticeConfig   NoticeKind = "config"
 	NoticeWorktree NoticeKind = "worktree"
+	NoticeProfile  NoticeKind = "profile"
+	NoticeNotifier NoticeKind = "notifier"
+	NoticeHistory  NoticeKind = "history"
 )
 
 // NoticeKinds lists them.
-var NoticeKinds = []NoticeKind{NoticeRestored, NoticeStorage, NoticeDamaged, NoticeOutput, NoticeConfig, NoticeWorktree}
+var NoticeKinds = []NoticeKind{
+	NoticeRestored, NoticeStorage, NoticeDamaged, NoticeOutput, NoticeConfig, NoticeWorktree, NoticeProfile, NoticeNotifier, NoticeHistory,
+}
 
 // Notice is something that the user is told once.
 type Notice struct {

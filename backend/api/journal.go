@@ -82,29 +82,32 @@ type Kind string
 
 // The kinds of Entry.
 const (
-	KindRemountAdmitted Kind = "remount.admitted"
-	KindRemountRefused  Kind = "remount.refused"
-	KindRestartAdmitted Kind = "restart.admitted"
-	KindRestartRefused  Kind = "restart.refused"
-	KindRestartFailed   Kind = "restart.failed"
-	KindReloadAdmitted  Kind = "reload.admitted"
-	KindReloadRefused   Kind = "reload.refused"
-	KindCreated         Kind = "terminal.created"
-	KindExited          Kind = "terminal.exited"
-	KindStopped         Kind = "terminal.stopped"
-	KindRestarted       Kind = "terminal.restarted" // on request
-	KindAdopted         Kind = "terminal.adopted"   // its row came back from the keeper
-	KindClosed          Kind = "terminal.closed"
-	KindHostStarted     Kind = "host.started"
-	KindHostStopped     Kind = "host.stopped"
-	KindHostRequested   Kind = "host.requested" // Reason says what; the host.stopped before it says by whom
-	KindHostAdmitted    Kind = "host.admitted"
-	KindHostRefused     Kind = "host.refused" // at the cap, Berth gives up until a person starts one
-	KindHostFailed      Kind = "host.failed"  // it could not start
-	KindCrash           Kind = "crash"
-	KindStorageFailed   Kind = "storage.failed"
-	KindStorageResumed  Kind = "storage.resumed"
-	KindDatabaseDamaged Kind = "database.damaged"
-	KindOutputDamaged   Kind = "output.damaged"
-	KindWorktreeRemoved Kind = "worktree.removed"
+	KindRemountAdmitted  Kind = "remount.admitted"
+	KindRemountRefused   Kind = "remount.refused"
+	KindRestartAdmitted  Kind = "restart.admitted"
+	KindRestartRefused   Kind = "restart.refused"
+	KindRestartFailed    Kind = "restart.failed"
+	KindReloadAdmitted   Kind = "reload.admitted"
+	KindReloadRefused    Kind = "reload.refused"
+	KindCreated          Kind = "terminal.created"
+	KindExited           Kind = "terminal.exited"
+	KindStopped          Kind = "terminal.stopped"
+	KindRestarted        Kind = "terminal.restarted" // on request
+	KindAdopted          Kind = "terminal.adopted"   // its row came back from the keeper
+	KindClosed           Kind = "terminal.closed"
+	KindHostStarted      Kind = "host.started"
+	KindHostStopped      Kind = "host.stopped"
+	KindHostRequested    Kind = "host.requested" // Reason says what; the host.stopped before it says by whom
+	KindHostAdmitted     Kind = "host.admitted"
+	KindHostRefused      Kind = "host.refused" // at the cap, Berth gives up until a person starts one
+	KindHostFailed       Kind = "host.failed"  // it could not start
+	KindCrash            Kind = "crash"
+	KindStorageFailed    Kind = "storage.failed"
+	KindStorageResumed   Kind = "storage.resumed"
+	KindDatabaseDamaged  Kind = "database.damaged"
+	KindOutputDamaged    Kind = "output.damaged"
+	KindContinueAdmitted Kind = "continue.admitted" // after a usage limit
+	KindContinueRefused  Kind = "continue.refused"
+	KindPaused           Kind = "terminal.paused" // for its memory
+	KindWorktreeRemoved  Kind = "worktree.removed"
 )

@@ -54,6 +54,8 @@ type Message struct {
 	Pending bool      `json:"pending"` // a delegation that waits for its first reply
 	// FromProgram says that an empty From is no person, but a program outside any terminal.
 	FromProgram bool `json:"from_program,omitempty"`
+	// Outcome is set if the turn that a delegation began has ended badly, and so without a reply.
+	Outcome Outcome `json:"outcome,omitempty"`
 }
 
 // DelegateRequest hands work to a terminal. From is by default the caller's terminal, or a person.

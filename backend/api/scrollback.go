@@ -54,6 +54,11 @@ type Match struct {
 	// Start and End place the first match in Text, in UTF-16 units as JavaScript counts.
 	Start int `json:"start"`
 	End   int `json:"end"`
+	// Closed is set for a terminal in the history. Turn or Message is the id of the one that holds the
+	// text, which then has no Line.
+	Closed  bool   `json:"closed,omitempty"`
+	Turn    string `json:"turn,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 // TilesRequest asks for the screens that the caller lacks.

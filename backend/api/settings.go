@@ -29,6 +29,11 @@ type Settings struct {
 	Notifications NotificationSettings `json:"notifications" toml:"notifications"`
 	Worktrees     WorktreeSettings     `json:"worktrees" toml:"worktrees"`
 	Editor        EditorSettings       `json:"editor" toml:"editor"`
+	History       HistorySettings      `json:"history" toml:"history"`
+	Limits        LimitSettings        `json:"limits" toml:"limits"`
+	// Agents are the user's own profiles, less those that BadProfiles names.
+	Agents      map[string]Profile `json:"agents" toml:"agents"`
+	BadProfiles []BadProfile       `json:"bad_profiles,omitempty" toml:"-"`
 	// Keys maps a command's id to the binding that replaces its usual one; "" unbinds it.
 	Keys map[string]string `json:"keys" toml:"keys"`
 	// DeadKeys are those of Keys that have no effect. Their commands keep their usual keys.
@@ -40,6 +45,13 @@ type DeadKey struct {
 	Command string `json:"command"`
 	Line    int    `json:"line"`
 	Text    string `json:"text"` // the line, and what is wrong with it
+}
+
+// BadProfile is a profile that is left out, for its first mistake.
+type BadProfile struct {
+	Name string `json:"name"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
 }
 
 // SettingsFile is the settings in force, and where they come from.
@@ -68,6 +80,8 @@ type TerminalSettings struct {
 	OptionAsMeta  bool   `json:"option_as_meta" toml:"option_as_meta"` // on macOS
 	// CopyFromPrograms lets the program in the focused terminal set the clipboard, by OSC 52.
 	CopyFromPrograms bool `json:"copy_from_programs" toml:"copy_from_programs"`
+	// MaxMemory is a size such as "4GiB", or a share of the machine such as "50%". Above it a terminal is paused.
+	MaxMemory string `json:"max_memory" toml:"max_memory"`
 }
 
 // RecoverySettings hold the policy of each budget.
@@ -77,6 +91,7 @@ type RecoverySettings struct {
 	Window     Policy `json:"window" toml:"window"`
 	Host       Policy `json:"host" toml:"host"`
 	Delegation Policy `json:"delegation" toml:"delegation"`
+	Limit      Policy `json:"limit" toml:"limit"`
 }
 
 // Policy admits Max attempts in any Window, at least Cooldown apart.
@@ -100,6 +115,18 @@ type DelegationSettings struct {
 type JournalSettings struct {
 	MaxEvents int      `json:"max_events" toml:"max_events"`
 	MaxAge    Duration `json:"max_age" toml:"max_age"`
+}
+
+// HistorySettings bound what is kept of closed terminals.
+type HistorySettings struct {
+	MaxAge  Duration `json:"max_age" toml:"max_age"`
+	MaxSize string   `json:"max_size" toml:"max_size"` // such as "1GiB"; "0" keeps none
+}
+
+// LimitSettings say what happens when an agent's usage limit ends.
+type LimitSettings struct {
+	Continue bool   `json:"continue" toml:"continue"`
+	Prompt   string `json:"prompt" toml:"prompt"` // typed to continue it
 }
 
 // Theme is the window's set of colours.
@@ -170,6 +197,8 @@ type ColorSettings struct {
 type NotificationSettings struct {
 	Waiting bool `json:"waiting" toml:"waiting"`
 	Done    bool `json:"done" toml:"done"`
+	// Command is run for each alert, with the Alert as JSON on its standard input.
+	Command []string `json:"command" toml:"command"`
 }
 
 // WorktreeSettings say how a worktree is made.

@@ -15,6 +15,8 @@ const (
 	OpClose   Op[CloseRequest, None]      = "terminal.close"
 	// OpReopen undoes an undoable close.
 	OpReopen Op[Ref, Terminal] = "terminal.reopen"
+	// OpIntroduce gives the surroundings for terminals that have none from their own caller.
+	OpIntroduce Op[IntroduceRequest, None] = "terminal.introduce"
 	// OpUsage measures a terminal's process tree.
 	OpUsage Op[Ref, Usage] = "terminal.usage"
 	// OpSetColors tells the host what to answer when a program asks for the theme's colours.
@@ -76,11 +78,27 @@ type NewRequest struct {
 	Cols     int    `json:"cols,omitempty"`
 	Rows     int    `json:"rows,omitempty"`
 	Restart  bool   `json:"restart,omitempty"` // after a failure, within the process budget
-	Agent    string `json:"agent,omitempty"`
+	Agent    string `json:"agent,omitempty"`   // or a profile
 	Prompt   string `json:"prompt,omitempty"`
 	Worktree string `json:"worktree,omitempty"` // a branch
 	// Key makes the request safe to repeat: while its terminal exists, the same key returns it.
 	Key string `json:"key,omitempty"`
+	// Caller is what the terminal takes after. By default that is the caller's terminal, or else the window.
+	Caller *Surroundings `json:"caller,omitempty"`
+}
+
+// Surroundings are what a process hands to its children. They are never written to disk.
+type Surroundings struct {
+	Env   []string `json:"env"`
+	Umask int      `json:"umask"`
+}
+
+// IntroduceRequest gives the window's surroundings, or else those of whoever is about to start a
+// terminal again, or All of them, after a reboot has taken their own.
+type IntroduceRequest struct {
+	Surroundings
+	Terminal string `json:"terminal,omitempty"`
+	All      bool   `json:"all,omitempty"`
 }
 
 // SendRequest types Text, or Data where the input is not UTF-8.
@@ -119,6 +137,8 @@ type CloseRequest struct {
 	Terminal string `json:"terminal"`
 	// Undoable only marks the row, and leaves the program alone for ten seconds.
 	Undoable bool `json:"undoable,omitempty"`
+	// Forget keeps nothing of it in the history, and cannot be undone. From an agent, it first asks the person.
+	Forget bool `json:"forget,omitempty"`
 }
 
 // Usage is what a terminal's process tree holds.

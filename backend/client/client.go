@@ -116,7 +116,7 @@ func (c *Client) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, err
 func call[Request, Response any](ctx context.Context, c *Client, op api.Op[Request, Response], request func() Request, repeat bool) (Response, error) {
 	var response Response
 	err := c.retry(ctx, func(e api.Endpoint) (again bool, err error) {
-		begun, err := c.post(ctx, e, string(op), request(), &response)
+		begun, err := c.post(ctx, e, string(op), c.introduced(request()), &response)
 		return api.CodeOf(err) == api.CodeUnavailable && (repeat || !begun), err
 	})
 	return response, err

@@ -133,7 +133,7 @@ func (c *Client) ask(ctx context.Context, op keeper.Op) error {
 		case absent && missing != nil:
 			return fmt.Errorf("cannot start Berth's host: %w", missing)
 		case absent:
-			if err := c.startKeeper(binary); err != nil {
+			if err := c.startKeeper(binary, op == keeper.OpEnsure); err != nil {
 				return err
 			}
 			if op == keeper.OpRestart {
@@ -159,9 +159,12 @@ func (c *Client) mayStartKeeper(op keeper.Op) bool {
 }
 
 // startKeeper returns when the new keeper listens, or has found that another holds the lock.
-func (c *Client) startKeeper(binary string) error {
+func (c *Client) startKeeper(binary string, incidental bool) error {
 	cmd := exec.Command(binary, "keeper")
 	cmd.Env = append(os.Environ(), c.home.Env...)
+	if incidental {
+		cmd.Env = append(cmd.Env, launch.EnvIncidental+"=1")
+	}
 	cmd.Dir = filepath.VolumeName(c.home.Dir) + string(filepath.Separator) // so that it pins no folder
 	out, err := cmd.StdoutPipe()
 	if err == nil {

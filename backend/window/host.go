@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/client"
 	"berth/backend/internal/launch"
 )
 
@@ -35,10 +36,22 @@ func (w *Window) Connect() (endpoint api.Endpoint, err error) {
 	err = w.useHost(func(ctx context.Context) error {
 		// Only at launch: later, a host of another version is one that the user chose.
 		w.upgrade.Do(func() { w.replaceOtherVersion(ctx) })
-		endpoint, err = w.host.Connect(ctx)
+		if endpoint, err = w.host.Connect(ctx); err == nil {
+			w.introduce(ctx)
+		}
 		return err
 	})
 	return endpoint, err
+}
+
+// introduce has the page's terminals take after the window. A host that is hung must not hold up the
+// page, which is what tells of it.
+func (w *Window) introduce(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if _, err := client.Call(ctx, w.host, api.OpIntroduce, api.IntroduceRequest{Surroundings: *client.Surroundings()}); err != nil {
+		log.Printf("cannot give the host the window's environment: %v", err)
+	}
 }
 
 func (w *Window) replaceOtherVersion(ctx context.Context) {

@@ -187,7 +187,7 @@ func TestTurningToCodexBringsUpItsOwnPrompt(t *testing.T) {
 	hook := p.ask("make")
 	card := w.card()
 	bt.Do(t, w.Client, api.OpSeen, api.Ref{Terminal: p.id})
-	equal(t, "the hook's answer", agent.Answer(<-hook), "")
+	equal(t, "the hook's answer", agent.Builtin().Find("codex").Answer(nil, api.Approval{Status: <-hook}), "")
 	equal(t, "answerable", w.card().Answerable, false)
 	fails(t, api.CodeRefused, w.Client, api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
 	p.status("blocked")

@@ -3,6 +3,7 @@
 package agents
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -54,6 +55,10 @@ func (w world) show(id string) api.Terminal {
 func (w world) state(id string, want api.State) {
 	w.t.Helper()
 	bt.Do(w.t, w.Client, api.OpWait, api.WaitRequest{Terminal: id, State: want, Timeout: api.Duration(bt.Patience)})
+}
+
+func (w world) set(key, value string) {
+	bt.Do(w.t, w.Client, api.OpSetSettings, api.SetSettingsRequest{Values: map[string]json.RawMessage{key: []byte(value)}})
 }
 
 func (w world) size(collection string) int {
@@ -131,7 +136,9 @@ func (p *puppet) prompt(draft string) { p.t.Helper(); p.draw("\x1b[H\x1b[2J❯ "
 func (p *puppet) greet()              { p.t.Helper(); p.hook("SessionStart"); p.prompt("") }
 func (p *puppet) keys() string        { return contents(filepath.Join(p.dir, "keys")) }
 
-func (p *puppet) event(payload string) agent.Event { return agent.Find(p.name).Hook([]byte(payload)) }
+func (p *puppet) event(payload string) agent.Event {
+	return agent.Builtin().Find(p.name).Hook([]byte(payload))
+}
 
 func (p *puppet) hook(name string, fields ...string) {
 	p.t.Helper()

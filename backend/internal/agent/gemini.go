@@ -4,70 +4,77 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"berth/backend/api"
 	"berth/backend/internal/environ"
 )
 
-func init() {
-	register(&Adapter{
-		Name:  "gemini",
-		Title: "Gemini CLI",
-		batch: `-p --prompt -h --help -v --version --acp --experimental-acp -l --list-extensions --list-models
-			--list-sessions --delete-session mcp extensions extension skills skill hooks hook gemma models`,
-		kept: `-m= --model= --approval-mode= --include-directories= --policy... --admin-policy... -e... --extensions...
-			--allowed-tools... --allowed-mcp-server-names... -s --sandbox -y --yolo --skip-trust --screen-reader`,
-		picks: "-r --resume --session-id --session-file",
-		// A prompt that comes sooner is answered without the conversation that is being resumed.
-		greets: true,
+var gemini = &integration{
+	// A prompt that comes sooner is answered without the conversation that is being resumed.
+	greets: true,
 
-		resume: func(session string) []string { return []string{"--resume", session} },
-		prompt: func(text string) []string { return []string{"--prompt-interactive=" + text} },
-		// Gemini CLI loads its extensions in every terminal, so both parts look for Berth first.
-		own: func(berth string, env []string) []ownFile {
-			command := `[ -z "$` + envBerth + `" ] || "$` + envBerth + `" hook gemini`
-			if runtime.GOOS == "windows" {
-				command = `if ($env:` + envBerth + `) { $input | & $env:` + envBerth + ` hook gemini }`
-			}
-			hooks := object{}
-			for event := range strings.FieldsSeq("SessionStart BeforeAgent Notification AfterAgent") {
-				hooks[event] = []object{{"hooks": []object{{"name": "berth", "type": "command", "command": command}}}}
-			}
-			dir := filepath.Join(cmp.Or(environ.Get(env, "GEMINI_CLI_HOME"), userHome(env)), ".gemini", "extensions", "berth")
-			return []ownFile{
-				{path: filepath.Join(dir, "hooks", "hooks.json"), text: document(object{"hooks": hooks})},
-				{path: filepath.Join(dir, "gemini-extension.json"), text: document(object{
-					"name": "berth", "version": "1.0.0",
-					"description": "Written by Berth, and idle outside it. Remove it with `berth agents remove gemini`.",
-					"mcpServers":  object{"berth": object{"command": berth, "args": []string{"mcp", "--inside-only"}}},
-				})},
-			}
-		},
+	wire: func(w *wiring) {
+		if w.installed && w.given("-e", "--extensions") {
+			w.unwired = unwiredOwnExtensions
+		}
+	},
+	// Gemini CLI loads its extensions in every terminal, so both parts look for Berth first.
+	own: func(berth string, env []string) []ownFile {
+		command := `[ -z "$` + envBerth + `" ] || "$` + envBerth + `" hook gemini`
+		if runtime.GOOS == "windows" {
+			command = `if ($env:` + envBerth + `) { $input | & $env:` + envBerth + ` hook gemini }`
+		}
+		hooks := object{}
+		for event := range strings.FieldsSeq("SessionStart BeforeAgent Notification AfterAgent") {
+			hooks[event] = []object{{"hooks": []object{{"name": "berth", "type": "command", "command": command}}}}
+		}
+		dir := filepath.Join(cmp.Or(environ.Get(env, "GEMINI_CLI_HOME"), environ.Home(env)), ".gemini", "extensions", "berth")
+		return []ownFile{
+			{path: filepath.Join(dir, "hooks", "hooks.json"), text: document(object{"hooks": hooks})},
+			{path: filepath.Join(dir, "gemini-extension.json"), text: document(object{
+				"name": "berth", "version": "1.0.0",
+				"description": "Written by Berth, and idle outside it. Remove it with `berth agents remove gemini`.",
+				"mcpServers":  object{"berth": object{"command": berth, "args": []string{"mcp", "--inside-only"}}},
+			})},
+		}
+	},
 
-		hook: geminiHook,
-		title: func(title string) api.State {
-			return map[rune]api.State{'◇': api.StateIdle, '✦': api.StateWorking, '⏲': api.StateWorking, '✋': api.StateWaiting}[first(title)]
-		},
-		// Its shell mode has another placeholder.
-		empty: func(s Screen) bool {
-			x, y := s.Cursor()
-			return strings.HasPrefix(cells(s.Rows(), y, x, 40), "  Type your message")
-		},
-	})
+	count: geminiCount,
+	hook:  geminiHook,
+	// Its shell mode has another placeholder.
+	empty: func(s Screen) bool {
+		// It leaves the cursor elsewhere while it lacks the focus.
+		return slices.ContainsFunc(lastRows(s.Rows()), geminiPrompt.MatchString)
+	},
+}
+
+var geminiPrompt = regexp.MustCompile(`^[│ ]*[>*] {2,3}(Type your message|Press '(Esc|i)' for (NORMAL|INSERT) mode)`)
+
+func geminiCount(line []byte, t tally) {
+	var entry struct {
+		ID     string
+		Tokens *struct{ Input, Output, Thoughts int64 }
+	}
+	if json.Unmarshal(line, &entry) == nil && entry.Tokens != nil {
+		t[entry.ID] = api.Tokens{Input: entry.Tokens.Input, Output: entry.Tokens.Output + entry.Tokens.Thoughts}
+	}
 }
 
 func geminiHook(payload []byte) Event {
 	var p struct {
-		Event    string `json:"hook_event_name"`
-		Session  string `json:"session_id"`
-		Prompt   string `json:"prompt"`
-		Response string `json:"prompt_response"`
-		Source   string `json:"source"`
-		Notice   string `json:"notification_type"`
-		Message  string `json:"message"`
-		Details  struct{ Command, FilePath, FileDiff string }
+		Event      string `json:"hook_event_name"`
+		Session    string `json:"session_id"`
+		Prompt     string `json:"prompt"`
+		Transcript string `json:"transcript_path"`
+		Response   string `json:"prompt_response"`
+		Source     string `json:"source"`
+		Notice     string `json:"notification_type"`
+		Message    string `json:"message"`
+		Details    struct{ Command, FilePath, FileDiff string }
 	}
 	if json.Unmarshal(payload, &p) != nil {
 		return Event{}
@@ -76,7 +83,7 @@ func geminiHook(payload []byte) Event {
 	case p.Event == "SessionStart":
 		return sessionEvent(p.Session, p.Source)
 	case p.Event == "BeforeAgent":
-		return promptEvent(p.Session, p.Prompt)
+		return promptEvent(p.Session, p.Prompt, p.Transcript)
 	case p.Event == "AfterAgent":
 		return Event{Kind: EventStop, Text: p.Response}
 	case p.Notice != "ToolPermission":

@@ -24,36 +24,43 @@ type EventKind string
 const (
 	EventLaunch    EventKind = "launch"    // a shim is about to become the agent
 	EventSession   EventKind = "session"   // the agent is in another conversation
-	EventPrompt    EventKind = "prompt"    // a turn begins
+	EventPrompt    EventKind = "prompt"    // a turn begins, with Text
 	EventAsk       EventKind = "ask"       // it wants permission
 	EventAnswered  EventKind = "answered"  // it no longer does, for the Card of this Key or Match
-	EventStop      EventKind = "stop"      // the turn ended with Text
+	EventStop      EventKind = "stop"      // the turn ended with Text, and with Outcome unless it went well
 	EventInterrupt EventKind = "interrupt" // the turn was cut short
 )
 
 // Event is what a hook's payload comes to, whichever agent sent it. Its size is bounded.
 type Event struct {
-	Agent   string    `json:"agent"`
-	Kind    EventKind `json:"kind"`
-	Session string    `json:"session,omitempty"`
-	Resumed bool      `json:"resumed,omitempty"` // the Session has a past
-	Message int64     `json:"message,omitempty"` // the delegation that the prompt is
-	Text    string    `json:"text,omitempty"`
-	Card    Card      `json:"card,omitzero"`
-	Start   Start     `json:"start,omitzero"`
+	Agent   string      `json:"agent"`
+	Kind    EventKind   `json:"kind"`
+	Session string      `json:"session,omitempty"`
+	Resumed bool        `json:"resumed,omitempty"` // the Session has a past
+	Message int64       `json:"message,omitempty"` // the delegation that the prompt is
+	Text    string      `json:"text,omitempty"`
+	Outcome api.Outcome `json:"outcome,omitempty"`
+	Tokens  api.Tokens  `json:"tokens,omitzero"`
+	Mode    string      `json:"mode,omitempty"` // its permission mode
+	// Transcript is where the turn that begins will be written down.
+	Transcript Transcript `json:"transcript,omitzero"`
+	Card       Card       `json:"card,omitzero"`
+	Start      Start      `json:"start,omitzero"`
 }
 
 // Card is an agent's request for permission.
 type Card struct {
-	Key        string           `json:"key"`
-	AskedAt    time.Time        `json:"asked_at"`
-	Match      string           `json:"match"` // the same in the event that follows the tool's run
-	Kind       api.ApprovalKind `json:"kind"`
-	Tool       string           `json:"tool"`
-	Path       string           `json:"path"`
-	Text       string           `json:"text"`
-	Answerable bool             `json:"answerable"`
-	Truncated  bool             `json:"truncated"`
+	Key         string           `json:"key"`
+	AskedAt     time.Time        `json:"asked_at"`
+	Match       string           `json:"match"` // the same in the event that follows the tool's run
+	Kind        api.ApprovalKind `json:"kind"`
+	Tool        string           `json:"tool"`
+	Path        string           `json:"path"`
+	Text        string           `json:"text"`
+	Answerable  bool             `json:"answerable"`
+	Truncated   bool             `json:"truncated"`
+	Unsandboxed bool             `json:"unsandboxed,omitempty"`
+	Always      string           `json:"always,omitempty"`
 }
 
 // sessionID is strict because an id becomes an argument.
@@ -61,8 +68,11 @@ var sessionID = regexp.MustCompile(`^\w[\w-]{0,127}$`)
 
 // Hook reads one payload of the agent's hooks.
 func (a *Adapter) Hook(payload []byte) Event {
-	e := a.hook(payload)
-	e.Agent = a.Name
+	if a.code.hook == nil {
+		return Event{}
+	}
+	e := a.code.hook(payload)
+	e.Agent = a.Kind
 	return e.Bounded()
 }
 
@@ -76,26 +86,22 @@ func (e Event) Bounded() Event {
 		e.Text = clip.To(e.Text, api.MaxTextBytes-len(rest)) + rest
 	}
 	const maxPath = 4096
+	if len(e.Transcript.Path) > maxPath {
+		e.Transcript = Transcript{}
+	}
+	if e.Mode = clip.To(e.Mode, api.MaxKeyBytes); e.Outcome.Check() != nil {
+		e.Outcome = api.OutcomeFailed
+	}
 	c := &e.Card
+	if len(c.Always) > maxPath { // what cannot be shown whole is not offered
+		c.Always = ""
+	}
 	if len(c.Text) > api.MaxTextBytes || len(c.Path) > maxPath {
 		c.Text, c.Path = clip.To(c.Text, api.MaxTextBytes), clip.To(c.Path, maxPath)
 		c.Truncated, c.Answerable = true, false
 	}
 	c.Tool, c.Key, c.Match = clip.To(c.Tool, api.MaxKeyBytes), clip.To(c.Key, api.MaxKeyBytes), clip.To(c.Match, api.MaxKeyBytes)
 	return e
-}
-
-// Answer is what a hook prints once its card has this status. Only a decision prints anything, and
-// without one the agent asks in its own prompt.
-func Answer(status api.ApprovalStatus) string {
-	decision, ok := map[api.ApprovalStatus]object{
-		api.ApprovalApproved: {"behavior": "allow"},
-		api.ApprovalDenied:   {"behavior": "deny", "message": "The user denied this in Berth."},
-	}[status]
-	if !ok {
-		return ""
-	}
-	return document(object{"hookSpecificOutput": object{"hookEventName": "PermissionRequest", "decision": decision}})
 }
 
 // hookSeconds is how long an agent lets a hook run. A card ends by Berth's own timeout first.
@@ -108,23 +114,38 @@ func hookSeconds(event string) int {
 
 type backgroundTask struct{ Type, Status string }
 
-// commonHook reads the payloads that Claude Code defined and others have taken up.
+// commonPayload is what Claude Code's hooks get, and others have taken up.
+type commonPayload struct {
+	Event      string           `json:"hook_event_name"`
+	Session    string           `json:"session_id"`
+	Transcript string           `json:"transcript_path"`
+	Mode       string           `json:"permission_mode"`
+	Subagent   string           `json:"agent_id"`
+	Source     string           `json:"source"`
+	Prompt     string           `json:"prompt"`
+	Final      string           `json:"last_assistant_message"`
+	Error      any              `json:"error"`
+	Tokens     api.Tokens       `json:"tokens"` // from Berth's own plugins
+	Background []backgroundTask `json:"background_tasks"`
+	Request    string           `json:"request_id"`
+	Tool       string           `json:"tool_name"`
+	Input      json.RawMessage  `json:"tool_input"`
+	Offered    json.RawMessage  `json:"permission_suggestions"`
+}
+
 func commonHook(payload []byte) Event {
-	var p struct {
-		Event      string           `json:"hook_event_name"`
-		Session    string           `json:"session_id"`
-		Subagent   string           `json:"agent_id"`
-		Source     string           `json:"source"`
-		Prompt     string           `json:"prompt"`
-		Final      string           `json:"last_assistant_message"`
-		Background []backgroundTask `json:"background_tasks"`
-		Request    string           `json:"request_id"`
-		Tool       string           `json:"tool_name"`
-		Input      json.RawMessage  `json:"tool_input"`
-	}
+	var p commonPayload
 	if json.Unmarshal(payload, &p) != nil {
 		return Event{}
 	}
+	e := p.event()
+	if p.Subagent == "" {
+		e.Mode = p.Mode
+	}
+	return e
+}
+
+func (p commonPayload) event() Event {
 	switch p.Event {
 	case "PermissionRequest", "PostToolUse", "PostToolUseFailure":
 		card := toolCard(p.Tool, p.Input)
@@ -136,6 +157,10 @@ func commonHook(payload []byte) Event {
 		if card.Text == "" {
 			return Event{}
 		}
+		var offered []suggestion
+		if json.Unmarshal(p.Offered, &offered) == nil {
+			card.Always = always(offered)
+		}
 		return Event{Kind: EventAsk, Card: card}
 	}
 	if p.Subagent != "" {
@@ -145,13 +170,18 @@ func commonHook(payload []byte) Event {
 	case "SessionStart":
 		return sessionEvent(p.Session, p.Source)
 	case "UserPromptSubmit":
-		return promptEvent(p.Session, p.Prompt)
-	case "Interrupt", "StopFailure":
-		return Event{Kind: EventInterrupt}
+		return promptEvent(p.Session, p.Prompt, p.Transcript)
+	case "Interrupt":
+		return Event{Kind: EventInterrupt, Tokens: p.Tokens}
+	case "StopFailure":
+		if p.Error == "rate_limit" {
+			return Event{Kind: EventStop, Text: p.Final, Outcome: api.OutcomeLimited, Tokens: p.Tokens}
+		}
+		return Event{Kind: EventStop, Text: p.Final, Outcome: api.OutcomeFailed, Tokens: p.Tokens}
 	case "Stop":
 		// The turn goes on when a subagent reports back. A shell in the background may never end.
 		if !slices.ContainsFunc(p.Background, func(t backgroundTask) bool { return t.Status == "running" && has("subagent workflow", t.Type) }) {
-			return Event{Kind: EventStop, Text: p.Final}
+			return Event{Kind: EventStop, Text: p.Final, Tokens: p.Tokens}
 		}
 	}
 	return Event{}
@@ -161,8 +191,8 @@ func sessionEvent(session, source string) Event {
 	return Event{Kind: EventSession, Session: session, Resumed: source != "startup" && source != "clear"}
 }
 
-func promptEvent(session, prompt string) Event {
-	return Event{Kind: EventPrompt, Session: session, Message: delegationIn(prompt)}
+func promptEvent(session, prompt, transcript string) Event {
+	return Event{Kind: EventPrompt, Session: session, Message: delegationIn(prompt), Text: prompt, Transcript: transcriptEnd(transcript)}
 }
 
 // toolCard shows a tool's input as a command or an edit where it is one, and otherwise whole.
@@ -182,7 +212,7 @@ func toolCard(tool string, raw json.RawMessage) Card {
 	switch {
 	case known && has("Bash bash PowerShell", tool) && in.Command != "":
 		c.Kind, c.Text = api.ApprovalCommand, in.Command
-		if in.Unsandboxed {
+		if c.Unsandboxed = in.Unsandboxed; in.Unsandboxed {
 			c.Tool += ", outside the sandbox"
 		}
 	case known && tool == "apply_patch" && in.Command != "":

@@ -16,6 +16,14 @@ func TestCardsShowTheExactCommandOrEdit(t *testing.T) {
 	}{
 		{"claude", ask + `"tool_name":"Bash","tool_input":{"command":"ls\u202e\n rm x"}}`,
 			Card{Kind: api.ApprovalCommand, Tool: "Bash", Text: "ls\u202e\n rm x", Answerable: true}},
+		{"claude", ask + `"tool_name":"Bash","tool_input":{"command":"ls","dangerouslyDisableSandbox":true}}`,
+			Card{Kind: api.ApprovalCommand, Tool: "Bash, outside the sandbox", Text: "ls", Answerable: true, Unsandboxed: true}},
+		{"claude", ask + `"tool_name":"Bash","tool_input":{"command":"ls"},"permission_suggestions":[{"type":"addRules",` +
+			`"behavior":"allow","destination":"localSettings","rules":[{"toolName":"Bash","ruleContent":"ls:*"}]}]}`,
+			Card{Kind: api.ApprovalCommand, Tool: "Bash", Text: "ls", Answerable: true, Always: "Bash(ls:*) in this project"}},
+		{"claude", ask + `"tool_name":"Bash","tool_input":{"command":"ls"},"permission_suggestions":[{"type":"setMode",` +
+			`"mode":"bypassPermissions","destination":"session"}]}`,
+			Card{Kind: api.ApprovalCommand, Tool: "Bash", Text: "ls", Answerable: true}},
 		{"claude", ask + `"tool_name":"Edit","tool_input":{"file_path":"/f","old_string":"a\nb","new_string":"c","replace_all":true}}`,
 			Card{Kind: api.ApprovalEdit, Tool: "Edit", Path: "/f", Text: "@@ every occurrence @@\n-a\n-b\n+c\n", Answerable: true}},
 		{"claude", ask + `"tool_name":"mcp__x__run","tool_input":{"command":"ls","host":"prod"}}`,
@@ -29,7 +37,7 @@ func TestCardsShowTheExactCommandOrEdit(t *testing.T) {
 		{"codex", ask + `"tool_name":"Bash","tool_input":{"command":"` + strings.Repeat("x", api.MaxTextBytes) + `; rm y"}}`,
 			Card{Kind: api.ApprovalCommand, Tool: "Bash", Text: strings.Repeat("x", api.MaxTextBytes), Truncated: true}},
 	} {
-		e := Find(c.agent).Hook([]byte(c.payload))
+		e := Builtin().Find(c.agent).Hook([]byte(c.payload))
 		if e.Card.Match = ""; e.Kind != EventAsk || e.Card != c.want {
 			t.Errorf("%.120s\ngave %.300v", c.payload, e)
 		}
@@ -43,7 +51,7 @@ func TestASubagentEndsNoTurn(t *testing.T) {
 		`{"hook_event_name":"Stop","background_tasks":[{"type":"subagent","status":"running"}]}`: "",
 		`{"hook_event_name":"Stop","background_tasks":[{"type":"shell","status":"running"}]}`:    EventStop,
 	} {
-		if got := Find("claude").Hook([]byte(payload)).Kind; got != want {
+		if got := Builtin().Find("claude").Hook([]byte(payload)).Kind; got != want {
 			t.Errorf("%s gave %q, want %q", payload, got, want)
 		}
 	}
@@ -51,7 +59,7 @@ func TestASubagentEndsNoTurn(t *testing.T) {
 
 func TestOnlyADecisionIsAnAnswer(t *testing.T) {
 	for _, status := range []api.ApprovalStatus{"", api.ApprovalPending, api.ApprovalExpired, api.ApprovalAnswered} {
-		if got := Answer(status); got != "" {
+		if got := Builtin().Find("claude").Answer(nil, api.Approval{Status: status}); got != "" {
 			t.Errorf("%q answers %s", status, got)
 		}
 	}
@@ -63,7 +71,7 @@ func FuzzHook(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		for _, a := range All() {
+		for _, a := range Builtin().All() {
 			e := a.Hook(payload)
 			if strings.HasPrefix(e.Session, "-") || len(e.Text) > api.MaxTextBytes || e.Card.Truncated && e.Card.Answerable {
 				t.Errorf("%s: %+v", a.Name, e)
@@ -102,6 +110,8 @@ func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
 		{"codex", "› \x1b[2mAsk Codex\x1b[1;3H", true},
 		{"codex", "› 1. Yes, proceed\x1b[1;3H", false},
 		{"gemini", " >   Type your message or @path\x1b[1;4H", true},
+		{"gemini", " >   Type your message or @path\r\n\r\n ~/app\x1b[5;1H", true}, // without the focus
+		{"gemini", " >   Press 'i' for INSERT mode", true},
 		{"gemini", " !   Type your shell command\x1b[1;4H", false},
 		{"opencode", bar + bar + bar + "  ┃  Build\r\n  ╹▀▀\x1b[2;6H", true},
 		{"opencode", bar + bar + bar + "  ┃  Shell\r\n  ╹▀▀\x1b[2;6H", false},
@@ -123,7 +133,7 @@ func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
 func TestGeminiIsNotReadyUntilItsFirstHook(t *testing.T) {
 	s, b := screen.New(60, 10, 0), newBench("")
 	s.Write([]byte(" >   Type your message\x1b[1;4H"), nil)
-	b.Launch(Start{Conversation: Conversation{Agent: "gemini"}, Hooks: true}, 0)
+	b.Launch(Start{Conversation: Conversation{Agent: "gemini"}, Hooks: true}, 0, b.now)
 	before, _ := b.Ready(s, true)
 	b.Hook(Event{Kind: EventSession}, b.now)
 	if after, _ := b.Ready(s, true); before || !after {

@@ -33,10 +33,10 @@ type ownFile struct {
 }
 
 func (a *Adapter) kitFiles(berth string) map[string]string {
-	if a.kit == nil {
+	if a.code.kit == nil {
 		return nil
 	}
-	return a.kit(berth)
+	return a.code.kit(berth)
 }
 
 func (k Kit) write(part string, files map[string]string) error {
@@ -65,26 +65,29 @@ func refresh(path, text string) error {
 
 // Describe says whether a is on env's PATH, and how far it is set up.
 func (k Kit) Describe(a *Adapter, env []string) api.Agent {
-	d := api.Agent{Name: a.Name, Title: a.Title, Path: a.Path(env), Setup: k.Setup(a, env), Files: []string{}}
-	if a.own != nil {
-		for _, f := range a.own(k.Berth, env) {
+	env = a.Environ(env)
+	d := api.Agent{
+		Name: a.Name, Title: a.Title, Path: a.Path(env), Setup: k.Setup(a, env), Files: []string{}, Profile: a.Own, Untested: a.Untested,
+	}
+	if a.code.own != nil {
+		for _, f := range a.code.own(k.Berth, env) {
 			d.Files = append(d.Files, f.path)
 		}
 	}
 	return d
 }
 
-func (k Kit) refusal(a *Adapter) string { return filepath.Join(k.Dir, a.Name, "declined") }
+func (k Kit) declined(a *Adapter) string { return filepath.Join(k.Dir, a.Kind, "declined") }
 
 // Setup reads the user's answer from the files themselves, so deleting them by hand withdraws it.
 func (k Kit) Setup(a *Adapter, env []string) api.Setup {
-	if a.own == nil {
+	if a.code.own == nil {
 		return api.SetupUnneeded
 	}
-	if text, _ := os.ReadFile(a.own(k.Berth, env)[0].path); strings.Contains(string(text), " hook "+a.Name) {
+	if text, _ := os.ReadFile(a.code.own(k.Berth, env)[0].path); strings.Contains(string(text), " hook "+a.Kind) {
 		return api.SetupInstalled
 	}
-	if _, err := os.Stat(k.refusal(a)); err == nil {
+	if _, err := os.Stat(k.declined(a)); err == nil {
 		return api.SetupDeclined
 	}
 	return api.SetupUnasked
@@ -92,11 +95,11 @@ func (k Kit) Setup(a *Adapter, env []string) api.Setup {
 
 // Install writes Berth's files into a's folder. It never replaces a file of the user's.
 func (k Kit) Install(a *Adapter, env []string) error {
-	if a.own == nil {
+	if a.code.own == nil {
 		return nil
 	}
 	ours := k.Setup(a, env) == api.SetupInstalled
-	files := a.own(k.Berth, env)
+	files := a.code.own(k.Berth, env)
 	for _, f := range files {
 		if !filepath.IsAbs(f.path) {
 			return fmt.Errorf("cannot set up %s: its folder is not known, because HOME is not set", a.Title)
@@ -113,17 +116,17 @@ func (k Kit) Install(a *Adapter, env []string) error {
 			return fmt.Errorf("cannot set up %s: %w", a.Title, err)
 		}
 	}
-	_ = os.Remove(k.refusal(a))
+	_ = os.Remove(k.declined(a))
 	return nil
 }
 
 // Decline removes what Install wrote, and records that the user is not to be asked again.
 func (k Kit) Decline(a *Adapter, env []string) error {
-	if a.own == nil {
+	if a.code.own == nil {
 		return nil
 	}
 	if k.Setup(a, env) == api.SetupInstalled {
-		for _, f := range a.own(k.Berth, env) {
+		for _, f := range a.code.own(k.Berth, env) {
 			if err := os.Remove(f.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("cannot remove Berth from %s: %w", a.Title, err)
 			}
@@ -132,5 +135,29 @@ func (k Kit) Decline(a *Adapter, env []string) error {
 			}
 		}
 	}
-	return refresh(k.refusal(a), "")
+	return refresh(k.declined(a), "")
+}
+
+func (k Kit) refusals(a *Adapter) string { return filepath.Join(k.Dir, a.Kind, "refused") }
+
+// edition names a program's file as it is now, so that an upgrade gets another try.
+func edition(program string) string {
+	info, err := os.Stat(program)
+	if err != nil {
+		return program
+	}
+	return fmt.Sprintln(program, info.Size(), info.ModTime().UnixNano())
+}
+
+// NoteRefusal records that a program exits on Berth's flags. It is then started without them.
+func (k Kit) NoteRefusal(a *Adapter, program string) error {
+	return refresh(k.refusals(a), edition(program))
+}
+
+// ForgetRefusal gives the agent Berth's flags again.
+func (k Kit) ForgetRefusal(a *Adapter) { _ = os.Remove(k.refusals(a)) }
+
+func (k Kit) hasRefused(a *Adapter, program string) bool {
+	noted, _ := os.ReadFile(k.refusals(a))
+	return string(noted) == edition(program)
 }

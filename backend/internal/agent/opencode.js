@@ -18,31 +18,35 @@ function hook(payload) {
 
 export const Berth = async ({ client }) => {
   const subagents = new Set();
-  let turn; // of the user's own session: { session, message, text }
+  const explained = new Set();
+  let turn; // of the user's own session: { session, message, text, tokens, cut, error }
   let sent = Promise.resolve();
   const tell = (name, fields) => (sent = sent.then(() => hook({ hook_event_name: name, ...fields })));
 
   // An answer may take an hour, so later events do not queue behind it.
-  async function ask({ id, sessionID, permission, patterns, metadata }) {
+  async function ask({ id, sessionID, permission, patterns, always, metadata }) {
     await sent;
     const answer = await hook({
       hook_event_name: "PermissionRequest",
       request_id: id,
       tool_name: permission,
+      permission_suggestions: always?.length
+        ? [{ type: "addRules", destination: "session", rules: always.map((ruleContent) => ({ toolName: permission, ruleContent })) }]
+        : [],
       tool_input: metadata?.diff ? { file_path: metadata.filepath, diff: metadata.diff } : { patterns, ...metadata },
     });
     if (!answer) return;
-    const allowed = JSON.parse(answer).hookSpecificOutput.decision.behavior === "allow";
-    await client.postSessionIdPermissionsPermissionId({
-      path: { id: sessionID, permissionID: id },
-      body: { response: allowed ? "once" : "reject" },
-    });
+    const { behavior, updatedPermissions, message } = JSON.parse(answer).hookSpecificOutput.decision;
+    const reply = behavior !== "allow" ? "reject" : updatedPermissions ? "always" : "once";
+    // A refusal with a message goes to the model, and the turn goes on.
+    if (message) explained.add(id);
+    await client._client.post({ url: `/permission/${id}/reply`, body: { reply, message } });
   }
 
   return {
     "chat.message": async ({ sessionID }, { parts }) => {
       if (subagents.has(sessionID)) return;
-      turn = { session: sessionID };
+      turn = { session: sessionID, tokens: new Map() };
       tell("UserPromptSubmit", { session_id: sessionID, prompt: parts.map((part) => part.text ?? "").join("\n") });
     },
     event: async ({ event: { type, properties: p } }) => {
@@ -51,16 +55,26 @@ export const Berth = async ({ client }) => {
       if (type === "permission.replied") tell("PostToolUse", { request_id: p.requestID });
       if (!turn || p?.sessionID !== turn.session) return;
 
-      if (type === "message.updated" && p.info.role === "assistant" && p.info.id !== turn.message) {
-        turn = { session: turn.session, message: p.info.id };
+      if (type === "message.updated" && p.info.role === "assistant") {
+        if (!turn.tokens.has(p.info.id)) Object.assign(turn, { message: p.info.id, text: undefined });
+        turn.tokens.set(p.info.id, p.info.tokens);
       } else if (type === "message.part.updated" && p.part.type === "text" && p.part.messageID === turn.message) {
         turn.text = p.part.text;
       } else if (type === "permission.replied" && p.reply === "reject") {
+        turn.cut ||= !explained.delete(p.requestID);
+      } else if (type === "session.error" && p.error?.name === "MessageAbortedError") {
         turn.cut = true;
       } else if (type === "session.error") {
-        turn.cut = true;
+        turn.error = p.error?.data?.statusCode === 429 ? "rate_limit" : "unknown";
+        turn.text = p.error?.data?.message;
       } else if (type === "session.status" && p.status.type === "idle") {
-        tell(turn.cut ? "Interrupt" : "Stop", { last_assistant_message: turn.text });
+        const tokens = { input: 0, output: 0 };
+        for (const { input = 0, output = 0, reasoning = 0, cache = {} } of turn.tokens.values()) {
+          tokens.input += input + (cache.read ?? 0) + (cache.write ?? 0);
+          tokens.output += output + reasoning;
+        }
+        const name = turn.cut ? "Interrupt" : turn.error ? "StopFailure" : "Stop";
+        tell(name, { last_assistant_message: turn.text, error: turn.error, tokens });
         turn = undefined;
       }
     },

@@ -7,6 +7,8 @@ const (
 	// OpReport carries an Event from a terminal to the host. For an EventAsk it returns what became
 	// of the card.
 	OpReport api.Op[Event, api.ApprovalStatus] = "agent.report"
+	// OpCard gives the calling terminal its card of that key, with all that the person decided.
+	OpCard api.Op[Card, api.Approval] = "agent.card"
 	// OpConversation gives the calling terminal the Conversation that it may resume.
 	OpConversation api.Op[api.None, Conversation] = "agent.conversation"
 	// OpToken gives up the user's rights for those of the terminal that has one of these pids.

@@ -9,7 +9,7 @@ import (
 // ProgramName is what a person calls the process with these arguments: a script's name, and not its
 // interpreter's. It is "" for Berth's own commands.
 func ProgramName(args []string) string {
-	if len(args) > 1 && has("node bun sh bash python python3 ruby perl", commandName(args[0])) && !strings.HasPrefix(args[1], "-") {
+	if len(args) > 1 && isInterpreter(args[0]) && !strings.HasPrefix(args[1], "-") {
 		args = args[1:]
 	}
 	if len(args) == 0 {

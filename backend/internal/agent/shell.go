@@ -21,10 +21,15 @@ var startupFiles embed.FS
 //
 // Each agent that is on the PATH gets a shim ahead of it. A shell's start-up files may put the agent
 // first again, so bash, zsh and fish also get a function of its name, once those files have run.
-func (k Kit) Terminal(c Command) Command {
+func (k Kit) Terminal(c Command, agents *Catalog) Command {
 	path := withoutShims(environ.Get(c.Env, "PATH"))
-	for _, a := range adapters {
-		if a.Path(c.Env) != "" && k.writeShim(a) == nil {
+	var names []string
+	for _, a := range agents.all {
+		if !a.shimmed() {
+			continue
+		}
+		names = append(names, a.Name)
+		if len(onPath(a.Name, c.Env)) > 0 && k.writeShim(a) == nil {
 			path = filepath.Join(k.Dir, a.Name, shimDir) + string(os.PathListSeparator) + path
 		}
 	}
@@ -38,18 +43,18 @@ func (k Kit) Terminal(c Command) Command {
 	switch filepath.Base(c.Argv[0]) {
 	case "bash":
 		// A login shell reads no --rcfile, so the file does a login's reading itself.
-		if k.writeStartup("bashrc", "bashrc") {
+		if k.writeStartup("bashrc", "bashrc", names) {
 			c.Argv = []string{c.Argv[0], "--rcfile", filepath.Join(dir, "bashrc")}
 			if login {
 				c.Env = environ.Set(c.Env, "BERTH_LOGIN=1")
 			}
 		}
 	case "zsh":
-		if k.writeStartup("zshenv", ".zshenv") {
+		if k.writeStartup("zshenv", ".zshenv", names) {
 			c.Env = environ.Set(c.Env, "BERTH_ZDOTDIR="+environ.Get(c.Env, "ZDOTDIR"), "ZDOTDIR="+dir)
 		}
 	case "fish":
-		if k.writeStartup("init.fish", "init.fish") {
+		if k.writeStartup("init.fish", "init.fish", names) {
 			c.Argv = append(slices.Clone(c.Argv), "-C", "source $BERTH_FISH")
 			c.Env = environ.Set(c.Env, "BERTH_FISH="+filepath.Join(dir, "init.fish"))
 		}
@@ -57,9 +62,9 @@ func (k Kit) Terminal(c Command) Command {
 	return c
 }
 
-func (k Kit) writeStartup(source, name string) bool {
+func (k Kit) writeStartup(source, name string, agents []string) bool {
 	text, _ := startupFiles.ReadFile("shell/" + source)
-	return k.write("shell", map[string]string{name: strings.ReplaceAll(string(text), "@AGENTS@", strings.Join(names(), " "))}) == nil
+	return k.write("shell", map[string]string{name: strings.ReplaceAll(string(text), "@AGENTS@", strings.Join(agents, " "))}) == nil
 }
 
 // writeShim makes the command that stands in for a. On Windows it is berth itself under the agent's
@@ -84,10 +89,15 @@ func (k Kit) writeShim(a *Adapter) error {
 	return os.Link(k.Berth, path)
 }
 
-// Shimmed returns the agent that the binary at path stands in for, or nil.
-func Shimmed(path string) *Adapter {
+// shimmed reports whether a shim has anything to add when the agent's name is typed.
+func (a *Adapter) shimmed() bool {
+	return slices.Equal(a.typed(), []string{a.Name}) && (a.code.hook != nil || len(a.Session) > 0)
+}
+
+// Shimmed returns the name of the agent that the binary at path stands in for, or "".
+func Shimmed(path string) string {
 	if filepath.Base(filepath.Dir(path)) != shimDir {
-		return nil
+		return ""
 	}
-	return ForCommand(strings.ToLower(path))
+	return commandName(strings.ToLower(path))
 }

@@ -33,7 +33,7 @@ func (t *Tracker) Input(p []byte, now time.Time) bool {
 	t.Seen()
 	t.keyAt = now
 	t.escaped = has("\x1b \x03 \x1b[27u \x1b[99;5u", key)
-	if t.Agent != "" && key != "\x1b" {
+	if (t.Agent != "" || t.Reports) && key != "\x1b" {
 		t.Draft = !bytes.ContainsAny(p[len(p)-1:], "\r\n\x03\x15")
 	}
 	return true
@@ -48,11 +48,11 @@ func (t *Tracker) Bell(now time.Time) {
 
 // SetTitle takes the terminal's title, in which some agents show their state.
 func (t *Tracker) SetTitle(title string, now time.Time) {
-	a := Find(t.Agent)
-	if a == nil || a.title == nil || t.Status != "" {
+	a := t.Adapter()
+	if a == nil || t.Status != "" {
 		return
 	}
-	was, state := t.Title, a.title(title)
+	was, state := t.Title, a.title.of(title)
 	if state == "" || state == was {
 		return
 	}
@@ -88,9 +88,14 @@ func (t *Tracker) OSC(code int, text string, now time.Time) {
 	switch {
 	case code == 7501:
 		t.programStatus(text, now)
-	case !t.guessing():
 	case code == 133:
-		t.mark(head, now)
+		status, _, _ := strings.Cut(rest, ";")
+		t.commandMark(head, status)
+		// Of the state, Berth's own marks say nothing that the foreground process doesn't.
+		if t.guessing() && !strings.HasSuffix(text, ";aid=berth") {
+			t.mark(head, now)
+		}
+	case !t.guessing():
 	case code == 9 && head == "4":
 		t.progress(rest, now)
 	case code == 9 && strings.Trim(head, "0123456789") != "": // a number is one of ConEmu's commands
@@ -163,7 +168,11 @@ func (t *Tracker) programStatus(text string, now time.Time) {
 		t.Turn, t.outcome.Over = false, true
 	}
 	t.text = decode(f["msg"])
+	t.said = t.text
 	t.set(cmp.Or(whole, api.StateIdle), byStatus, now)
+	if f["state"] == "error" && t.Doubt != "" {
+		t.Doubt = api.OutcomeFailed
+	}
 }
 
 func (t *Tracker) progress(text string, now time.Time) {
@@ -218,7 +227,7 @@ func (t *Tracker) SetForeground(f Foreground, now time.Time) {
 	}
 	if f.AgentGone || f.Job != t.Job && t.Job != 0 {
 		t.escaped = t.escaped || t.Agent != ""
-		t.forget()
+		t.forget(now)
 		t.jobEnded(byJob, now)
 	}
 	began := f.Job != 0 && f.Job != t.Job
@@ -226,12 +235,15 @@ func (t *Tracker) SetForeground(f Foreground, now time.Time) {
 	if t.Agent != "" {
 		return
 	}
-	switch a := Identify(f.Args); {
+	switch a := t.agents().Identify(f.Args); {
 	case a != nil && !f.AgentGone:
 		// It was started past the shims, or brought back from a suspension.
-		t.Agent, t.Draft = a.Name, false
+		t.Agent, t.Draft, t.commandRuns = a.Name, false, false
 		if t.Conversation.Agent != a.Name || t.Lost {
 			t.Conversation, t.Lost = Conversation{Agent: a.Name, Dir: f.Dir}, false
+			if a.code.hook != nil {
+				t.Unwired = unwiredUnseen
+			}
 		}
 		if t.Source == byJob || t.Source == byMarks {
 			t.Own = ""

@@ -9,6 +9,7 @@ const (
 	byStatus   source = "status"
 	byHook     source = "hook"
 	byTitle    source = "title"
+	byScreen   source = "screen"
 	byProgress source = "progress"
 	byMarks    source = "marks"
 	byJob      source = "job"
@@ -25,6 +26,7 @@ var sourceTexts = map[source]string{
 	byStatus:   "the program's status report (OSC 7501)",
 	byHook:     "the agent's hooks",
 	byTitle:    "the terminal's title",
+	byScreen:   "what is on its screen",
 	byProgress: "the program's progress report (OSC 9;4)",
 	byMarks:    "the shell's prompt marks (OSC 133)",
 	byJob:      "the foreground process",

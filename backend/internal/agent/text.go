@@ -15,8 +15,11 @@ import (
 // Visible spells out the characters that would hide or reorder text, as <U+202E>. It keeps
 // newlines and tabs.
 func Visible(text string) string {
+	var last rune
 	return spell(text, func(r rune) bool {
-		return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point)
+		joinsEmoji := r == '\u200d' && (last == '\ufe0f' || last > unicode.MaxLatin1 && unicode.In(last, unicode.So, unicode.Sk))
+		last = r
+		return !joinsEmoji && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Other_Default_Ignorable_Code_Point)
 	})
 }
 
@@ -57,10 +60,15 @@ func TypedReply(thread int64, from, text string) string {
 	return typed("[Berth reply from "+from+". It needs no answer.]", text)
 }
 
+// TypedPrompt is a person's own prompt as it is typed into an agent.
+func TypedPrompt(text string) string {
+	return spell(strings.ReplaceAll(text, "\r\n", "\n"), unicode.IsControl)
+}
+
 // typed leaves no control character to act as a key. The heading keeps a leading ! or / from being
 // a command, and the last space closes any list of completions, which would take the Enter.
 func typed(heading, text string) string {
-	return heading + "\n" + spell(strings.ReplaceAll(text, "\r\n", "\n"), unicode.IsControl) + " "
+	return heading + "\n" + TypedPrompt(text) + " "
 }
 
 var heading = regexp.MustCompile(`\[Berth (?:delegation (\d{1,18})|reply) from `)

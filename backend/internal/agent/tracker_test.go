@@ -19,12 +19,16 @@ type bench struct {
 	now     time.Time
 	alerts  []string
 	replies []string
+	turns   []TurnEvent
 	last    Outcome
 	news    api.State
 }
 
 func newBench(agent string) *bench {
 	b := &bench{now: time.Unix(1e9, 0)}
+	b.Agents, _ = WithProfiles(map[string]api.Profile{
+		"mine": {Command: []string{"mine"}, Ready: `^>$`, Working: "esc to stop", Waiting: `\(y/n\)`, Limited: "out of credit"},
+	})
 	b.Begin(1, Start{Conversation: Conversation{Agent: agent}}, b.now)
 	b.Settle(b.now)
 	return b
@@ -52,7 +56,7 @@ func (b *bench) do(step string) {
 		}
 		b.SetForeground(f, b.now)
 	case "report":
-		b.Report(api.State(rest), b.now)
+		b.Report(api.StateRequest{State: api.State(rest)}, b.now)
 	case "card":
 		b.Cards = rest == "up"
 	case "decided":
@@ -62,10 +66,17 @@ func (b *bench) do(step string) {
 	case "later":
 		b.now = b.now.Add(time.Minute)
 	case "end":
-		b.End(api.Status(rest), b.Job == 0, b.now)
+		status, code, _ := strings.Cut(rest, " ")
+		exitCode, _ := strconv.Atoi(code)
+		b.End(api.Status(status), exitCode, b.Job == 0, b.now)
+	case "submit":
+		b.Prompted(rest)
+		b.Submitted(b.now)
+	case "shows", "rests":
+		b.See(Sight{Rows: strings.Split(rest, "¶"), Quiet: verb == "rests", Late: verb == "rests"}, b.now)
 	case "reload":
 		data, _ := json.Marshal(b.Tracker)
-		b.Tracker = Tracker{}
+		b.Tracker = Tracker{Agents: b.Agents}
 		_ = json.Unmarshal(data, &b.Tracker)
 	default:
 		code, err := strconv.Atoi(verb)
@@ -75,6 +86,7 @@ func (b *bench) do(step string) {
 		b.OSC(code, rest, b.now)
 	}
 	b.last = b.Ended()
+	b.turns = append(b.turns, b.last.Turns...)
 	news, _ := b.Settle(b.now)
 	if b.news = news.State; b.news != "" {
 		b.alerts = append(b.alerts, string(b.news))
@@ -183,9 +195,10 @@ func TestOnlyAnAgentThatWasCutOffIsResumable(t *testing.T) {
 func TestAnyOrderKeepsTheTrackerSound(t *testing.T) {
 	steps := strings.Split("prompt|prompt 7|typed 7|stop|interrupt|title ◐|title ✳|bell|key x|key \x1b|job|job claude|job make|"+
 		"report done|card up|card down|seen|later|reload|9 hi|9 4;3|9 4;0|133 C|133 D|7501 state=working|7501 state=blocked|"+
+		"submit|shows >|rests >|shows esc to stop|shows (y/n)|report working|"+
 		"7501 state=done|7501 state=idle|7501 state=clear|7501 state=blocked:id=a|7501 state=clear:id=a", "|")
 	rapid.Check(t, func(t *rapid.T) {
-		b := newBench(rapid.SampledFrom([]string{"", "claude"}).Draw(t, "agent"))
+		b := newBench(rapid.SampledFrom([]string{"", "claude", "mine"}).Draw(t, "agent"))
 		for _, step := range rapid.SliceOf(rapid.SampledFrom(steps)).Draw(t, "steps") {
 			before := b.Activity().State
 			b.do(step)
@@ -203,6 +216,11 @@ func TestAnyOrderKeepsTheTrackerSound(t *testing.T) {
 		}
 		if b.do("end stopped"); b.Activity().State == api.StateWorking || b.Activity().State == api.StateWaiting {
 			t.Fatalf("%s without a program", b.Activity().State)
+		}
+		for i, e := range b.turns {
+			if begins := e.Outcome == ""; begins != (i%2 == 0) || len(b.turns)%2 != 0 {
+				t.Fatalf("not every turn begins once and ends once: %+v", b.turns)
+			}
 		}
 	})
 }

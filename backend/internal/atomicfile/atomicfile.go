@@ -7,11 +7,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftPrefix = ".berth-"
+
+// IsDraft reports whether a file's name is that of one which Write had yet to put in its place.
+func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
 
 // Write makes path a file that holds data. Its folder must exist.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".berth-*")
+	f, err := os.CreateTemp(filepath.Dir(path), draftPrefix+"*")
 	if err != nil {
 		return err
 	}

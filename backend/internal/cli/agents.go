@@ -10,6 +10,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
+	"berth/backend/internal/config"
 )
 
 func (a *app) agentsCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func (a *app) agentsCommand() *cobra.Command {
 			}
 			rows := [][]string{{"NAME", "AGENT", "SETUP", "PATH"}}
 			for _, d := range all {
-				rows = append(rows, []string{d.Name, d.Title, string(d.Setup), cmp.Or(d.Path, "not found")})
+				rows = append(rows, []string{d.Name, titleOf(d), string(d.Setup), cmp.Or(d.Path, "not found")})
 			}
 			return a.table(rows)
 		},
@@ -36,9 +37,23 @@ func (a *app) agentsCommand() *cobra.Command {
 	return a.jsonFlag(cmd)
 }
 
+func titleOf(d api.Agent) string {
+	if d.Untested {
+		return d.Title + " (untested)"
+	}
+	return d.Title
+}
+
+// agents reads the user's profiles from the file itself, for a command that must do without a host.
+func (a *app) agents() *agent.Catalog {
+	settings, _ := config.InForce(a.home.Config, a.home.Dir)
+	agents, _ := agent.WithProfiles(settings.Agents)
+	return agents
+}
+
 func (a *app) setupCommand(verb, short string, install bool) *cobra.Command {
 	var names []string
-	for _, adapter := range agent.All() {
+	for _, adapter := range agent.Builtin().All() {
 		names = append(names, adapter.Name)
 	}
 	return a.jsonFlag(&cobra.Command{
@@ -63,7 +78,10 @@ func (a *app) setupCommand(verb, short string, install bool) *cobra.Command {
 // offerSetup tells whoever starts an agent that it runs without hooks.
 func (a *app) offerSetup(d api.Activity) {
 	if d.NeedsSetup {
-		a.warn(fmt.Sprintf("%s has no cards or replies until you run `berth agents setup %[1]s`; `berth agents remove %[1]s` declines", d.Agent))
+		a.warn(fmt.Sprintf("%s has no cards or replies until you run `berth agents setup %[1]s`; `berth agents remove %[1]s` declines", cmp.Or(d.Profile, d.Agent)))
+	}
+	if d.Unwired != "" {
+		a.warn(fmt.Sprintf("%s has no cards or replies here. %s", d.Agent, d.Unwired))
 	}
 }
 

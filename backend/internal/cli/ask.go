@@ -54,7 +54,7 @@ func (a *app) askCommand() *cobra.Command {
 			case err != nil || answer.Status == api.ApprovalApproved:
 				return err
 			case answer.Status == api.ApprovalDenied:
-				return exitError{exitRefused, "denied"}
+				return exitError{exitRefused, strings.TrimSuffix("denied: "+answer.Reason, ": ")}
 			}
 			return exitError{exitTimeout, "expired without an answer"}
 		},
@@ -82,7 +82,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 				if c.Status == api.ApprovalPending && !c.Answerable {
 					status += " in its terminal"
 				}
-				if c.Kind != api.ApprovalCommand && c.Tool != "" {
+				if c.Unsandboxed || c.Kind != api.ApprovalCommand && c.Tool != "" {
 					text = strings.TrimSpace(c.Tool+" "+c.Path) + ": " + text
 				}
 				rows = append(rows, []string{c.ID, c.Terminal, status, c.AskedAt.Local().Format(time.DateTime), agent.Visible(text)})
@@ -95,14 +95,22 @@ func (a *app) approvalsCommand() *cobra.Command {
 }
 
 func (a *app) decideCommand(verb string, allow bool) *cobra.Command {
-	return a.jsonFlag(&cobra.Command{
+	r := api.DecideRequest{Allow: allow}
+	cmd := a.jsonFlag(&cobra.Command{
 		Use: verb + " ID", Short: strings.ToUpper(verb[:1]) + verb[1:] + " a pending approval", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			decided, err := client.Repeat(cmd.Context(), a.client, api.OpDecide, api.DecideRequest{ID: args[0], Allow: allow})
+			r.ID = args[0]
+			decided, err := client.Repeat(cmd.Context(), a.client, api.OpDecide, r)
 			if err == nil && a.json {
 				return a.printJSON(decided)
 			}
 			return err
 		},
 	})
+	if allow {
+		cmd.Flags().BoolVar(&r.Always, "always", false, "and from now on, where the agent offers that")
+	} else {
+		cmd.Flags().StringVar(&r.Reason, "reason", "", "tell the asker why")
+	}
+	return cmd
 }

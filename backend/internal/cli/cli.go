@@ -123,10 +123,10 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	group("Terminals", a.newCommand(), a.lsCommand(), a.showCommand(), a.sendCommand(), a.readCommand(), a.waitCommand(),
-		a.resizeCommand(), a.renameCommand(), a.restartCommand(), a.closeCommand(), a.attachCommand(), a.searchCommand())
+		a.resizeCommand(), a.renameCommand(), a.restartCommand(), a.closeCommand(), a.attachCommand(), a.searchCommand(), a.historyCommand())
 	group("Recovery", a.remountCommand(), a.layoutCommand(), a.journalCommand(), a.hostCommand(), a.webCommand(),
 		a.doctorCommand(), a.diagnosticsCommand())
-	group("Agents", a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(),
+	group("Agents", a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(), a.turnsCommand(), a.queueCommand(),
 		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
 		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
 		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand(), a.worktreeCommand())

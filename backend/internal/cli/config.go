@@ -23,6 +23,9 @@ func (a *app) configCommand() *cobra.Command {
 				for _, key := range settings.DeadKeys {
 					a.warn(fmt.Sprintf("warning: %s, line %d: %s", file.File, key.Line, key.Text))
 				}
+				for _, bad := range settings.BadProfiles {
+					a.warn("warning: " + config.Warning(file.File, bad))
+				}
 			}
 			if a.json {
 				err = a.printJSON(file)

@@ -20,8 +20,10 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (a *app) doctor(ctx context.Context) error {
 	in := doctor.Installation{Home: a.home, Binary: a.binary}
-	for _, adapter := range agent.All() {
-		in.Agents = append(in.Agents, doctor.Agent{Command: adapter.Name, Title: adapter.Title})
+	for _, adapter := range agent.Builtin().All() {
+		if !adapter.Untested {
+			in.Agents = append(in.Agents, doctor.Agent{Command: adapter.Name, Title: adapter.Title})
+		}
 	}
 	// A host that hangs is a finding, and must not hang the check.
 	asking, cancel := context.WithTimeout(ctx, 10*time.Second)

@@ -34,6 +34,7 @@ func (a *app) restartCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "restart T", Short: "Start a terminal's program again, ending it first if it runs", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			a.introduce(cmd.Context(), api.IntroduceRequest{Terminal: args[0]})
 			_, err := client.Call(cmd.Context(), a.client, api.OpRestart, api.Ref{Terminal: args[0]})
 			return err
 		},
@@ -41,11 +42,14 @@ func (a *app) restartCommand() *cobra.Command {
 }
 
 func (a *app) closeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "close T", Short: "Delete a terminal and end its whole process tree", Args: takes(1, 1),
+	var forget bool
+	cmd := &cobra.Command{
+		Use: "close T", Short: "End a terminal's whole process tree, and move it to the history", Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := client.Call(cmd.Context(), a.client, api.OpClose, api.CloseRequest{Terminal: args[0]})
+			_, err := client.Call(cmd.Context(), a.client, api.OpClose, api.CloseRequest{Terminal: args[0], Forget: forget})
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&forget, "forget", false, "keep nothing of it")
+	return cmd
 }

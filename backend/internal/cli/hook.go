@@ -32,14 +32,14 @@ func (a *app) hookCommand() *cobra.Command {
 			}
 			payload, _ := io.ReadAll(io.LimitReader(a.stdin, agent.MaxPayload))
 			_, _ = io.Copy(io.Discard, a.stdin) // or the agent's write would fail
-			adapter := agent.Find(args[0])
+			adapter := agent.Builtin().Find(args[0])
 			if adapter == nil || os.Getenv(home.EnvTerminal) == "" || cmp.Or(os.Getenv(agent.EnvAgent), adapter.Name) != adapter.Name {
 				return
 			}
 			switch e := adapter.Hook(payload); e.Kind {
 			case "":
 			case agent.EventAsk:
-				_ = a.printf("%s", agent.Answer(a.askForAgent(cmd.Context(), e)))
+				_ = a.printf("%s", adapter.Answer(payload, a.askForAgent(cmd.Context(), e)))
 			default:
 				a.report(cmd.Context(), e)
 			}
@@ -47,36 +47,43 @@ func (a *app) hookCommand() *cobra.Command {
 	}
 }
 
-func (a *app) askForAgent(ctx context.Context, e agent.Event) api.ApprovalStatus {
+func (a *app) askForAgent(ctx context.Context, e agent.Event) api.Approval {
 	// Both are fixed here, so that every retry is the same request.
 	e.Card.Key, e.Card.AskedAt = cmp.Or(e.Card.Key, rand.Text()), time.Now()
 	wanted, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
 	defer stop()
-	status := a.sendEvent(wanted, e)
+	decided := api.Approval{Status: asProgram(wanted, a, agent.OpReport, e)}
 	// An agent ends the hook when its own prompt is answered.
 	if wanted.Err() != nil {
 		a.report(ctx, agent.Event{Agent: e.Agent, Kind: agent.EventAnswered, Card: agent.Card{Key: e.Card.Key}})
-		return ""
+		return api.Approval{}
 	}
-	return status
+	if decided.Status == api.ApprovalApproved || decided.Status == api.ApprovalDenied {
+		ctx, cancel := context.WithTimeout(ctx, reportTime)
+		defer cancel()
+		if card := asProgram(ctx, a, agent.OpCard, agent.Card{Key: e.Card.Key}); card.Status == decided.Status {
+			return card
+		}
+	}
+	return decided
 }
 
 func (a *app) report(ctx context.Context, e agent.Event) {
 	ctx, cancel := context.WithTimeout(ctx, reportTime)
 	defer cancel()
-	a.sendEvent(ctx, e)
+	asProgram(ctx, a, agent.OpReport, e)
 }
 
-// sendEvent starts no Berth, and gives "" for any failure.
-func (a *app) sendEvent(ctx context.Context, e agent.Event) api.ApprovalStatus {
+// asProgram runs an operation for this process's terminal. It starts no Berth, and any failure gives nothing.
+func asProgram[Request, Response any](ctx context.Context, a *app, op api.Op[Request, Response], r Request) (none Response) {
 	c, _, err := a.programClient(ctx, false)
 	if err != nil {
-		return ""
+		return none
 	}
 	defer c.Close()
-	status, err := client.Repeat(ctx, c, agent.OpReport, e)
+	response, err := client.Repeat(ctx, c, op, r)
 	if err != nil {
-		return ""
+		return none
 	}
-	return status
+	return response
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
 	"berth/backend/internal/home"
@@ -55,4 +56,10 @@ func (a *app) speakAsAgent(ctx context.Context) error {
 		return a.connect()
 	}
 	return nil
+}
+
+// introduce offers this command's surroundings. The host may refuse, or be too old to take them.
+func (a *app) introduce(ctx context.Context, r api.IntroduceRequest) {
+	r.Surroundings = *client.Surroundings()
+	_, _ = client.Call(ctx, a.client, api.OpIntroduce, r)
 }

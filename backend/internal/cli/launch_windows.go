@@ -12,8 +12,8 @@ import (
 // A shim is this binary under an agent's name.
 func init() {
 	self, _ := os.Executable()
-	if adapter := agent.Shimmed(self); adapter != nil {
-		os.Args = append([]string{self, "launch", adapter.Name}, os.Args[1:]...)
+	if name := agent.Shimmed(self); name != "" {
+		os.Args = append([]string{self, "launch", name}, os.Args[1:]...)
 	}
 }
 

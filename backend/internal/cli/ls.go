@@ -51,6 +51,7 @@ func (a *app) showCommand() *cobra.Command {
 				{"status", statusOf(t)}, {"problem", t.Problem}, {"pid", strconv.Itoa(t.PID)}, {"run", strconv.Itoa(t.Run)},
 				{"generation", strconv.Itoa(t.Generation)}, {"size", fmt.Sprintf("%dx%d", t.Cols, t.Rows)},
 				{"title", t.Title}, {"agent", t.Agent}, {"state", string(t.State)},
+				{"outcome", string(t.Outcome)}, {"last message", t.LastMessage}, {"profile", t.Profile}, {"unwired", t.Unwired},
 				{"view budget", spent(t.Budgets.View)}, {"process budget", spent(t.Budgets.Process)},
 			} {
 				if row[1] != "" {

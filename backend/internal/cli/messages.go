@@ -88,6 +88,8 @@ func noteOf(m api.Message) string {
 	switch {
 	case m.Queued:
 		return "queued"
+	case m.Outcome != "":
+		return string(m.Outcome)
 	case m.Pending:
 		return "pending"
 	case m.Thread != nil:

@@ -33,7 +33,7 @@ func (a *app) newCommand() *cobra.Command {
 					return fmt.Errorf("%.80q is not UTF-8, and would not reach the program unchanged", text)
 				}
 			}
-			r.Command, r.Path, r.Key = args, os.Getenv("PATH"), rand.Text()
+			r.Command, r.Path, r.Key, r.Caller = args, os.Getenv("PATH"), rand.Text(), client.Surroundings()
 			t, err := client.Repeat(cmd.Context(), a.client, api.OpNew, r)
 			if err != nil {
 				return err
@@ -52,7 +52,7 @@ func (a *app) newCommand() *cobra.Command {
 	f.StringVar(&size, "size", "120x40", "columns x rows")
 	f.StringArrayVar(&r.Env, "env", nil, "set a variable, as `K=V`; may be repeated")
 	f.BoolVar(&r.Restart, "restart", false, "restart it after a failure, within the process budget")
-	f.StringVar(&r.Agent, "agent", "", "start an agent, wired up: claude, codex, gemini or opencode")
+	f.StringVar(&r.Agent, "agent", "", "start an agent or a profile, wired up: see berth agents")
 	f.StringVar(&r.Prompt, "prompt", "", "the agent's first prompt")
 	f.StringVar(&r.Worktree, "worktree", "", "start in a git worktree of this `branch`")
 	_ = cmd.MarkFlagDirname("cwd")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/agent"
+	"berth/backend/internal/environ"
+	"berth/backend/internal/launch"
 )
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -25,6 +28,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			case len(args) == 0 || args[0] == a.client.Terminal():
 				return a.resumeHere(cmd)
 			}
+			a.introduce(cmd.Context(), api.IntroduceRequest{Terminal: args[0]})
 			t, err := client.Call(cmd.Context(), a.client, api.OpResume, api.Ref{Terminal: args[0]})
 			if err == nil && a.json {
 				return a.printJSON(t)
@@ -37,6 +41,7 @@ func (a *app) resumeCommand() *cobra.Command {
 }
 
 func (a *app) resumeAll(cmd *cobra.Command) error {
+	a.introduce(cmd.Context(), api.IntroduceRequest{All: true})
 	all, err := client.Call(cmd.Context(), a.client, api.OpResumeAll, api.None{})
 	if err == nil && a.json {
 		err = a.printJSON(all)
@@ -56,11 +61,23 @@ func (a *app) resumeHere(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	adapter, err := agent.Named(conv.Agent)
+	dir, _ := os.Getwd()
+	if len(conv.Via) > 0 { // the script's shim takes the conversation up
+		c := agent.Command{Argv: conv.Via, Env: environ.Set(os.Environ(), agent.EnvResume+"=1"), Dir: cmp.Or(conv.ViaDir, dir)}
+		_, _, err := launch.Resolve(c.Argv, c.Dir, c.Env)
+		if err == nil {
+			return a.launch(cmd.Context(), c, agent.Start{})
+		}
+		a.warn(fmt.Sprintf("warning: resuming without the command that started it: %v", err))
+	}
+	adapter := a.agents().Of(conv)
+	if adapter == nil {
+		return fmt.Errorf("cannot resume: config.toml no longer has the agent %q", conv.Name())
+	}
+	c := agent.Command{Argv: adapter.Argv(os.Environ()), Env: adapter.Environ(os.Environ()), Dir: dir, Words: len(adapter.Command)}
+	c, start, err := agent.KitHere(a.home.Dir, a.binary).Resume(adapter, c, conv)
 	if err != nil {
 		return err
 	}
-	dir, _ := os.Getwd()
-	c, start := agent.KitHere(a.home.Dir, a.binary).Resume(adapter, agent.Command{Argv: []string{adapter.Name}, Env: os.Environ(), Dir: dir}, conv)
 	return a.launch(cmd.Context(), c, start)
 }

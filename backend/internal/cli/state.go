@@ -12,20 +12,30 @@ import (
 func (a *app) stateCommand() *cobra.Command {
 	var r api.StateRequest
 	states := []string{string(api.StateWorking), string(api.StateWaiting), string(api.StateDone), string(api.StateIdle)}
-	return a.fromFlag(&cobra.Command{
+	cmd := a.fromFlag(&cobra.Command{
 		Use: "state working|waiting|done|idle", Short: "Report a program's own state", Args: takes(1, 1), ValidArgs: states,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if !slices.Contains(states, args[0]) {
 				return usagef("%.40q is no state: use working, waiting, done or idle", args[0])
 			}
 			if err := a.needsTerminal(r.From); err != nil {
 				return err
 			}
-			r.State = api.State(args[0])
-			_, err := client.Repeat(cmd.Context(), a.client, api.OpSetState, r)
+			if err := r.Outcome.Check(); err != nil {
+				return usagef("%v", err)
+			}
+			if r.State = api.State(args[0]); r.Text == "-" {
+				if r.Text, err = a.textArg(r.Text); err != nil {
+					return err
+				}
+			}
+			_, err = client.Repeat(cmd.Context(), a.client, api.OpSetState, r)
 			return err
 		},
 	}, &r.From)
+	cmd.Flags().StringVar(&r.Text, "text", "", "the prompt of the turn that working begins, or the final message of the one that done ends")
+	cmd.Flags().StringVar((*string)(&r.Outcome), "outcome", "", "with done: ok (the default), failed, interrupted or limited")
+	return cmd
 }
 
 func (a *app) seenCommand() *cobra.Command {

@@ -24,6 +24,7 @@ func (a *app) webCommand() *cobra.Command {
 			if _, err := client.Repeat(cmd.Context(), a.client, api.OpGetLayout, api.None{}); err != nil {
 				return err
 			}
+			a.introduce(cmd.Context(), api.IntroduceRequest{})
 			e, err := a.client.Connect(cmd.Context())
 			if err != nil {
 				return err

@@ -2,17 +2,20 @@ package config
 
 // commandIDs are the page's commands, which [keys] may bind. A test of the page keeps the two in step.
 var commandIDs = []string{
-	"agent.allow_notifications", "agent.new", "agent.next_waiting", "agent.resume", "agent.resume_all",
+	"activity.toggle",
+	"agent.allow_notifications", "agent.continue", "agent.new", "agent.next_waiting", "agent.resume", "agent.resume_all",
 	"changes.send", "changes.toggle",
 	"diagnostics.export",
 	"edit.copy", "edit.copy_output", "edit.paste", "edit.select_all",
 	"font.larger", "font.reset", "font.smaller",
+	"history.toggle",
 	"inbox.toggle",
 	"messages.delegate", "messages.toggle",
 	"overview.toggle",
 	"palette.open",
 	"project.collapse",
 	"prompt.next", "prompt.previous",
+	"queue.continue", "queue.open",
 	"recovery.toggle",
 	"scroll.bottom", "scroll.top",
 	"search.all",

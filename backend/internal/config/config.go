@@ -29,7 +29,7 @@ func (e *Error) Error() string { return fmt.Sprintf("%s, line %d: %s", e.File, e
 
 // Default returns the settings of an empty file.
 func Default() Config {
-	c := Config{Keys: map[string]string{}}
+	c := Config{Keys: map[string]string{}, Agents: map[string]api.Profile{}}
 	for _, o := range options(&c) {
 		o.reset()
 	}
@@ -82,9 +82,11 @@ func (d *document) settings() (Config, error) {
 	c := Default()
 	for _, e := range d.entries {
 		var err error
-		if e.kind == pair {
+		switch {
+		case e.path[0] == agentsTable && len(e.path) > 1: // a mistake there costs only its profile
+		case e.kind == pair:
 			err = apply(&c, e.key(), d.value(e))
-		} else {
+		default:
 			err = checkTable(e)
 		}
 		if err != nil {
@@ -92,6 +94,7 @@ func (d *document) settings() (Config, error) {
 		}
 	}
 	c.DeadKeys = d.deadKeys(c.Keys)
+	c.Agents, c.BadProfiles = d.profiles()
 	return c, nil
 }
 
@@ -146,7 +149,7 @@ func optionKeys() (keys []string) {
 }
 
 func tableNames() []string {
-	names := []string{keysTable, "recovery"}
+	names := []string{keysTable, agentsTable, "recovery"}
 	for _, key := range optionKeys() {
 		if table, _ := splitKey(key); table != names[len(names)-1] {
 			names = append(names, table)

@@ -46,6 +46,7 @@ func TestMissingFileGivesTheDocumentedDefaults(t *testing.T) {
 		Window:     policy(3, time.Minute, 0),
 		Host:       policy(3, time.Minute, 0),
 		Delegation: policy(20, 5*time.Minute, 0),
+		Limit:      policy(5, 24*time.Hour, 10*time.Minute),
 	}
 	if c.Recovery != want || c.Terminal != (api.TerminalSettings{Scrollback: 10000, PersistOutput: true, CopyFromPrograms: true}) ||
 		c.Approvals.Timeout.String() != "1h" || c.Delegations.StaleAfter.String() != "1h" ||
@@ -70,7 +71,7 @@ func TestEveryFieldIsAnOptionOfTheSameName(t *testing.T) {
 			}
 			if v.Field(i).Kind() == reflect.Struct {
 				walk(key+".", v.Field(i))
-			} else if o, ok := declared[key]; key != keysTable && (!ok || !reflect.DeepEqual(o.get(), v.Field(i).Interface())) {
+			} else if o, ok := declared[key]; key != keysTable && key != agentsTable && (!ok || !reflect.DeepEqual(o.get(), v.Field(i).Interface())) {
 				t.Errorf("%s is not declared, or is bound to another field", key)
 			}
 		}

@@ -19,7 +19,7 @@ var ErrInvalid = errors.New("cannot change the settings")
 
 // Set changes values, by their full keys, in the file at path; nil takes a key out. Every other
 // byte of the file stays, as do its encoding, its permissions and any link to it. A value has the
-// type that TOML gives it: string, bool, int64 or []any.
+// type that TOML gives it: string, bool, int64 or []any. nil for agents.NAME removes that profile.
 func Set(path string, values map[string]any) error {
 	keys := slices.Sorted(maps.Keys(values))
 	literals := map[string]string{}
@@ -35,16 +35,27 @@ func Set(path string, values map[string]any) error {
 	}
 	doc := before
 	for _, key := range keys {
-		if doc, err = parse(path, doc.edited(key, literals[key]), doc.enc); err != nil {
+		if name, rest := profileKey(key); name != "" && rest == nil {
+			doc, err = doc.withoutProfile(name)
+		} else {
+			doc, err = parse(path, doc.edited(key, literals[key]), doc.enc)
+		}
+		if err != nil {
 			return fmt.Errorf("cannot place %s in %s: set it there by hand", key, path)
 		}
 	}
-	if _, err := doc.settings(); err != nil {
+	after, err := doc.settings()
+	if err != nil {
 		// The lines of the file on disk are the ones that the user can find.
 		if _, old := before.settings(); old != nil {
 			return old
 		}
 		return err
+	}
+	for _, bad := range after.BadProfiles {
+		if slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, agentsTable+"."+bad.Name+".") }) {
+			return fmt.Errorf("%w: %s", ErrInvalid, bad.Text)
+		}
 	}
 	if bytes.Equal(doc.text, before.text) {
 		return nil
@@ -72,6 +83,9 @@ func Create(path string) error {
 
 // checkedLiteral returns value as TOML, or "" for nil.
 func checkedLiteral(key string, value any) (string, error) {
+	if name, rest := profileKey(key); name != "" {
+		return profileLiteral(name, rest, value)
+	}
 	if value == nil && (strings.HasPrefix(key, keysTable+".") || slices.Contains(optionKeys(), key)) {
 		return "", nil
 	}

@@ -29,6 +29,11 @@ func Format(c Config) string {
 	for _, id := range slices.Sorted(maps.Keys(c.Keys)) {
 		write(keysTable+"."+id, c.Keys[id])
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
+		current = agentsTable + "." + name
+		fmt.Fprintf(&b, "\n[%s]\n", current)
+		eachInProfile(c.Agents[name], func(key string, value any) { write(current+"."+key, value) })
+	}
 	return b.String()[1:]
 }
 

@@ -17,7 +17,7 @@ const (
 	maxListed = 256 // entries of a list, and key bindings
 )
 
-// options declares every key of config.toml outside [keys], with its default and its bounds,
+// options declares every key of config.toml outside [keys] and [agents], with its default and its bounds,
 // bound to the fields of c.
 func options(c *Config) []option {
 	return slices.Concat(
@@ -27,6 +27,7 @@ func options(c *Config) []option {
 			text("terminal.shell", &c.Terminal.Shell, nil),
 			boolean("terminal.option_as_meta", &c.Terminal.OptionAsMeta, false),
 			boolean("terminal.copy_from_programs", &c.Terminal.CopyFromPrograms, true),
+			size("terminal.max_memory", &c.Terminal.MaxMemory, "", true),
 
 			choice("appearance.theme", &c.Appearance.Theme, api.ThemeSystem, api.ThemeLight, api.ThemeDark),
 			choice("appearance.scheme", &c.Appearance.Scheme,
@@ -40,6 +41,13 @@ func options(c *Config) []option {
 		[]option{
 			boolean("notifications.waiting", &c.Notifications.Waiting, true),
 			boolean("notifications.done", &c.Notifications.Done, true),
+			arguments("notifications.command", &c.Notifications.Command),
+
+			duration("history.max_age", &c.History.MaxAge, 336*time.Hour, 0, 10*year),
+			size("history.max_size", &c.History.MaxSize, "1GiB", false),
+
+			boolean("limits.continue", &c.Limits.Continue, false),
+			bind("limits.prompt", &c.Limits.Prompt, "Continue.", someText),
 
 			list("worktrees.copy", &c.Worktrees.Copy, ".env", ".env.local"),
 			text("worktrees.folder", &c.Worktrees.Folder, checkFolder),
@@ -52,6 +60,7 @@ func options(c *Config) []option {
 		policy("recovery.window", &c.Recovery.Window, 3, time.Minute, 0),
 		policy("recovery.host", &c.Recovery.Host, 3, time.Minute, 0),
 		policy("recovery.delegation", &c.Recovery.Delegation, 20, 5*time.Minute, 0),
+		policy("recovery.limit", &c.Recovery.Limit, 5, 24*time.Hour, 10*time.Minute),
 		[]option{
 			duration("approvals.timeout", &c.Approvals.Timeout, time.Hour, time.Millisecond, year),
 			duration("delegations.stale_after", &c.Delegations.StaleAfter, time.Hour, time.Millisecond, year),
@@ -164,20 +173,35 @@ func text(key string, field *string, check func(string) error) option {
 }
 
 func list(key string, field *[]string, initial ...string) option {
-	return bind(key, field, initial, func(value any) ([]string, error) {
-		items, ok := value.([]any)
-		if !ok || len(items) > maxListed {
-			return nil, mustBe(fmt.Sprintf("a list of up to %d texts, such as %s", maxListed, literal(initial)), value)
+	return bind(key, field, initial, func(value any) ([]string, error) { return texts(value, initial) })
+}
+
+// arguments is a list of a program's arguments, which no shell reads.
+func arguments(key string, field *[]string) option {
+	return bind(key, field, []string{}, func(value any) ([]string, error) { return texts(value, []string{"word", "--another"}) })
+}
+
+func texts(value any, example []string) ([]string, error) {
+	items, ok := value.([]any)
+	if !ok || len(items) > maxListed {
+		return nil, mustBe(fmt.Sprintf("a list of up to %d texts, such as %s", maxListed, literal(example)), value)
+	}
+	all := make([]string, len(items))
+	for i, item := range items {
+		var err error
+		if all[i], err = oneLine(item); err != nil {
+			return nil, fmt.Errorf("item %d %w", i+1, err)
 		}
-		texts := make([]string, len(items))
-		for i, item := range items {
-			var err error
-			if texts[i], err = oneLine(item); err != nil {
-				return nil, fmt.Errorf("item %d %w", i+1, err)
-			}
-		}
-		return texts, nil
-	})
+	}
+	return all, nil
+}
+
+func someText(value any) (string, error) {
+	s, err := oneLine(value)
+	if err == nil && strings.TrimSpace(s) == "" {
+		err = mustBe("some text", value)
+	}
+	return s, err
 }
 
 func oneLine(value any) (string, error) {

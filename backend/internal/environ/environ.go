@@ -3,6 +3,7 @@
 package environ
 
 import (
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -38,4 +39,23 @@ func Unset(env []string, names ...string) []string {
 		key, _, _ := strings.Cut(pair, "=")
 		return slices.ContainsFunc(names, func(name string) bool { return SameName(key, name) })
 	})
+}
+
+// Home returns the user's folder.
+func Home(env []string) string {
+	if runtime.GOOS == "windows" {
+		return Get(env, "USERPROFILE")
+	}
+	return Get(env, "HOME")
+}
+
+// UnderHome returns words with the user's folder in place of each leading "~/".
+func UnderHome(env []string, words ...string) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if rest, ok := strings.CutPrefix(word, "~/"); ok {
+			words[i] = filepath.Join(Home(env), rest)
+		}
+	}
+	return words
 }

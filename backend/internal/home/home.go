@@ -26,6 +26,7 @@ type Home struct {
 	DB      string
 	Logs    string
 	Output  string
+	History string
 	Crashes string
 	// Env is what a child process needs in its environment to find the same Home.
 	Env []string
@@ -54,6 +55,7 @@ func At(dir string) Home {
 		DB:      filepath.Join(dir, "berth.db"),
 		Logs:    filepath.Join(dir, "logs"),
 		Output:  filepath.Join(dir, "output"),
+		History: filepath.Join(dir, "history"),
 		Crashes: filepath.Join(dir, "crashes"),
 		Env:     []string{EnvHome + "=" + dir},
 	}

@@ -3,6 +3,7 @@ package host_test
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/archive"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
 	bt "berth/backend/internal/testkit/berthtest"
@@ -23,12 +25,16 @@ var writeFormat = flag.Bool("write-format", false, "write testdata/format-N for 
 // contents is all that a user can get out of a data folder.
 func (r *rig) contents() (all any) {
 	rows := bt.Do(r.t, r.Client, api.OpList, api.None{})
-	output := map[string]string{}
+	output, queues, history := map[string]string{}, map[string][]api.Prompt{}, map[string]api.ClosedText{}
 	for _, d := range rows {
-		output[d.ID] = r.read(d.ID)
+		output[d.ID], queues[d.ID] = r.read(d.ID), bt.Do(r.t, r.Client, api.OpQueue, api.Ref{Terminal: d.ID})
+	}
+	for _, closed := range bt.Do(r.t, r.Client, api.OpHistory, api.None{}) {
+		history[closed.ID] = bt.Do(r.t, r.Client, api.OpHistoryRead, api.HistoryRequest{Terminal: closed.ID})
 	}
 	data, _ := json.Marshal(map[string]any{
-		"terminals": rows, "output": output,
+		"terminals": rows, "output": output, "queues": queues, "history": history,
+		"turns":     bt.Do(r.t, r.Client, api.OpTurns, api.TurnsRequest{}),
 		"layout":    bt.Do(r.t, r.Client, api.OpGetLayout, api.None{}),
 		"journal":   bt.Do(r.t, r.Client, api.OpJournal, api.JournalRequest{Terminal: "1"}),
 		"approvals": bt.Do(r.t, r.Client, api.OpApprovals, api.ApprovalsRequest{All: true}),
@@ -124,7 +130,14 @@ func writeSampleFolder(t *testing.T, folder string) {
 	r.press(build, "\n")
 	bt.WaitText(t, r.Client, build, "later")
 	tests := start("tests", "read a; echo failed; exit 3")
-	bt.Do(t, r.Client, api.OpClose, api.CloseRequest{Terminal: start("closed", "cat")})
+	closed := start("closed", "echo bye; cat")
+	bt.WaitText(t, r.Client, closed, "bye")
+	for _, id := range []string{build, closed} {
+		bt.Do(t, r.Client, api.OpSetState, api.StateRequest{From: id, State: api.StateWorking, Text: "Build it"})
+		bt.Do(t, r.Client, api.OpQueueAdd, api.QueueRequest{Terminal: id, Text: "Ship it"})
+		bt.Do(t, r.Client, api.OpSetState, api.StateRequest{From: id, State: api.StateDone, Text: "It fails", Outcome: api.OutcomeFailed})
+	}
+	bt.Do(t, r.Client, api.OpClose, api.CloseRequest{Terminal: closed})
 	r.remount(build)
 	r.remount(build)
 	bt.Do(t, r.Client, api.OpReload, api.ReloadRequest{Reason: api.ReasonRendererHung})
@@ -146,8 +159,11 @@ func writeSampleFolder(t *testing.T, folder string) {
 		_, err = db.Exec("UPDATE terminals SET path = '/usr/bin:/bin'; VACUUM")
 		_ = db.Close()
 	}
+	if err == nil {
+		err = dropPath(filepath.Join(r.Home.History, closed+".zip"))
+	}
 	files := map[string][]byte{"contents.json": append(want, '\n')}
-	for _, name := range strings.Fields("berth.db config.toml output/1.out output/2.out") {
+	for _, name := range strings.Fields("berth.db config.toml output/1.out output/2.out history/3.zip") {
 		if err == nil {
 			files["data/"+name], err = os.ReadFile(filepath.Join(r.Home.Dir, name))
 		}
@@ -161,4 +177,20 @@ func writeSampleFolder(t *testing.T, folder string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func dropPath(file string) error {
+	f, err := archive.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	var text strings.Builder
+	summary, noSummary := f.Summary()
+	talk, noTalk := f.Talk()
+	output, noOutput := f.Output()
+	noText := f.EachLine(func(line []byte) { fmt.Fprintf(&text, "%s\n", line) })
+	talk.Row.Path = "/usr/bin:/bin"
+	_, err = archive.Write(file, summary, talk, text.String(), output)
+	return errors.Join(noSummary, noTalk, noOutput, noText, err)
 }

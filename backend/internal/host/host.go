@@ -21,9 +21,12 @@ import (
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
 	"berth/backend/internal/host/files"
+	"berth/backend/internal/host/history"
 	"berth/backend/internal/host/journal"
 	"berth/backend/internal/host/layout"
 	"berth/backend/internal/host/mail"
+	"berth/backend/internal/host/memory"
+	"berth/backend/internal/host/notifier"
 	"berth/backend/internal/host/repos"
 	"berth/backend/internal/host/scrollback"
 	"berth/backend/internal/host/settings"
@@ -63,6 +66,8 @@ type Host struct {
 	Mail       *mail.Service
 	Repos      *repos.Service
 	Files      *files.Service
+	History    *history.Service
+	Memory     *memory.Service
 
 	state *state.State
 	link  *keeper.Link
@@ -112,16 +117,18 @@ func (h *Host) wire(env *environment.Environment, secret home.Secret) {
 	h.Terminals = terminals.New(terminals.Needs{
 		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Budgets: h.Budgets, Env: env, Link: h.link, Secret: secret,
 	})
-	h.Activity = activity.New(st, h.Feed, h.Terminals, env, secret)
+	h.Activity = activity.New(st, h.Feed, h.Settings, h.Terminals, env, secret)
 	h.Scrollback = scrollback.New(st, h.Terminals)
 	h.Approvals = approvals.New(st, h.Feed, h.Settings, h.Activity)
-	h.Mail = mail.New(st, h.Feed, h.Settings, h.Budgets, h.Activity, h.Terminals)
+	h.Mail = mail.New(st, h.Feed, h.Settings, h.Journal, h.Budgets, h.Activity, h.Terminals)
 	h.Repos = repos.New(st, h.Feed, h.Settings, h.Journal, env, h.Terminals)
 	h.Files = files.New(st, h.Settings, env, h.Terminals)
+	h.History = history.New(st, h.Feed, h.Settings, h.Journal, h.Terminals, h.Activity)
+	h.Memory = memory.New(st, h.Settings, h.Journal, h.Activity, h.Approvals)
 
-	h.Activity.Cards, h.Activity.Mail = h.Approvals, h.Mail
-	h.Terminals.Agents, h.Terminals.Placer = h.Activity, h.Repos
-	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Mail, h.Repos}
+	h.Activity.Cards, h.Activity.Mail, h.Activity.Notifier = h.Approvals, h.Mail, notifier.New(st, h.Settings, h.Journal, env)
+	h.Terminals.Agents, h.Terminals.Placer, h.Terminals.Archivist = h.Activity, h.Repos, h.History
+	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Mail, h.Repos, h.Memory}
 	h.Settings.OnChange(func(s *api.Settings) { h.link.SetPolicy(s.Recovery.Host) })
 	h.idle = st.NewAlarm(func() { h.finishLocked(nil) })
 	st.OnChange(h.considerIdleLocked)
@@ -147,6 +154,8 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 	h.Mail.Start()
 	h.Repos.Start()
 	h.Files.Start()
+	h.History.Start()
+	h.Memory.Start()
 	follow()
 	h.state.StartSweeps()
 	h.state.Do(h.considerIdleLocked)

@@ -67,12 +67,14 @@ func (h *Host) tableBounds() map[string]int {
 	settings := h.Settings.Now()
 	r := settings.Recovery
 	return map[string]int{
-		"attempts":    rows*(r.View.Max+r.Process.Max+rows*r.Delegation.Max) + r.Window.Max,
+		"attempts":    rows*(r.View.Max+r.Process.Max+r.Limit.Max+rows*r.Delegation.Max) + r.Window.Max,
 		"journal":     settings.Journal.MaxEvents,
 		"activities":  rows,
 		"approvals":   approvals.MaxKept,
 		"delegations": mail.MaxPending,
 		"messages":    mail.MaxMessages,
+		"turns":       api.MaxTurns,
+		"prompts":     api.MaxPrompts + 2*rows, // with each agent's first, and its continuation
 	}
 }
 

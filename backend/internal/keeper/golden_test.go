@@ -100,8 +100,8 @@ func TestEveryFrameOfTheHostIsFrozen(t *testing.T) {
 	}
 
 	by := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
-	spawn := frame{kindSpawn, 7, 1, encode(Spawn{2, "/p", []string{"a"}, []string{"E=1"}, "/d", 80, 24, []byte("m"), by})}
-	want := golden{35, 7, 1, `{"run":2,"path":"/p","args":["a"],"env":["E=1"],"dir":"/d","cols":80,"rows":24,"meta":"bQ==","by":"2026-01-02T03:04:05Z"}`}
+	spawn := frame{kindSpawn, 7, 1, encode(Spawn{2, "/p", []string{"a"}, []string{"E=1"}, "/d", 80, 24, []byte("m"), new(0o27), by})}
+	want := golden{35, 7, 1, `{"run":2,"path":"/p","args":["a"],"env":["E=1"],"dir":"/d","cols":80,"rows":24,"meta":"bQ==","umask":23,"by":"2026-01-02T03:04:05Z"}`}
 	if got := goldenOf(spawn); got != want {
 		t.Errorf("got %+v", got)
 	}

@@ -16,7 +16,7 @@ func (k *Keeper) spawn(id int64, s Spawn) result {
 	if !s.By.IsZero() && time.Now().After(s.By) {
 		return result{Error: &api.Error{Code: api.CodeTimeout, Message: "the keeper was held up, and did not start it"}}
 	}
-	process, err := startInTime(pty.Spec{Path: s.Path, Args: s.Args, Env: s.Env, Dir: s.Dir, Cols: s.Cols, Rows: s.Rows})
+	process, err := startInTime(pty.Spec{Path: s.Path, Args: s.Args, Env: s.Env, Dir: s.Dir, Cols: s.Cols, Rows: s.Rows, Umask: s.Umask})
 	if err != nil {
 		return result{Error: &api.Error{Code: api.CodeOf(err), Message: err.Error()}}
 	}

@@ -90,14 +90,15 @@ type Program struct {
 
 // Spawn starts a run, in place of the terminal's last.
 type Spawn struct {
-	Run  int      `json:"run"`
-	Path string   `json:"path"`
-	Args []string `json:"args"`
-	Env  []string `json:"env"`
-	Dir  string   `json:"dir"`
-	Cols int      `json:"cols"`
-	Rows int      `json:"rows"`
-	Meta []byte   `json:"meta"`
+	Run   int      `json:"run"`
+	Path  string   `json:"path"`
+	Args  []string `json:"args"`
+	Env   []string `json:"env"`
+	Dir   string   `json:"dir"`
+	Cols  int      `json:"cols"`
+	Rows  int      `json:"rows"`
+	Meta  []byte   `json:"meta"`
+	Umask *int     `json:"umask,omitempty"`
 	// By is when the host stops waiting, after which nothing is started. Link.Spawn sets it.
 	By time.Time `json:"by,omitzero"`
 }

@@ -15,7 +15,7 @@ import (
 // (CLAUDE_CONFIG_DIR, CODEX_HOME, TMUX_TMPDIR) are not among them. A final *
 // matches any ending.
 var inherited = strings.Fields(`
-	BERTH_TERMINAL BERTH_TOKEN
+	BERTH_TERMINAL BERTH_TOKEN BERTH_AGENT BERTH_RESUME BERTH_PASSED BERTH_HANDED BERTH_INCIDENTAL
 	TERM TERMCAP COLORTERM COLORFGBG COLUMNS LINES TERM_PROGRAM TERM_PROGRAM_VERSION TERM_SESSION_ID
 	TERMINAL_EMULATOR LC_TERMINAL LC_TERMINAL_VERSION WINDOWID SSH_TTY GPG_TTY SHLVL PWD OLDPWD _
 	TMUX TMUX_PANE STY WINDOW ZELLIJ ZELLIJ_PANE_ID ZELLIJ_SESSION_NAME
@@ -42,7 +42,7 @@ func Environ(base []string) []string {
 	askpass := environ.Get(base, "VSCODE_GIT_ASKPASS_MAIN") != ""
 	env := slices.DeleteFunc(slices.Clone(base), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return isInherited(name) || askpass && name == "GIT_ASKPASS"
+		return isListed(inherited, name) || askpass && name == "GIT_ASKPASS"
 	})
 	env = append(env, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=berth")
 	if environ.Get(env, "LC_ALL")+environ.Get(env, "LC_CTYPE")+environ.Get(env, "LANG") == "" {
@@ -57,8 +57,26 @@ func Environ(base []string) []string {
 	return env
 }
 
-func isInherited(name string) bool {
-	return slices.ContainsFunc(inherited, func(pattern string) bool {
+// EnvIncidental marks a keeper, and so its hosts, that nobody asked for by name: some command needed one.
+const EnvIncidental = "BERTH_INCIDENTAL"
+
+// essential lists what describes the user and the machine, and no login, project or agent.
+var essential = strings.Fields(`
+	HOME USER LOGNAME SHELL PATH LANG LANGUAGE LC_* TZ TMPDIR XDG_CONFIG_* XDG_DATA_* XDG_CACHE_HOME XDG_STATE_HOME XDG_RUNTIME_DIR
+	ALLUSERSPROFILE APPDATA LOCALAPPDATA COMPUTERNAME ComSpec CommonProgram* HOMEDRIVE HOMEPATH NUMBER_OF_PROCESSORS OS PATHEXT
+	PROCESSOR_* Program* PSModulePath PUBLIC SystemDrive SystemRoot TEMP TMP USERDOMAIN USERNAME USERPROFILE windir
+`)
+
+// Essentials returns the part of env that any process of this user would have.
+func Essentials(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return !isListed(essential, name)
+	})
+}
+
+func isListed(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		if prefix, ok := strings.CutSuffix(pattern, "*"); ok {
 			return len(name) >= len(prefix) && environ.SameName(name[:len(prefix)], prefix)
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"syscall"
 	"time"
 
@@ -39,6 +40,13 @@ func Detach(cmd *exec.Cmd) {
 	cgroup, _ := os.ReadFile("/proc/self/cgroup")
 	leaveScope(cmd, string(cgroup))
 }
+
+// Umask returns this process's. It errs on the private side for the moment that reading it takes.
+var Umask = sync.OnceValue(func() int {
+	mask := unix.Umask(0o077)
+	unix.Umask(mask)
+	return mask
+})
 
 // Hide keeps cmd from opening a console window, which only Windows would do.
 func Hide(*exec.Cmd) {}

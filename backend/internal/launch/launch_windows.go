@@ -103,3 +103,6 @@ func open(target string) error {
 	}
 	return windows.ShellExecute(0, nil, file, nil, nil, windows.SW_SHOWNORMAL)
 }
+
+// Umask is 0, as Windows has none.
+func Umask() int { return 0 }

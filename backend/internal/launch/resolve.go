@@ -23,7 +23,7 @@ func Resolve(argv []string, dir string, env []string) (path string, args []strin
 	if slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, "\x00") }) {
 		return "", nil, fmt.Errorf("cannot start %q: an argument holds a NUL byte", argv[0])
 	}
-	if path, err = find(argv[0], dir, env); err == nil {
+	if path, err = Find(argv[0], dir, env); err == nil {
 		path, args, err = interpret(path, slices.Clone(argv), env)
 	}
 	if err != nil {
@@ -32,7 +32,8 @@ func Resolve(argv []string, dir string, env []string) (path string, args []strin
 	return path, args, nil
 }
 
-func find(name, dir string, env []string) (string, error) {
+// Find is the search of Resolve alone.
+func Find(name, dir string, env []string) (string, error) {
 	if filepath.Base(name) != name {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)

@@ -4,6 +4,7 @@ package launch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -15,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"berth/backend/internal/environ"
 )
 
 // loginTimeout bounds a shell's start-up files, which may wait for anything.
@@ -86,39 +89,60 @@ func LoginPath(ctx context.Context, shell string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
 	defer cancel()
-	// The command reads the same in every shell's language, and the mark sets
-	// its answer apart from what the start-up files print.
-	const mark = "berth-login-path="
-	script := `/bin/sh -c 'echo; printf "%s\n" "` + mark + `$PATH"'`
 	// Installers add to files that only interactive shells read. csh takes -l
 	// only alone, and a start-up file may replace an interactive shell.
-	for _, options := range [][]string{{"-l", "-i", "-c"}, {"-l", "-c"}, {"-c"}} {
-		if path := lineAfter(ctx, mark, shell, append(options, script)); path != "" {
+	for _, options := range [][]string{{"-l", "-i"}, {"-l"}, {}} {
+		if path := environ.Get(exported(ctx, append([]string{shell}, options...), "", Environ(os.Environ())), "PATH"); path != "" {
 			return path
 		}
 	}
 	return ""
 }
 
-func lineAfter(ctx context.Context, mark, shell string, args []string) string {
-	cmd := exec.CommandContext(ctx, shell, args...)
-	cmd.Env = Environ(os.Environ())
+// ShellEnviron returns what a command gets that is typed into that shell, started in dir with env. If
+// the shell does not tell in time, that is env.
+func ShellEnviron(shell []string, dir string, env []string) []string {
+	ctx, cancel := context.WithTimeout(context.Background(), loginTimeout)
+	defer cancel()
+	if !isShell(shell[0]) {
+		return env
+	}
+	if told := exported(ctx, append(slices.Clone(shell), "-i"), dir, env); told != nil {
+		return environ.Unset(told, "_", "SHLVL", "PWD", "OLDPWD", "GPG_TTY") // of that shell, which had no terminal
+	}
+	return env
+}
+
+// exported returns the variables that a shell has once its start-up files have run, or nil.
+func exported(ctx context.Context, shell []string, dir string, env []string) (told []string) {
+	// The command reads the same in every shell's language, and the marks set
+	// its answer apart from what the start-up files print.
+	const begin, end = "berth-env-begin", "berth-env-end"
+	const script = `/bin/sh -c 'printf "\0` + begin + `\0"; /usr/bin/env -0 || printf "PATH=%s\0" "$PATH"; printf "` + end + `\0"'`
+	// The shell enters dir itself, because a fork that waits for a mount stops this whole process.
+	cmd := exec.CommandContext(ctx, "/bin/sh", slices.Concat([]string{"-c", `cd "$0"; exec "$@"`, cmp.Or(dir, ".")}, shell, []string{"-c", script})...)
+	cmd.Env = env
 	// Without a session of its own, an interactive shell takes the caller's terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	out, err := cmd.StdoutPipe()
 	if err != nil || cmd.Start() != nil {
-		return ""
+		return nil
 	}
 	defer func() { _ = cmd.Wait() }()
 	// A daemon started by the shell may hold the pipe open.
 	defer context.AfterFunc(ctx, func() { _ = out.Close() })()
-	lines := bufio.NewScanner(io.LimitReader(out, 4<<20))
-	lines.Buffer(nil, 1<<20)
-	for lines.Scan() {
-		if rest, ok := strings.CutPrefix(lines.Text(), mark); ok {
-			return rest
+	for text, begun := bufio.NewReader(io.LimitReader(out, 8<<20)), false; ; {
+		pair, err := text.ReadString(0)
+		switch pair = strings.TrimSuffix(pair, "\x00"); {
+		case err != nil:
+			return nil
+		case pair == end:
+			return told
+		case begun:
+			told = append(told, pair)
+		default:
+			begun = pair == begin
 		}
 	}
-	return ""
 }

@@ -101,3 +101,6 @@ func LoginPath(context.Context, string) string {
 	env, _ := token.Environ(false)
 	return environ.Get(env, "PATH")
 }
+
+// ShellEnviron returns env: on Windows the system sets a user's variables, and no start-up file.
+func ShellEnviron(_ []string, _ string, env []string) []string { return env }

@@ -33,19 +33,20 @@ func (s *server) addTools() {
 }
 
 type terminal struct {
-	ID       string     `json:"id"`
-	Name     string     `json:"name"`
-	Cwd      string     `json:"cwd"`
-	Command  []string   `json:"command"`
-	Status   api.Status `json:"status"`
-	ExitCode *int       `json:"exit_code,omitempty"`
-	Agent    string     `json:"agent,omitempty"`
-	State    api.State  `json:"state"`
-	Own      bool       `json:"own,omitempty" jsonschema:"this is the terminal that you run in"`
+	ID       string      `json:"id"`
+	Name     string      `json:"name"`
+	Cwd      string      `json:"cwd"`
+	Command  []string    `json:"command"`
+	Status   api.Status  `json:"status"`
+	ExitCode *int        `json:"exit_code,omitempty"`
+	Agent    string      `json:"agent,omitempty"`
+	State    api.State   `json:"state"`
+	Outcome  api.Outcome `json:"outcome,omitempty" jsonschema:"of its last turn or command: ok, failed, interrupted or limited"`
+	Own      bool        `json:"own,omitempty" jsonschema:"this is the terminal that you run in"`
 }
 
 func (c caller) describe(t api.Terminal) terminal {
-	return terminal{t.ID, t.Name, t.Cwd, t.Command, t.Status, t.ExitCode, t.Agent, t.State, t.ID == c.terminal}
+	return terminal{t.ID, t.Name, t.Cwd, t.Command, t.Status, t.ExitCode, t.Agent, t.State, t.Outcome, t.ID == c.terminal}
 }
 
 type terminals struct {
@@ -67,7 +68,7 @@ type createInput struct {
 	Name     string   `json:"name,omitempty"`
 	Cwd      string   `json:"cwd,omitempty" jsonschema:"the folder to start in; by default your own"`
 	Command  []string `json:"command,omitempty" jsonschema:"a program and its arguments; by default the user's shell"`
-	Agent    string   `json:"agent,omitempty" jsonschema:"claude, codex, gemini or opencode"`
+	Agent    string   `json:"agent,omitempty" jsonschema:"claude, codex, gemini, opencode, copilot, qwen, pi, or a profile of the user's"`
 	Prompt   string   `json:"prompt,omitempty" jsonschema:"the agent's first prompt"`
 	Worktree string   `json:"worktree,omitempty" jsonschema:"a branch, to start in a git worktree of its own"`
 }

@@ -20,6 +20,9 @@ func Ancestors(pid int) []int {
 	return pids
 }
 
+// Describe returns a running process.
+func Describe(pid int) (Proc, error) { return describe(pid) }
+
 // Usage returns the resident memory in bytes and the listening TCP ports, in
 // order, of the process and its descendants.
 func Usage(pid int) (memory uint64, ports []int, err error) {
@@ -31,7 +34,7 @@ func Usage(pid int) (memory uint64, ports []int, err error) {
 	var pids []int
 	for _, e := range t.tree(root) {
 		pids = append(pids, e.pid)
-		memory += resident(e.pid)
+		memory += resident(e)
 	}
 	ports = listening(pids)
 	slices.Sort(ports)

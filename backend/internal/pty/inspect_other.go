@@ -33,8 +33,11 @@ func describe(pid int) (Proc, error) {
 	return Proc{Pid: pid, Name: strings.TrimSuffix(name, ".exe"), Args: args}, nil
 }
 
-func resident(pid int) uint64 {
-	info, err := (&process.Process{Pid: int32(pid)}).MemoryInfo()
+// listBut is list, which is one call here.
+func listBut(map[int]bool) []entry { return list() }
+
+func resident(e entry) uint64 {
+	info, err := (&process.Process{Pid: int32(e.pid)}).MemoryInfo()
 	if err != nil {
 		return 0
 	}

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -70,7 +71,7 @@ func start(spec Spec) (p *Process, err error) {
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: true},
 	}
 	catchIgnoredSignals()
-	if err := startCommand(cmd); err != nil {
+	if err := startCommand(cmd, spec.Umask); err != nil {
 		_ = master.Close()
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
@@ -82,6 +83,23 @@ func start(spec Spec) (p *Process, err error) {
 	_ = cmd.Process.Release() // It would hold one more descriptor.
 	go p.reap()
 	return p, nil
+}
+
+// startUnder starts cmd under a umask, which is the whole process's unless the thread has its own.
+func startUnder(cmd *exec.Cmd, umask *int) error {
+	if umask != nil {
+		defer unix.Umask(unix.Umask(*umask))
+	}
+	return cmd.Start()
+}
+
+var sharedUmask sync.Mutex
+
+// startShared is startUnder for a thread that shares its umask.
+func startShared(cmd *exec.Cmd, umask *int) error {
+	sharedUmask.Lock()
+	defer sharedUmask.Unlock()
+	return startUnder(cmd, umask)
 }
 
 // open returns a master that the runtime polls, so that a Read holds no

@@ -28,6 +28,7 @@ type Spec struct {
 	Env        []string
 	Dir        string
 	Cols, Rows int
+	Umask      *int // nil for this process's own
 }
 
 // Exit is how a program ended. A signal gives Code 128+n and its name.

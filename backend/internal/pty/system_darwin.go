@@ -11,7 +11,8 @@ const (
 	getTermios = unix.TIOCGETA
 	setTermios = unix.TIOCSETA
 	countInput = 0x4004667f // FIONREAD in <sys/filio.h>
-	zombie     = 5          // SZOMB in <sys/proc.h>
+	stopped    = 4          // SSTOP in <sys/proc.h>
+	zombie     = 5          // SZOMB
 )
 
 // now reads the clock of entry.started.
@@ -19,7 +20,7 @@ func now() time.Duration { return time.Duration(time.Now().UnixNano()) }
 
 func flushInput(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, unix.TCIFLUSH) }
 
-func startCommand(cmd *exec.Cmd) error { return cmd.Start() }
+func startCommand(cmd *exec.Cmd, umask *int) error { return startShared(cmd, umask) }
 
 // awaitExit leaves the waiting to wait4, which holds a thread.
 func awaitExit(int) {}
@@ -46,7 +47,7 @@ func toEntry(info *unix.KinfoProc) entry {
 		pid: int(info.Proc.P_pid), parent: int(info.Eproc.Ppid),
 		group: int(info.Eproc.Pgid), foreground: int(info.Eproc.Tpgid),
 		started: time.Duration(info.Proc.P_starttime.Nano()),
-		dead:    info.Proc.P_stat == zombie,
+		dead:    info.Proc.P_stat == zombie, stopped: info.Proc.P_stat == stopped,
 	}
 	// Pid 0, the kernel, would be taken to mean this process.
 	if session, err := unix.Getsid(e.pid); err == nil && e.pid != 0 {

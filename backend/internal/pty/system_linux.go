@@ -32,20 +32,20 @@ func flushInput(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) }
 // startCommand enters the folder before the fork, on a thread that has a folder of its own. While a
 // child changes folder, the runtime can't stop the forking thread, so the next collection would
 // stop every other for as long as the mount takes.
-func startCommand(cmd *exec.Cmd) error {
+func startCommand(cmd *exec.Cmd, umask *int) error {
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
 
 		// A container may forbid it.
 		if cmd.Dir == "" || unix.Unshare(unix.CLONE_FS) != nil {
-			started <- cmd.Start()
+			started <- startShared(cmd, umask)
 			return
 		}
 		err := unix.Chdir(cmd.Dir)
 		if err == nil {
 			cmd.Dir = ""
-			err = cmd.Start()
+			err = startUnder(cmd, umask)
 		}
 		_ = unix.Chdir("/") // The main thread never ends.
 		started <- err
@@ -87,10 +87,14 @@ func names(dir string) []string {
 	return all
 }
 
-func list() []entry {
-	var entries []entry
+func list() []entry { return listBut(nil) }
+
+// listBut is list with no more than the pid of those that are known to be of no interest.
+func listBut(known map[int]bool) (entries []entry) {
 	for _, name := range names("/proc") {
-		if pid, err := strconv.Atoi(name); err == nil {
+		if pid, err := strconv.Atoi(name); err == nil && known[pid] {
+			entries = append(entries, entry{pid: pid})
+		} else if err == nil {
 			if e, ok := lookup(pid); ok {
 				entries = append(entries, e)
 			}
@@ -112,7 +116,7 @@ func lookup(pid int) (entry, bool) {
 		return entry{}, false
 	}
 	// The name before the last bracket may hold anything. See proc_pid_stat(5).
-	var field [20]int64
+	var field [22]int64
 	var state byte
 	i := 0
 	for text := range bytes.FieldsSeq(buf[bytes.LastIndexByte(buf[:n], ')')+1 : n]) {
@@ -129,7 +133,8 @@ func lookup(pid int) (entry, bool) {
 	return entry{
 		pid: pid, parent: int(field[1]), group: int(field[2]), session: int(field[3]), foreground: int(field[5]),
 		started: time.Duration(field[19]) * tick,
-		dead:    (state == 'Z' || state == 'X') && threads <= 1,
+		dead:    (state == 'Z' || state == 'X') && threads <= 1, stopped: state == 'T',
+		resident: uint64(field[21]) * uint64(os.Getpagesize()),
 	}, i == len(field)
 }
 
@@ -157,15 +162,7 @@ func describe(pid int) (Proc, error) {
 	return p, nil
 }
 
-func resident(pid int) uint64 {
-	statm, _ := os.ReadFile(procPath(pid, "statm"))
-	fields := strings.Fields(string(statm))
-	if len(fields) < 2 {
-		return 0
-	}
-	pages, _ := strconv.ParseUint(fields[1], 10, 64)
-	return pages * uint64(os.Getpagesize())
-}
+func resident(e entry) uint64 { return e.resident }
 
 func listening(pids []int) []int {
 	sockets := map[string]bool{}

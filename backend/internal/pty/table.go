@@ -13,6 +13,8 @@ type entry struct {
 	foreground  int           // the process group that has the terminal
 	started     time.Duration // with pid, it names a process for good
 	dead        bool          // a zombie
+	resident    uint64        // in bytes, where the table has that
+	stopped     bool          // by a signal
 }
 
 // table is a reading of all processes. It is never changed once built.

@@ -23,7 +23,8 @@ var (
 		api.KindStopped, api.KindRestarted, api.KindAdopted, api.KindClosed, api.KindHostStarted,
 		api.KindHostStopped, api.KindCrash, api.KindStorageFailed, api.KindStorageResumed,
 		api.KindDatabaseDamaged, api.KindOutputDamaged, api.KindHostRequested, api.KindHostAdmitted,
-		api.KindHostRefused, api.KindHostFailed, api.KindWorktreeRemoved,
+		api.KindHostRefused, api.KindHostFailed, api.KindWorktreeRemoved, api.KindContinueAdmitted, api.KindContinueRefused,
+		api.KindPaused,
 	}
 	reasons = []api.Reason{
 		api.ReasonWriteStalled, api.ReasonRendererLost, api.ReasonException, api.ReasonReattach,
@@ -184,9 +185,13 @@ func allowSettings(s api.Settings) settings {
 		"appearance.font_size":    s.Appearance.FontSize,
 		"notifications.waiting":   s.Notifications.Waiting,
 		"notifications.done":      s.Notifications.Done,
+		"limits.continue":         s.Limits.Continue,
+		"history.max_age":         s.History.MaxAge,
 	}
 	r := s.Recovery
-	for name, p := range map[string]api.Policy{"view": r.View, "process": r.Process, "window": r.Window, "host": r.Host, "delegation": r.Delegation} {
+	for name, p := range map[string]api.Policy{
+		"view": r.View, "process": r.Process, "window": r.Window, "host": r.Host, "delegation": r.Delegation, "limit": r.Limit,
+	} {
 		out["recovery."+name+".max"] = p.Max
 		out["recovery."+name+".window"] = p.Window
 		out["recovery."+name+".cooldown"] = p.Cooldown

@@ -69,6 +69,9 @@ func (s *Screen) placeOf(b *buffer, x, y int) Place {
 	return Place{}
 }
 
+// CursorLine is the number of the line that the cursor is in.
+func (s *Screen) CursorLine() int64 { return s.placeOf(s.buffer, 0, s.y).Line }
+
 // End is one past the number of the screen's last line.
 func (s *Screen) End() int64 { return s.placeOf(s.buffer, 0, s.rows-1).Line + 1 }
 

@@ -66,10 +66,8 @@ func (s *Screen) osc(data []byte, terminator string) {
 	case oscState:
 		s.restoreState(text)
 	case 133:
-		// Berth's own marks say nothing that the foreground process doesn't.
-		if s.shellMark(text); !strings.HasSuffix(text, ";aid=berth") {
-			s.signal(SignalOSC, code, text)
-		}
+		s.shellMark(text)
+		s.signal(SignalOSC, code, text)
 	case 9, 99, 777, 7501:
 		if code == 7501 && text == "?" {
 			s.reply("\x1b]7501;?%s", terminator)

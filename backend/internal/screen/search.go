@@ -122,7 +122,17 @@ func (n *needle) in(line []byte) bool {
 	return false
 }
 
-func (m *Matcher) match(line []byte) bool {
+// Literals returns texts of which every matching line holds one, perhaps in another case of ASCII's
+// letters. It returns none if it knows of none.
+func (m *Matcher) Literals() (all [][]byte) {
+	for _, n := range m.needles {
+		all = append(all, n.text)
+	}
+	return all
+}
+
+// Matches reports whether the search wants a line.
+func (m *Matcher) Matches(line []byte) bool {
 	possible := len(m.needles) == 0
 	for i := 0; i < len(m.needles) && !possible; i++ {
 		possible = m.needles[i].in(line)
@@ -154,7 +164,7 @@ func (s *Screen) Search(m Matcher, limit int) []Match {
 		default:
 			row = above + screenRows[n-top.Line]
 		}
-		if text := trimSpaces(line.text); len(text) > 0 && m.match(text) {
+		if text := trimSpaces(line.text); len(text) > 0 && m.Matches(text) {
 			if found = append(found, Match{int(n-s.history.first) + 1, row, string(text), n}); len(found) == limit {
 				break
 			}
@@ -169,7 +179,7 @@ func (s *Screen) Find(m Matcher, from, to int64, backwards bool) iter.Seq[Range]
 		var found []Range
 		for n, line := range s.each(lineQuery{from, to, backwards, true}) {
 			text := trimSpaces(line.text)
-			if !m.match(text) {
+			if !m.Matches(text) {
 				continue
 			}
 			found = found[:0]

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"strings"
 	"time"
 
 	"berth/backend/api"
@@ -21,15 +22,20 @@ type Approval struct {
 	Alerted                    bool // its one notification has been handed out
 	Kind                       api.ApprovalKind
 	Tool, Path, Text           string
+	Unsandboxed                bool
+	Always                     string // what may be allowed from now on
+	AllowedAlways              bool
+	Reason                     string // why it was denied
 }
 
 const approvalColumns = `terminal, run, key, status, asked_at, deadline, evict_at, hooked, digest,
-	answerable, truncated, alerted, kind, tool, path, text, awaited`
+	answerable, truncated, alerted, kind, tool, path, text, awaited, unsandboxed, always, allowed_always, reason`
 
 func (tx *Tx) approvals(rest string, args ...any) ([]Approval, error) {
 	return list(tx, func(rows *sql.Rows) (a Approval, err error) {
 		err = rows.Scan(&a.ID, &a.Terminal, &a.Run, &a.Key, &a.Status, stamp{&a.AskedAt}, stamp{&a.Deadline}, stamp{&a.EvictAt},
-			&a.Hooked, &a.Digest, &a.Answerable, &a.Truncated, &a.Alerted, &a.Kind, &a.Tool, &a.Path, &a.Text, &a.Awaited)
+			&a.Hooked, &a.Digest, &a.Answerable, &a.Truncated, &a.Alerted, &a.Kind, &a.Tool, &a.Path, &a.Text, &a.Awaited,
+			&a.Unsandboxed, &a.Always, &a.AllowedAlways, &a.Reason)
 		return a, err
 	}, "SELECT id, "+approvalColumns+" FROM approvals WHERE "+rest, args...)
 }
@@ -62,16 +68,17 @@ func (tx *Tx) ApprovalByKey(terminal int64, run int, key string) (Approval, erro
 
 // AddApproval stores a new approval, and returns its id.
 func (tx *Tx) AddApproval(a Approval) (id int64, err error) {
-	err = tx.row("INSERT INTO approvals ("+approvalColumns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+	err = tx.row("INSERT INTO approvals ("+approvalColumns+") VALUES (?"+strings.Repeat(", ?", strings.Count(approvalColumns, ","))+") RETURNING id",
 		a.Terminal, a.Run, a.Key, a.Status, micros(a.AskedAt), micros(a.Deadline), micros(a.EvictAt),
-		a.Hooked, a.Digest, a.Answerable, a.Truncated, a.Alerted, a.Kind, a.Tool, a.Path, a.Text, a.Awaited).Scan(&id)
+		a.Hooked, a.Digest, a.Answerable, a.Truncated, a.Alerted, a.Kind, a.Tool, a.Path, a.Text, a.Awaited,
+		a.Unsandboxed, a.Always, a.AllowedAlways, a.Reason).Scan(&id)
 	return id, err
 }
 
 // SetApproval stores what can change of an approval.
 func (tx *Tx) SetApproval(a Approval) error {
-	return tx.exec("UPDATE approvals SET status = ?, answerable = ?, alerted = ?, awaited = ? WHERE id = ?",
-		a.Status, a.Answerable, a.Alerted, a.Awaited, a.ID)
+	return tx.exec("UPDATE approvals SET status = ?, answerable = ?, alerted = ?, awaited = ?, allowed_always = ?, reason = ? WHERE id = ?",
+		a.Status, a.Answerable, a.Alerted, a.Awaited, a.AllowedAlways, a.Reason, a.ID)
 }
 
 // EvictApprovals deletes the approvals whose time has come, and returns when the next one's does.
@@ -81,22 +88,4 @@ func (tx *Tx) EvictApprovals(now time.Time) (next time.Time, err error) {
 	}
 	err = tx.row("SELECT min(evict_at) FROM approvals").Scan(stamp{&next})
 	return next, err
-}
-
-// Activities returns each terminal's record of what its program is doing.
-func (tx *Tx) Activities() (map[int64][]byte, error) {
-	records := map[int64][]byte{}
-	_, err := list(tx, func(rows *sql.Rows) (id int64, err error) {
-		var record []byte
-		err = rows.Scan(&id, &record)
-		records[id] = record
-		return id, err
-	}, "SELECT terminal, record FROM activities")
-	return records, err
-}
-
-// SetActivity stores a terminal's record, if its row is stored.
-func (tx *Tx) SetActivity(terminal int64, record []byte) error {
-	return tx.exec(`INSERT INTO activities SELECT id, ? FROM terminals WHERE id = ?
-		ON CONFLICT (terminal) DO UPDATE SET record = excluded.record`, string(record), terminal)
 }

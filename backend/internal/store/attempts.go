@@ -14,6 +14,7 @@ const (
 	PolicyProcess    = "process"
 	PolicyWindow     = "window"
 	PolicyDelegation = "delegation"
+	PolicyLimit      = "limit"
 )
 
 // Account names one budget: a policy, and the terminals that it is about, if any.

@@ -3,9 +3,12 @@ package store
 import (
 	"database/sql"
 	"time"
+
+	"berth/backend/api"
 )
 
-// Message is a delegation or a reply. An end of 0 is a person.
+// Message is a delegation or a reply. An end of 0 is a person. A closed terminal's are kept as JSON,
+// so the names of its fields are fixed.
 type Message struct {
 	ID          int64
 	Key         string // of the request that made it
@@ -14,18 +17,34 @@ type Message struct {
 	Thread      int64 // the delegation that it answers, or 0
 	At          time.Time
 	Reply       bool
-	Answered    bool // a delegation that has had a reply, threaded or late
-	Queued      bool // it is yet to be typed
-	Pending     bool // a delegation that still threads its first reply
+	Answered    bool        // a delegation that has had a reply, threaded or late
+	Queued      bool        // it is yet to be typed
+	Pending     bool        // a delegation that still threads its first reply
+	Outcome     api.Outcome // of the turn that a delegation began, if that gave no reply
 	Text        string
 }
 
+// Describe returns the message as clients see it.
+func (m Message) Describe() api.Message {
+	d := api.Message{
+		ID: FormatID(m.ID), From: FormatID(m.From), To: FormatID(m.To), Text: m.Text, At: m.At,
+		Reply: m.Reply, Queued: m.Queued, Pending: m.Pending, FromProgram: m.FromProgram, Outcome: m.Outcome,
+	}
+	if m.Thread != 0 {
+		d.Thread = new(FormatID(m.Thread))
+	}
+	return d
+}
+
+// fromPerson selects the messages that a person sent.
+const fromPerson = "(sender = 0 AND NOT from_program)"
+
 func (tx *Tx) messages(rest string, args ...any) ([]Message, error) {
 	return list(tx, func(rows *sql.Rows) (m Message, err error) {
-		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.FromProgram, &m.Text)
+		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.FromProgram, &m.Outcome, &m.Text)
 		return m, err
 	}, `SELECT id, sender, target, thread, at, reply, answered, queued,
-		EXISTS (SELECT 1 FROM delegations WHERE message = id), from_program, text FROM messages WHERE `+rest, args...)
+		EXISTS (SELECT 1 FROM delegations WHERE message = id), from_program, outcome, text FROM messages WHERE `+rest, args...)
 }
 
 // MessagesAfter returns the next few messages after an id. Here and below, a terminal other than 0
@@ -61,9 +80,10 @@ func (tx *Tx) LastMessageTo(terminal int64) (Message, error) {
 	return only(tx.messages("target = ? ORDER BY id DESC LIMIT 1", terminal))
 }
 
-// NextQueued returns the oldest message that is yet to be typed into a terminal.
-func (tx *Tx) NextQueued(terminal int64) (Message, error) {
-	return only(tx.messages("queued AND target = ? ORDER BY id LIMIT 1", terminal))
+// NextQueued returns the oldest message that is yet to be typed into a terminal. While its queue is
+// paused, a person's are passed over.
+func (tx *Tx) NextQueued(terminal int64, paused bool) (Message, error) {
+	return only(tx.messages("queued AND target = ? AND NOT (? AND "+fromPerson+") ORDER BY id LIMIT 1", terminal, paused))
 }
 
 // Queued counts the messages that are yet to be typed: into one terminal, and in all.
@@ -72,9 +92,21 @@ func (tx *Tx) Queued(terminal int64) (here, all int, err error) {
 	return here, all, err
 }
 
-// SetQueued says whether a message is yet to be typed.
-func (tx *Tx) SetQueued(id int64, queued bool) error {
-	return tx.exec("UPDATE messages SET queued = ? WHERE id = ?", queued, id)
+// Unqueue records that a message has reached its target. A delegation's wait for a reply begins
+// again, even if it had gone stale, unless mostPending others are waiting.
+func (tx *Tx) Unqueue(id int64, now time.Time, mostPending int) error {
+	err := tx.exec(`INSERT OR REPLACE INTO delegations SELECT id, sender, target, ?2 FROM messages
+		WHERE id = ?1 AND queued AND NOT reply AND NOT answered AND target IN (SELECT id FROM terminals)
+		AND (SELECT count(*) FROM delegations WHERE message != ?1) < ?3`, id, micros(now), mostPending)
+	if err != nil {
+		return err
+	}
+	return tx.exec("UPDATE messages SET queued = 0 WHERE id = ?", id)
+}
+
+// SetOutcome records how the turn that a delegation began has ended, unless it was answered.
+func (tx *Tx) SetOutcome(id int64, outcome api.Outcome) error {
+	return tx.exec("UPDATE messages SET outcome = ? WHERE id = ? AND NOT reply AND NOT answered", outcome, id)
 }
 
 // AddMessage stores m, and its delegation if it is Pending. Beyond keep messages that are not
@@ -115,23 +147,35 @@ func (tx *Tx) Answer(id int64) error {
 	if err := tx.exec("DELETE FROM delegations WHERE message = ?", id); err != nil {
 		return err
 	}
-	return tx.exec("UPDATE messages SET answered = 1, queued = 0 WHERE id = ?", id)
+	return tx.exec("UPDATE messages SET answered = 1, queued = 0, outcome = '' WHERE id = ?", id)
 }
 
 // DropOrphanMessages deletes the messages that have no terminal left at either end. Those for a
-// terminal that is gone are no longer queued or pending. One whose close is due counts as gone.
+// terminal that is gone are no longer queued or pending. That begins when its close is due.
 func (tx *Tx) DropOrphanMessages(now time.Time) error {
 	const gone = " NOT IN (SELECT id FROM terminals WHERE closing_at IS NULL OR closing_at > ?1)"
 	for _, statement := range []string{
 		"DELETE FROM delegations WHERE target" + gone,
-		"DELETE FROM messages WHERE sender" + gone + " AND target" + gone,
 		"UPDATE messages SET queued = 0 WHERE queued AND target" + gone,
 	} {
 		if err := tx.exec(statement, micros(now)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return tx.exec("DELETE FROM messages WHERE sender NOT IN (SELECT id FROM terminals) AND target NOT IN (SELECT id FROM terminals)")
+}
+
+// RestoreMessages gives a reopened terminal the messages that it had under its old id.
+func (tx *Tx) RestoreMessages(kept []Message, old, terminal int64) error {
+	for _, m := range kept {
+		err := tx.exec(`INSERT OR IGNORE INTO messages (id, sender, target, thread, at, reply, answered, queued, from_program, outcome, text)
+			VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)`, m.ID, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Answered, m.FromProgram, m.Outcome, m.Text)
+		if err != nil {
+			return err
+		}
+	}
+	return tx.exec(`UPDATE messages SET sender = iif(sender = ?1, ?2, sender), target = iif(target = ?1, ?2, target)
+		WHERE ?1 IN (sender, target)`, old, terminal)
 }
 
 // EvictDelegations deletes the pending delegations that are as old as life. It returns how many,

@@ -28,7 +28,7 @@ func migrationNames() []string {
 func Format() int { return len(migrationNames()) }
 
 const (
-	readWrite = "mode=rw&_journal_mode=WAL&_synchronous=NORMAL&_foreign_keys=on&_busy_timeout=250"
+	readWrite = "mode=rw&_journal_mode=WAL&_synchronous=NORMAL&_foreign_keys=on&_secure_delete=on&_busy_timeout=250"
 	readOnly  = "mode=ro&_busy_timeout=1000"
 	// lockPatience is how long another program may hold the database while the host starts.
 	lockPatience = 5 * time.Second

@@ -137,6 +137,13 @@ func (s *Store) sync() {
 	}
 }
 
+// Scrub empties the write-ahead log, which is the one place where deleted rows linger.
+func (s *Store) Scrub() error {
+	s.reading.Lock()
+	defer s.reading.Unlock()
+	return s.View(func(tx *Tx) error { return tx.exec("PRAGMA wal_checkpoint(TRUNCATE)") })
+}
+
 // Probe reports whether the database takes writes again, and reopens it if it was read-only.
 func (s *Store) Probe(now time.Time) error {
 	write := func(tx *Tx) error { return tx.SetDocument("probe", []byte(now.String())) }

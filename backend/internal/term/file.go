@@ -203,6 +203,12 @@ func checkpointOf(s *screen.Screen, r record) []byte {
 	return r.appendTo(make([]byte, 0, len(*buf)+(len(*buf)/maxRecord+1)*headerSize))
 }
 
+// FileOf returns the contents of an output file that holds s, as the output of a first run.
+func FileOf(s *screen.Screen) []byte {
+	cols, rows := s.Size()
+	return checkpointOf(s, record{position: position{run: 1}, cols: cols, rows: rows})
+}
+
 // draft writes the start of a new file, durably, because it is about to replace the only copy.
 func draft(path string, records []byte) (*os.File, error) {
 	_ = os.Mkdir(filepath.Dir(path), 0o700) // in case it was deleted

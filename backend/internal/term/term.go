@@ -51,6 +51,7 @@ type Term struct {
 	work   sync.WaitGroup
 	loaded chan struct{} // closed once the screen has what was kept
 	colors atomic.Pointer[api.Colors]
+	line   atomic.Int64 // the cursor's
 
 	mu         sync.Mutex
 	screen     *screen.Screen
@@ -260,6 +261,7 @@ func (t *Term) awaitThawLocked() {
 // stirLocked notes that there is something for the next pulse to do.
 func (t *Term) stirLocked() {
 	t.active = true
+	t.line.Store(t.screen.CursorLine())
 	if t.pulse == nil && !t.closed {
 		t.work.Add(1)
 		t.pulse = time.AfterFunc(pulseEvery, t.beat)
@@ -292,6 +294,9 @@ func (t *Term) Screen(f func(*screen.Screen)) {
 	defer t.mu.Unlock()
 	f(t.screen)
 }
+
+// Line returns the number of the line that output last reached. It never waits.
+func (t *Term) Line() int64 { return t.line.Load() }
 
 // Frozen returns a copy of the screen for a long read, which then holds up no output.
 func (t *Term) Frozen() *screen.Screen {

@@ -6,6 +6,7 @@ export const ColorRGB = 3;
 export const DefaultScrollback = 10000;
 export const EventsPath = "/v1/events";
 export const MaxCards = 100;
+export const MaxClosed = 5000;
 export const MaxCols = 1000;
 export const MaxCommandBytes = 1048576;
 export const MaxInputBytes = 4194304;
@@ -17,6 +18,10 @@ export const MaxNameBytes = 256;
 export const MaxPasteBytes = 10485760;
 export const MaxPatternBytes = 4096;
 export const MaxPendingApprovals = 1000;
+export const MaxProfiles = 100;
+export const MaxPrompts = 5000;
+export const MaxPromptsEach = 100;
+export const MaxReasonBytes = 4096;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxRowsAsked = 4000;
@@ -25,6 +30,8 @@ export const MaxSearchMatches = 100000;
 export const MaxSenderBytes = 64;
 export const MaxTerminals = 1000;
 export const MaxTextBytes = 65536;
+export const MaxTurns = 20000;
+export const MaxTurnsEach = 1000;
 export const MinSize = 2;
 export const NoticeHeader = "Berth-Notice";
 export const Protocol = 1;
@@ -47,6 +54,14 @@ export interface Activity {
   foreground?: string;
   resumable?: string;
   needs_setup?: boolean;
+  profile?: string;
+  unwired?: string;
+  of_command?: boolean;
+  outcome: Outcome;
+  last_message?: string;
+  limited_until?: string;
+  queued?: number;
+  queue_paused?: boolean;
 }
 
 export type Actor = "agent" | "person";
@@ -57,6 +72,8 @@ export interface Agent {
   path: string;
   setup: Setup;
   files: string[];
+  profile?: boolean;
+  untested?: boolean;
 }
 
 export interface Alert {
@@ -65,6 +82,7 @@ export interface Alert {
   title: string;
   text: string;
   at: string;
+  outcome?: Outcome;
 }
 
 export interface Answer {
@@ -96,9 +114,13 @@ export interface Approval {
   path?: string;
   answerable: boolean;
   truncated?: boolean;
+  unsandboxed?: boolean;
+  always?: string;
+  allowed_always?: boolean;
+  reason?: string;
 }
 
-export type ApprovalKind = "command" | "edit" | "text";
+export type ApprovalKind = "command" | "edit" | "memory" | "text";
 
 export interface ApprovalSettings {
   timeout: Duration;
@@ -123,6 +145,12 @@ export interface AwaitRequest {
   timeout?: Duration;
 }
 
+export interface BadProfile {
+  name: string;
+  line: number;
+  text: string;
+}
+
 export interface Budget {
   used: number;
   max: number;
@@ -139,6 +167,12 @@ export interface Bundle {
 }
 
 export type ChangeKind = "added" | "deleted" | "modified" | "renamed";
+
+export interface ChangePromptRequest {
+  id: string;
+  text?: string;
+  place?: number;
+}
 
 export interface Changes {
   root: string;
@@ -162,6 +196,36 @@ export interface ClaimRequest {
 export interface CloseRequest {
   terminal: string;
   undoable?: boolean;
+  forget?: boolean;
+}
+
+export interface Closed {
+  id: string;
+  name: string;
+  project: string;
+  agent: string;
+  closed_at: string;
+  cwd: string;
+  program: string;
+  last_message: string;
+  resumable: boolean;
+}
+
+export interface ClosedText {
+  id: string;
+  name: string;
+  project: string;
+  agent: string;
+  closed_at: string;
+  cwd: string;
+  program: string;
+  last_message: string;
+  resumable: boolean;
+  text: string;
+  first_line: number;
+  lines: number;
+  turns: Turn[];
+  messages: Message[];
 }
 
 export type Code = "failed" | "forbidden" | "invalid" | "not_found" | "protocol" | "refused" | "storage" | "timeout" | "unauthorized" | "unavailable";
@@ -209,6 +273,8 @@ export interface DeadKey {
 export interface DecideRequest {
   id: string;
   allow: boolean;
+  always?: boolean;
+  reason?: string;
 }
 
 export interface Decision {
@@ -341,6 +407,31 @@ export interface GitWork {
   step: string;
 }
 
+export interface HistoryHits {
+  matches: Match[];
+  next?: string;
+  more: boolean;
+}
+
+export interface HistoryRequest {
+  terminal: string;
+  lines?: number;
+  around?: number;
+}
+
+export interface HistorySearchRequest {
+  text: string;
+  regex?: boolean;
+  ignore_case?: boolean;
+  newest?: number;
+  from?: string;
+}
+
+export interface HistorySettings {
+  max_age: Duration;
+  max_size: string;
+}
+
 export interface HostStatus {
   running: boolean;
   pid: number;
@@ -353,6 +444,13 @@ export interface HostStatus {
   notices: Notice[];
   goroutines: number;
   heap_bytes: number;
+}
+
+export interface IntroduceRequest {
+  env: string[];
+  umask: number;
+  terminal?: string;
+  all?: boolean;
 }
 
 export interface JournalRequest {
@@ -373,7 +471,12 @@ export interface Keys {
   data: string;
 }
 
-export type Kind = "terminal.adopted" | "terminal.closed" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "output.damaged" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "worktree.removed";
+export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "output.damaged" | "terminal.paused" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "worktree.removed";
+
+export interface LimitSettings {
+  continue: boolean;
+  prompt: string;
+}
 
 export interface Match {
   terminal: string;
@@ -383,6 +486,9 @@ export interface Match {
   row: number;
   start: number;
   end: number;
+  closed?: boolean;
+  turn?: string;
+  message?: string;
 }
 
 export interface Message {
@@ -396,6 +502,7 @@ export interface Message {
   queued: boolean;
   pending: boolean;
   from_program?: boolean;
+  outcome?: Outcome;
 }
 
 export interface MessagesRequest {
@@ -423,6 +530,7 @@ export interface NewRequest {
   prompt?: string;
   worktree?: string;
   key?: string;
+  caller?: Surroundings;
 }
 
 export type None = Record<string, never>;
@@ -434,7 +542,7 @@ export interface Notice {
   terminals?: string[];
 }
 
-export type NoticeKind = "config" | "damaged" | "output" | "restored" | "storage" | "worktree";
+export type NoticeKind = "config" | "damaged" | "history" | "notifier" | "output" | "profile" | "restored" | "storage" | "worktree";
 
 export interface NoticeRef {
   kind: NoticeKind;
@@ -443,6 +551,7 @@ export interface NoticeRef {
 export interface NotificationSettings {
   waiting: boolean;
   done: boolean;
+  command: string[];
 }
 
 export type Omission = "binary" | "huge" | "repository";
@@ -459,6 +568,8 @@ export interface OpenedFile {
   path: string;
   terminal?: string;
 }
+
+export type Outcome = "failed" | "interrupted" | "limited" | "ok";
 
 export interface PageError {
   name?: string;
@@ -488,6 +599,31 @@ export interface Policy {
   cooldown: Duration;
 }
 
+export interface Profile {
+  extends?: string;
+  title?: string;
+  command?: string[];
+  env?: Record<string, string>;
+  prompt?: string[];
+  resume?: string[];
+  session?: string[];
+  flags?: string[];
+  other_flags?: string[];
+  picks?: string[];
+  batch?: string[];
+  keep_env?: string[];
+  hooks?: string;
+  ready?: string;
+  working?: string;
+  waiting?: string;
+  limited?: string;
+  refuses?: string;
+  title_ready?: string;
+  title_working?: string;
+  title_waiting?: string;
+  untested?: boolean;
+}
+
 export interface Project {
   folder: string;
   project: string;
@@ -496,9 +632,20 @@ export interface Project {
   branches: string[];
 }
 
+export interface Prompt {
+  id: string;
+  terminal: string;
+  text: string;
+  paused: boolean;
+}
+
 export interface PromptQuestion {
   line: number;
   backward: boolean;
+}
+
+export interface PromptRef {
+  id: string;
 }
 
 export interface Question {
@@ -507,6 +654,13 @@ export interface Question {
   find?: FindQuestion;
   prompt?: PromptQuestion;
   output?: Place;
+}
+
+export interface QueueRequest {
+  terminal: string;
+  text: string;
+  first?: boolean;
+  key?: string;
 }
 
 export interface ReadRequest {
@@ -523,6 +677,7 @@ export interface RecoverySettings {
   window: Policy;
   host: Policy;
   delegation: Policy;
+  limit: Policy;
 }
 
 export interface Ref {
@@ -571,6 +726,11 @@ export interface RenameRequest {
 }
 
 export type Renderer = "dom" | "webgl";
+
+export interface ReopenRequest {
+  terminal: string;
+  caller?: Surroundings;
+}
 
 export interface ReplyRequest {
   from?: string;
@@ -651,6 +811,10 @@ export interface Settings {
   notifications: NotificationSettings;
   worktrees: WorktreeSettings;
   editor: EditorSettings;
+  history: HistorySettings;
+  limits: LimitSettings;
+  agents: Record<string, Profile>;
+  bad_profiles?: BadProfile[];
   keys: Record<string, string>;
   dead_keys?: DeadKey[];
 }
@@ -678,9 +842,17 @@ export type State = "done" | "idle" | "waiting" | "working";
 export interface StateRequest {
   from?: string;
   state: State;
+  text?: string;
+  outcome?: Outcome;
+  until?: string;
 }
 
 export type Status = "exited" | "running" | "stopped";
+
+export interface Surroundings {
+  env: string[];
+  umask: number;
+}
 
 export interface Terminal {
   id: string;
@@ -710,6 +882,14 @@ export interface Terminal {
   foreground?: string;
   resumable?: string;
   needs_setup?: boolean;
+  profile?: string;
+  unwired?: string;
+  of_command?: boolean;
+  outcome: Outcome;
+  last_message?: string;
+  limited_until?: string;
+  queued?: number;
+  queue_paused?: boolean;
 }
 
 export interface TerminalSettings {
@@ -718,6 +898,7 @@ export interface TerminalSettings {
   shell: string;
   option_as_meta: boolean;
   copy_from_programs: boolean;
+  max_memory: string;
 }
 
 export interface Text {
@@ -746,6 +927,39 @@ export interface Tile {
 
 export interface TilesRequest {
   terminals: Record<string, string>;
+}
+
+export interface Tokens {
+  input: number;
+  output: number;
+}
+
+export interface Turn {
+  id: string;
+  terminal: string;
+  prompt: string;
+  final: string;
+  outcome: Outcome;
+  began_at: string;
+  ended_at: string | null;
+  files: string[];
+  line: number;
+  tokens: Tokens;
+  unseen: boolean;
+}
+
+export interface TurnCount {
+  revision: number;
+  unseen: number;
+}
+
+export interface TurnRef {
+  id: string;
+}
+
+export interface TurnsRequest {
+  terminal?: string;
+  limit?: number;
 }
 
 export interface Usage {
@@ -814,6 +1028,12 @@ export interface Ops {
   "settings.edit": { request: None; response: OpenedFile };
   "folder.complete": { request: FolderRef; response: string[] };
   "layout.get": { request: None; response: unknown };
+  "history.list": { request: None; response: Closed[] };
+  "history.forget": { request: Ref; response: None };
+  "history.read": { request: HistoryRequest; response: ClosedText };
+  "history.reopen": { request: ReopenRequest; response: Terminal };
+  "history.search": { request: HistorySearchRequest; response: HistoryHits };
+  "terminal.introduce": { request: IntroduceRequest; response: None };
   "journal.list": { request: JournalRequest; response: Entry[] };
   "terminal.list": { request: None; response: Terminal[] };
   "message.list": { request: MessagesRequest; response: Message[] };
@@ -821,6 +1041,11 @@ export interface Ops {
   "file.open": { request: OpenFileRequest; response: OpenedFile };
   "page.error": { request: PageError; response: None };
   "project.show": { request: FolderRef; response: Project };
+  "queue.list": { request: Ref; response: Prompt[] };
+  "queue.add": { request: QueueRequest; response: Prompt };
+  "queue.cancel": { request: PromptRef; response: None };
+  "queue.change": { request: ChangePromptRequest; response: None };
+  "queue.continue": { request: Ref; response: None };
   "terminal.read": { request: ReadRequest; response: Text };
   "git.refresh": { request: None; response: None };
   "window.reload": { request: ReloadRequest; response: Decision };
@@ -847,6 +1072,8 @@ export interface Ops {
   "terminal.show": { request: Ref; response: Terminal };
   "host.status": { request: None; response: HostStatus };
   "terminal.tiles": { request: TilesRequest; response: Tile[] };
+  "turn.list": { request: TurnsRequest; response: Turn[] };
+  "turn.seen": { request: TurnRef; response: None };
   "terminal.usage": { request: Ref; response: Usage };
   "terminal.wait": { request: WaitRequest; response: Terminal };
   "worktree.list": { request: FolderRef; response: Worktree[] };
@@ -857,9 +1084,12 @@ export interface Topics {
   "approvals": Approval[];
   "git": Record<string, GitStatus>;
   "git.work": GitWork[];
+  "history": number;
   "journal": number;
   "layout": unknown;
   "messages": number;
   "notices": Notice[];
+  "queues": number;
   "settings": Settings;
+  "turns": TurnCount;
 }

@@ -1,14 +1,18 @@
 # Written by Berth. fish reads it after the user's files, to wire up the agents.
 set -e BERTH_FISH
 command -q berth; or set -gx PATH $PATH (dirname $BERTH_EXE)
-for agent in @AGENTS@
-    if command -q $agent; and not functions -q $agent
-        function $agent --inherit-variable agent
-            $BERTH_EXE launch $agent $argv
+
+# It runs again whenever the PATH changes, as it does in a project's own environment.
+function _berth_wire --on-variable PATH
+    for agent in @AGENTS@
+        if command -q $agent; and not functions -q $agent
+            function $agent --inherit-variable agent
+                $BERTH_EXE launch $agent $argv
+            end
         end
     end
 end
-set -e agent
+_berth_wire
 
 # These mark each prompt and command for the terminal (OSC 133), which fish does itself from version 4.
 if string match -qr '^[23]\.' $version

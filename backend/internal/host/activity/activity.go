@@ -1,4 +1,4 @@
-// Package activity owns what each terminal's program is doing: its state, its alerts, and the
+// Package activity owns what each terminal's program is doing: its state, its turns, its alerts, and the
 // conversation that it can resume.
 package activity
 
@@ -16,6 +16,7 @@ import (
 	"berth/backend/internal/home"
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
+	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/store"
@@ -24,37 +25,6 @@ import (
 // leaveTime is how long the conversation of an agent that has left its shell is kept, in case that
 // was the start of a shutdown.
 const leaveTime = 10 * time.Second
-
-// Record is what is stored of one terminal's activity.
-type Record struct {
-	agent.Tracker
-	Alert   *api.Alert `json:"alert,omitempty"`   // for the present state, until a window takes it
-	Pasting *Paste     `json:"pasting,omitempty"` // until the keeper has it
-	Unsent  bool       `json:"unsent,omitempty"`  // a message is in the prompt, and its turn has not begun
-	Entered bool       `json:"entered,omitempty"` // Enter has been pressed on it
-}
-
-// Paste is a message on its way into an agent's prompt.
-type Paste struct {
-	Message int64  `json:"message"`
-	Keys    []byte `json:"keys"`
-}
-
-// Program is one terminal's program, an agent or not. It changes only within Service.ChangeLocked.
-type Program struct {
-	Record
-	Terminal *terminals.Terminal
-	KeyAt    time.Time // of the last key, by the machine's clock
-
-	saved    []byte
-	changing bool
-	resumeBy time.Time // until when a shell that was told to resume is trusted to
-	forgetAt time.Time
-	final    string // the start of the last turn's final message
-	job      string // the name of what its shell is running
-
-	looking sync.Mutex // from a look at its processes until that is acted on; taken before the state lock
-}
 
 // Cards is the floor that holds approvals.
 type Cards interface {
@@ -78,17 +48,28 @@ type Cards interface {
 type Mail interface {
 	// FinishedLocked brings the final message of the turn that a delegation began.
 	FinishedLocked(p *Program, delegation int64, final string)
+	// CutShortLocked says that a turn has not ended well, or that its program has gone. delegation may be 0.
+	CutShortLocked(p *Program, outcome api.Outcome, delegation int64)
+	// QueueFirstLocked has a new agent's first prompt typed once it is ready.
+	QueueFirstLocked(p *Program, prompt string)
 	// SettledLocked follows every change of a Program, and its output.
 	SettledLocked(*Program)
 }
 
-// Service follows every terminal's program. The higher floor fills in Cards and Mail before Start.
+// A Notifier is told of every alert, whether or not a window takes it.
+type Notifier interface {
+	NotifyLocked(api.Alert)
+}
+
+// Service follows every terminal's program. The higher floor fills in its exported fields before Start.
 type Service struct {
-	Cards Cards
-	Mail  Mail
+	Cards    Cards
+	Mail     Mail
+	Notifier Notifier
 
 	state     *state.State
 	feed      *feed.Feed
+	settings  *settings.Service
 	terminals *terminals.Service
 	env       *environment.Environment
 	secret    home.Secret
@@ -96,15 +77,28 @@ type Service struct {
 	alerts    feed.Topic
 	programs  map[int64]*Program // one for each terminal
 	settingUp sync.Mutex         // orders changes to agents' own folders
+
+	turns        feed.Topic
+	revision     int64 // of the turns
+	lastTurn     int64
+	unsavedTurns int
 }
 
 // New returns the Service.
-func New(st *state.State, f *feed.Feed, t *terminals.Service, env *environment.Environment, secret home.Secret) *Service {
+func New(st *state.State, f *feed.Feed, set *settings.Service, t *terminals.Service, env *environment.Environment, secret home.Secret) *Service {
 	s := &Service{
-		state: st, feed: f, terminals: t, env: env, secret: secret,
-		kit: agent.KitIn(st.Home.Dir, env.Berth), programs: map[int64]*Program{},
+		state: st, feed: f, settings: set, terminals: t, env: env, secret: secret,
+		kit: agent.KitIn(st.Home.Dir, env.Berth), programs: map[int64]*Program{}, revision: st.Clock.Now().UnixMicro(),
 	}
 	s.alerts = feed.Offer(f, api.TopicAlerts, func() (int, error) { return len(s.alertsLocked()), nil })
+	s.turns = feed.Offer(f, api.TopicTurns, s.countTurnsLocked)
+	set.OnChange(func(*api.Settings) {
+		st.Do(func() {
+			for _, p := range s.programs {
+				p.Agents = set.Agents()
+			}
+		})
+	})
 	st.OnSweep(s.sweepLocked)
 	st.OnMeasure(func(c state.Collections) {
 		c["alerts"] = api.Collection{Size: len(s.alertsLocked()), Bound: api.MaxTerminals + api.MaxPendingApprovals}
@@ -118,7 +112,9 @@ const unsavedRecord state.Handover[map[int64][]byte] = "activity"
 func (s *Service) Start() error {
 	var records map[int64][]byte
 	err := s.state.Read(func(tx *store.Tx) (err error) {
-		records, err = tx.Activities()
+		if s.lastTurn, err = tx.LastTurnID(); err == nil {
+			records, err = tx.Activities()
+		}
 		return err
 	})
 	if err != nil {
@@ -129,9 +125,10 @@ func (s *Service) Start() error {
 		maps.Copy(records, unsaved)
 	}
 	return s.state.Try(func() error {
+		s.inheritTurnsLocked()
 		for _, t := range s.terminals.AllLocked() {
-			p := &Program{Terminal: t, saved: stored[t.ID]}
-			s.programs[t.ID] = p
+			p := s.addLocked(t)
+			p.saved = stored[t.ID]
 			if json.Unmarshal(records[t.ID], &p.Record) != nil || p.Run != t.Run {
 				p.begin(agent.Start{}, s.state.Clock.Now())
 			}
@@ -147,15 +144,43 @@ func (s *Service) Start() error {
 	})
 }
 
-func (p *Program) begin(start agent.Start, now time.Time) {
-	p.Begin(p.Terminal.Run, start, now)
-	p.Pasting, p.Unsent, p.final, p.resumeBy = nil, false, "", time.Time{}
+// ReviveLocked gives a reopened terminal the record and the turns of the one that was closed.
+func (s *Service) ReviveLocked(t *terminals.Terminal, last agent.Tracker, turns []store.Turn) {
+	p := s.addLocked(t)
+	s.ChangeLocked(p, func() {
+		p.Tracker = last
+		p.Run, p.Agents, p.Own, p.Shown, p.Until = t.Run, s.settings.Agents(), "", "", time.Time{}
+		for _, turn := range turns {
+			s.lastTurn++
+			turn.ID, turn.Terminal = s.lastTurn, t.ID
+			s.saveTurnLocked(turn)
+		}
+	})
 }
 
-func (p *Program) end(now time.Time) {
-	t := p.Terminal
-	p.End(t.Status, !t.Shell && p.Agent != "" && p.Job == 0, now)
-	p.resumeBy = time.Time{}
+func (s *Service) addLocked(t *terminals.Terminal) *Program {
+	p := &Program{Terminal: t}
+	p.Agents = s.settings.Agents()
+	s.programs[t.ID] = p
+	return p
+}
+
+// AllLocked returns every Program, oldest first.
+func (s *Service) AllLocked() (all []*Program) {
+	for _, t := range s.terminals.AllLocked() {
+		all = append(all, s.programs[t.ID])
+	}
+	return all
+}
+
+// AnyRunningLocked reports whether any program runs.
+func (s *Service) AnyRunningLocked() bool {
+	for _, p := range s.programs {
+		if p.Terminal.Running() {
+			return true
+		}
+	}
+	return false
 }
 
 // OfLocked returns a terminal's Program, or nil if there is no such terminal.
@@ -201,6 +226,7 @@ func (s *Service) ActivityLocked(t *terminals.Terminal) api.Activity {
 	if !p.resumeBy.IsZero() {
 		d.Resumable = ""
 	}
+	d.Queued, d.QueuePaused = p.Queued, p.Paused != ""
 	return d
 }
 
@@ -212,7 +238,11 @@ func (s *Service) ChangeLocked(p *Program, change func()) {
 		return
 	}
 	p.changing = true
+	doubt := p.Doubt
 	change()
+	if p.Doubt != doubt {
+		p.watch.doubtAt = time.Now()
+	}
 	if s.programs[p.Terminal.ID] == p {
 		s.settleLocked(p)
 		s.saveLocked(p)
@@ -230,19 +260,31 @@ func (s *Service) settleLocked(p *Program) {
 	if ended.Reply != 0 {
 		s.Mail.FinishedLocked(p, ended.Reply, ended.Final)
 	}
+	for _, e := range ended.Turns {
+		s.turnedLocked(p, e)
+	}
+	if ended.Over && p.Agent == "" {
+		s.Mail.CutShortLocked(p, api.OutcomeInterrupted, 0)
+	}
+	s.judgeTrialLocked(p)
 	p.Cards = s.Cards.PendingLocked(t.ID)
 	if news, changed := p.Settle(now); changed {
-		p.Alert = nil
+		p.Alert, p.untold = nil, nil
 		if news.State != "" && !p.Cards { // a card is its own alert
-			p.Alert = &news
+			p.Alert, p.untold = &news, &news
 		}
 		s.alerts.ChangedLocked()
 	}
+	if p.untold != nil && p.Doubt == "" { // by when it is known how the turn ended
+		s.NotifyLocked(p, *p.untold)
+		p.untold = nil
+	}
 	turnBegan := p.Entered && !p.Resting()
-	if p.Agent == "" || !t.Running() || turnBegan {
+	if !p.TakesPrompts() || !t.Running() || turnBegan {
 		p.Unsent = false
 	}
 	p.Entered = p.Entered && p.Unsent
+	p.Unheard = p.Unheard && p.Prompt != "" && p.TakesPrompts()
 
 	leftItsShell := p.Agent == "" && !p.Lost && p.Conversation.Agent != ""
 	switch {

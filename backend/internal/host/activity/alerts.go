@@ -27,6 +27,7 @@ func (s *Service) Seen(ctx context.Context, r api.Ref) (api.None, error) {
 			s.dropAlertsLocked(p)
 			s.Cards.VisitedLocked(p)
 			p.Seen()
+			s.seeTurnsLocked(p)
 		})
 		return nil
 	})
@@ -34,6 +35,13 @@ func (s *Service) Seen(ctx context.Context, r api.Ref) (api.None, error) {
 
 // AlertsChangedLocked says that Cards has other alerts than it had.
 func (s *Service) AlertsChangedLocked() { s.alerts.ChangedLocked() }
+
+// NotifyLocked passes one of a Program's alerts to the Notifier.
+func (s *Service) NotifyLocked(p *Program, a api.Alert) {
+	if !p.Terminal.Closing() {
+		s.Notifier.NotifyLocked(p.announce(a))
+	}
+}
 
 // alertsLocked returns those that no window has taken, oldest first.
 func (s *Service) alertsLocked() []api.Alert {
@@ -50,11 +58,15 @@ func (s *Service) alertsLocked() []api.Alert {
 	return all
 }
 
+var endings = map[api.Outcome]string{
+	api.OutcomeFailed: " has failed", api.OutcomeInterrupted: " was interrupted", api.OutcomeLimited: " has reached its usage limit",
+}
+
 // announce fills in whose alert it is.
 func (p *Program) announce(a api.Alert) api.Alert {
 	t := p.Terminal
 	name, project := t.Name, filepath.Base(t.Project)
-	if adapter := agent.Find(p.Agent); adapter != nil {
+	if adapter := p.Adapter(); adapter != nil {
 		name = cmp.Or(name, adapter.Title)
 	} else if len(t.Command) > 0 {
 		name = cmp.Or(name, filepath.Base(t.Command[0]))
@@ -66,7 +78,8 @@ func (p *Program) announce(a api.Alert) api.Alert {
 	name = agent.Summary(cmp.Or(name, t.Label()) + " in " + project)
 	a.Terminal, a.Title = store.FormatID(t.ID), name+" needs you"
 	if a.State == api.StateDone {
-		a.Title, a.Text = name+" is done", cmp.Or(p.final, a.Text)
+		a.Outcome = p.Activity().Outcome
+		a.Title, a.Text = name+cmp.Or(endings[a.Outcome], " is done"), cmp.Or(p.Activity().LastMessage, a.Text)
 	}
 	a.Text = cmp.Or(a.Text, agent.Summary(t.Title))
 	return a

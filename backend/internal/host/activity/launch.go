@@ -1,93 +1,146 @@
 package activity
 
 import (
-	"path/filepath"
+	"slices"
 
 	"berth/backend/api"
 	"berth/backend/internal/agent"
+	"berth/backend/internal/config"
 	"berth/backend/internal/environ"
 	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/store"
 )
 
 // Complete implements terminals.Agents.
 func (s *Service) Complete(r *api.NewRequest) error {
+	agents := s.settings.Agents()
 	if r.Agent != "" {
-		a, err := agent.Named(r.Agent)
-		switch {
-		case err != nil:
-			return err
-		case len(r.Command) == 0:
-			r.Command = []string{a.Name}
-		case agent.ForCommand(r.Command[0]) != a:
-			return api.Errorf(api.CodeInvalid, "the command %.80q is not the agent %s: to give it arguments, use -- %[2]s ARG...", r.Command[0], a.Name)
-		}
+		agents = s.settings.FreshAgents()
 	}
-	if r.Prompt != "" && (len(r.Command) == 0 || agent.ForCommand(r.Command[0]) == nil) {
-		return api.Errorf(api.CodeInvalid, "a prompt needs an agent to go to: add --agent")
+	typed, words := agents.ForCommand(r.Command)
+	if r.Agent == "" {
+		if r.Prompt != "" && typed == nil {
+			return api.Errorf(api.CodeInvalid, "a prompt needs an agent to go to: add --agent")
+		}
+		return nil
+	}
+	a, err := agents.Named(r.Agent)
+	switch {
+	case err != nil:
+		return s.explainUnknown(r.Agent, err)
+	case len(r.Command) == 0:
+		r.Command = a.Argv(s.env.Plain())
+	case typed == a && !a.Own: // perhaps by its path
+	case typed != nil && typed.Kind == a.Kind || r.Command[0] == a.Name:
+		r.Command = append(a.Argv(s.env.Plain()), r.Command[max(words, 1):]...)
+	default:
+		return api.Errorf(api.CodeInvalid, "the command %.80q is not the agent %s: to give it arguments, use -- %[2]s ARG...", r.Command[0], a.Name)
 	}
 	return nil
+}
+
+// explainUnknown names the mistake for which a profile is left out, if that is why it is unknown.
+func (s *Service) explainUnknown(name string, unknown error) error {
+	for _, bad := range s.settings.Now().BadProfiles {
+		if bad.Name == name {
+			return api.Errorf(api.CodeInvalid, "%s", config.Warning(s.state.Home.Config, bad))
+		}
+	}
+	return unknown
 }
 
 // wiring wires one run up.
 type wiring struct {
 	service  *Service
 	terminal *terminals.Terminal
+	row      store.Row
 	how      terminals.Start
-	ownEnv   []string
-	lost     *agent.Conversation // that the last run ended with
-	start    agent.Start         // what Wire made of it
+	agents   *agent.Catalog
+	lost     *agent.Conversation // that this run is to take up
+
+	start agent.Start // what Wire made of it
+	typed bool        // the first prompt has to be
 }
 
 // PlanLocked implements terminals.Agents.
 func (s *Service) PlanLocked(t *terminals.Terminal, how terminals.Start) terminals.Wiring {
-	w := &wiring{service: s, terminal: t, how: how, ownEnv: t.Env}
-	if p := s.programs[t.ID]; p != nil && p.Lost {
+	w := &wiring{service: s, terminal: t, row: t.Row, how: how, agents: s.settings.Agents()}
+	own, _ := w.agents.ForCommand(t.Command)
+	if p := s.programs[t.ID]; p != nil && p.Lost && (how.Resume || how.Failed && (own != nil || t.Agent != "")) {
 		w.lost = new(p.Conversation)
 	}
 	return w
 }
 
-func (w *wiring) Wire(c agent.Command) (agent.Command, error) {
+// byScript reports whether the row's own command is what brings the agent back.
+func (w *wiring) byScript() bool {
+	return w.lost != nil && slices.Equal(w.lost.Via, w.row.Command) && len(w.lost.Via) > 0
+}
+
+// agentOf returns the agent that is run for c, or nil, and its command.
+func (w *wiring) agentOf(c agent.Command) (*agent.Adapter, agent.Command) {
+	a := w.agents.Find(w.row.Agent)
+	if a == nil || !a.Own {
+		a, c.Words = w.agents.ForCommand(c.Argv)
+	} else if own := a.Argv(c.Env); slices.Equal(c.Argv[:min(len(own), len(c.Argv))], own) {
+		c.Words = len(own)
+	} else { // the profile has been edited
+		c.Argv, c.Words = own, len(own)
+	}
+	if w.lost == nil || w.byScript() || a != nil && a.Kind == w.lost.Agent {
+		return a, c
+	}
+	if lost := w.agents.Of(*w.lost); lost != nil {
+		a, c.Argv = lost, lost.Argv(c.Env)
+		c.Words = len(c.Argv)
+	}
+	return a, c
+}
+
+func (w *wiring) StartsAgent(c agent.Command) bool {
+	a, _ := w.agentOf(c)
+	return a != nil
+}
+
+func (w *wiring) Wire(c agent.Command) (_ agent.Command, err error) {
 	kit := w.service.kit
-	if environ.Get(w.ownEnv, agent.EnvAgent) == "" { // the host may have been started from inside an agent
-		c.Env = environ.Unset(c.Env, agent.EnvAgent)
+	a, c := w.agentOf(c)
+	switch {
+	case a == nil && w.byScript():
+		c.Env = environ.Set(c.Env, agent.EnvResume+"=1")
+	case a == nil:
+	case w.lost != nil:
+		c.Env = environ.Set(a.Environ(c.Env), w.row.Env...)
+		c, w.start, err = kit.Resume(a, c, *w.lost)
+	default:
+		c.Env = environ.Set(a.Environ(c.Env), w.row.Env...)
+		c, w.start, err = kit.Wire(a, c, w.how.Prompt)
+		w.typed = w.how.Prompt != "" && !a.TakesPrompt()
 	}
-	adapter := agent.ForCommand(c.Argv[0])
-	resume := w.lost != nil && (w.how.Resume || w.how.Failed && adapter != nil)
-	if resume {
-		if lost := agent.Find(w.lost.Agent); lost != nil && lost != adapter {
-			adapter, c.Argv = lost, []string{lost.Name}
-		}
+	if err != nil {
+		return c, api.Errorf(api.CodeInvalid, "%v", err)
 	}
-	if adapter == nil {
-		return kit.Terminal(c), nil
-	}
-	switch given := c.Argv[0]; {
-	case given == adapter.Name:
-		c.Argv[0] = adapter.Path(c.Env)
-		if c.Argv[0] == "" {
-			return c, api.Errorf(api.CodeInvalid, "cannot start %q: not on PATH", adapter.Name)
-		}
-	case filepath.Base(given) != given && !filepath.IsAbs(given):
-		c.Argv[0] = filepath.Join(c.Dir, given)
-	}
-	if resume {
-		c, w.start = kit.Resume(adapter, c, *w.lost)
-	} else {
-		c, w.start = kit.Wire(adapter, c, w.how.Prompt)
-	}
-	return kit.Terminal(c), nil
+	return kit.Terminal(c, w.agents), nil
 }
 
 func (w *wiring) BeganLocked() {
 	s, t := w.service, w.terminal
 	p := s.programs[t.ID]
 	if p == nil {
-		p = &Program{Terminal: t}
-		s.programs[t.ID] = p
+		p = s.addLocked(t)
 	}
 	s.ChangeLocked(p, func() {
-		p.Lost = p.Lost && t.Shell
+		p.Lost = p.Lost && (t.Shell || w.byScript())
 		p.begin(w.start, s.state.Clock.Now())
+		s.beginTrialLocked(p, w.start, w.how)
+		switch {
+		case w.byScript():
+			s.trustToResumeLocked(p)
+		case w.typed:
+			s.Mail.QueueFirstLocked(p, w.how.Prompt)
+		case w.how.Prompt != "":
+			p.Prompted(w.how.Prompt)
+			s.SubmittedLocked(p)
+		}
 	})
 }

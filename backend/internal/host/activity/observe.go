@@ -33,7 +33,8 @@ func (s *Service) TypedLocked(t *terminals.Terminal, data []byte) {
 	p := s.programs[t.ID]
 	s.ChangeLocked(p, func() {
 		if p.Input(data, s.state.Clock.Now()) {
-			p.KeyAt, p.Unsent = time.Now(), false
+			p.KeyAt, p.Unsent, p.Unheard = time.Now(), false, false
+			s.seeTurnsLocked(p)
 			s.Cards.VisitedLocked(p)
 		}
 	})
@@ -48,11 +49,16 @@ func (s *Service) GuardLocked(t *terminals.Terminal) error {
 }
 
 // Pulsed implements terminals.Observer. Every change of the foreground process comes with output.
-func (s *Service) Pulsed(t *terminals.Terminal) {
+func (s *Service) Pulsed(t *terminals.Terminal, quiet bool) {
 	var p *Program
-	s.state.Do(func() { p = s.programs[t.ID] })
+	s.state.Do(func() {
+		if p = s.programs[t.ID]; p != nil && !quiet {
+			p.watch.outputAt = time.Now()
+		}
+	})
 	if p != nil {
 		s.Look(p)
+		s.read(p)
 	}
 }
 
@@ -120,6 +126,7 @@ func (s *Service) EndedLocked(t *terminals.Terminal) {
 	s.ChangeLocked(p, func() {
 		s.Cards.ExpireLocked()
 		p.end(s.state.Clock.Now())
+		s.Mail.CutShortLocked(p, api.OutcomeInterrupted, 0)
 	})
 }
 
@@ -129,3 +136,6 @@ func (s *Service) ClosedLocked(t *terminals.Terminal) {
 	s.Cards.ExpireLocked()
 	s.alerts.ChangedLocked()
 }
+
+// DeletedLocked implements terminals.Observer.
+func (s *Service) DeletedLocked(*terminals.Terminal) { s.turnsChangedLocked() }

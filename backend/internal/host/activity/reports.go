@@ -1,20 +1,28 @@
 package activity
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"berth/backend/api"
 	"berth/backend/internal/agent"
+	"berth/backend/internal/clip"
 	"berth/backend/internal/host/state"
+	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/pty"
 )
 
 // SetState takes a program's report of its own state.
 func (s *Service) SetState(ctx context.Context, r api.StateRequest) (api.None, error) {
-	if err := r.State.Check(); err != nil {
+	switch err := cmp.Or(r.State.Check(), r.Outcome.Check()); {
+	case err != nil:
 		return api.None{}, err
+	case r.Outcome != "" && (r.State == api.StateWorking || r.State == api.StateWaiting):
+		return api.None{}, api.Errorf(api.CodeInvalid, "an outcome ends a turn, so it goes with done and not with %s", r.State)
 	}
+	r.Text = clip.Marked(r.Text, api.MaxTextBytes)
 	p, err := state.Get(s.state, func() (*Program, error) { return s.OwnLocked(ctx, r.From) })
 	if err != nil {
 		return api.None{}, err
@@ -24,14 +32,17 @@ func (s *Service) SetState(ctx context.Context, r api.StateRequest) (api.None, e
 		if t := p.Terminal; !t.Running() {
 			return api.Errorf(api.CodeFailed, "%s has no state to report: its program has %s", t.Label(), t.Status)
 		}
-		s.ChangeLocked(p, func() { p.Report(r.State, s.state.Clock.Now()) })
+		s.ChangeLocked(p, func() {
+			p.Report(r, s.state.Clock.Now())
+			p.Unheard = false
+		})
 		return nil
 	})
 }
 
 // Report takes an event from an agent's hook or shim. A request for permission waits for its answer.
 func (s *Service) Report(ctx context.Context, e agent.Event) (api.ApprovalStatus, error) {
-	if _, err := agent.Named(e.Agent); err != nil {
+	if _, err := s.settings.Agents().Named(e.Agent); err != nil {
 		return "", err
 	}
 	e = e.Bounded()
@@ -59,13 +70,13 @@ func (s *Service) Report(ctx context.Context, e agent.Event) (api.ApprovalStatus
 		}
 		s.ChangeLocked(p, func() {
 			p.Hook(e, s.state.Clock.Now())
-			switch e.Kind {
-			case agent.EventAnswered:
+			if e.Kind == agent.EventAnswered {
 				s.Cards.AnsweredLocked(p, e.Card)
-			case agent.EventPrompt, agent.EventStop:
-				p.final = agent.Summary(e.Text)
 			}
 		})
+		if e.Kind == agent.EventPrompt && p.Transcript.Path == "" { // after the last turn has had its own counted
+			s.ChangeLocked(p, func() { p.Transcript = e.Transcript })
+		}
 		if e.Kind == agent.EventAsk {
 			return s.Cards.AskLocked(ctx, p, e.Card)
 		}
@@ -82,13 +93,33 @@ func (s *Service) launched(p *Program, root int, e agent.Event) {
 	if err != nil || !descends(e.Start.PID, root) {
 		return
 	}
-	e.Start.Agent = e.Agent
+	start, t := e.Start, p.Terminal
+	start.Agent = e.Agent
+	script, dir := scriptOf(process, root, start.PID)
 	s.state.Do(func() {
-		if p.Terminal.PID == root {
-			s.ChangeLocked(p, func() {
-				p.Launch(e.Start, jobOf(process.Pid, root))
-				p.resumeBy, p.final = time.Time{}, ""
-			})
+		switch {
+		case t.PID != root:
+			return
+		case process.Pid == root && !t.Shell:
+			start.Via, start.ViaDir = t.Command, t.Dir
+		case script != nil:
+			start.Via, start.ViaDir = script, dir
 		}
+		s.ChangeLocked(p, func() {
+			p.Launch(start, jobOf(process.Pid, root), s.state.Clock.Now())
+			s.beginTrialLocked(p, start, terminals.Start{})
+			p.resumeBy = time.Time{}
+		})
 	})
+}
+
+// scriptOf returns the command by which a shell's job has started the process shim, and the folder that
+// it was typed in. There is none if the job is the shim itself, or a subshell.
+func scriptOf(job pty.Proc, root, shim int) (script []string, dir string) {
+	shell, err := pty.Describe(root)
+	if err != nil || job.Pid == root || job.Pid == shim || slices.Equal(job.Args, shell.Args) {
+		return nil, ""
+	}
+	dir, _ = pty.Folder(root)
+	return job.Args, dir
 }

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -35,16 +36,27 @@ func (s *Service) checkResumableLocked(p *Program) error {
 	return nil
 }
 
+func (s *Service) checkStoppedLocked(p *Program) error {
+	if p.Terminal.Running() {
+		return api.Errorf(api.CodeRefused, "%s is running already", p.Terminal.Label())
+	}
+	return nil
+}
+
+// trustToResumeLocked offers no Resume for a while, in which a shell or a script starts the agent.
+func (s *Service) trustToResumeLocked(p *Program) {
+	p.resumeBy = s.state.Clock.Now().Add(resumeTime)
+	s.state.SweepByLocked(p.resumeBy)
+	s.feed.TerminalChangedLocked(p.Terminal.ID)
+}
+
 func (s *Service) resume(ctx context.Context, p *Program) error {
 	t := p.Terminal
 	var shell, running bool
 	s.state.Do(func() { shell, running = t.Shell, t.Running() })
 	// A second Resume that comes meanwhile must not end the run that the first began.
 	mayStart := func() error {
-		if t.Running() {
-			return api.Errorf(api.CodeRefused, "%s is running already", t.Label())
-		}
-		return s.checkResumableLocked(p)
+		return cmp.Or(s.checkStoppedLocked(p), s.checkResumableLocked(p))
 	}
 	if !shell {
 		return s.terminals.Rerun(ctx, t, terminals.Start{Resume: true}, mayStart)
@@ -64,9 +76,7 @@ func (s *Service) resume(ctx context.Context, p *Program) error {
 		if running && (p.Job != 0 || p.Agent != "") {
 			return 0, api.Errorf(api.CodeRefused, "the shell of %s is running something: end that, and resume again", t.Label())
 		}
-		p.resumeBy = s.state.Clock.Now().Add(resumeTime)
-		s.state.SweepByLocked(p.resumeBy)
-		s.feed.TerminalChangedLocked(t.ID)
+		s.trustToResumeLocked(p)
 		return t.Run, nil
 	})
 	if err != nil {

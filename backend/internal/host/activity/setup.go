@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"berth/backend/api"
-	"berth/backend/internal/agent"
 )
 
 // Agents lists the agents that Berth knows.
@@ -12,7 +11,7 @@ func (s *Service) Agents(context.Context, api.None) ([]api.Agent, error) {
 	s.env.Refresh()
 	env := s.env.Plain()
 	var all []api.Agent
-	for _, a := range agent.All() {
+	for _, a := range s.settings.FreshAgents().All() {
 		all = append(all, s.kit.Describe(a, env))
 	}
 	return all, nil
@@ -20,11 +19,11 @@ func (s *Service) Agents(context.Context, api.None) ([]api.Agent, error) {
 
 // SetUp writes or removes Berth's own files in an agent's folder.
 func (s *Service) SetUp(_ context.Context, r api.SetupRequest) (api.Agent, error) {
-	a, err := agent.Named(r.Agent)
+	a, err := s.settings.FreshAgents().Named(r.Agent)
 	if err != nil {
 		return api.Agent{}, err
 	}
-	env, apply := s.env.Plain(), s.kit.Decline
+	env, apply := a.Environ(s.env.Plain()), s.kit.Decline
 	if r.Install {
 		apply = s.kit.Install
 	}
@@ -35,7 +34,7 @@ func (s *Service) SetUp(_ context.Context, r api.SetupRequest) (api.Agent, error
 	}
 	s.state.Do(func() {
 		for _, p := range s.programs {
-			if p.Agent == a.Name {
+			if p.Agent == a.Kind {
 				s.ChangeLocked(p, func() { p.NeedsSetup = false })
 			}
 		}

@@ -4,6 +4,7 @@ package approvals
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"berth/backend/api"
@@ -28,6 +29,7 @@ type Programs interface {
 	OfLocked(terminal int64) *activity.Program
 	ChangeLocked(*activity.Program, func())
 	AlertsChangedLocked()
+	NotifyLocked(*activity.Program, api.Alert)
 }
 
 // card is an approval, and how many requests wait for it.
@@ -42,6 +44,7 @@ func (c *card) describe() api.Approval {
 		ID: store.FormatID(c.ID), Terminal: store.FormatID(c.Terminal), Key: c.Key, Text: c.Text, Status: c.Status,
 		AskedAt: c.AskedAt, Deadline: c.Deadline, Kind: c.Kind, Tool: c.Tool, Path: c.Path,
 		Answerable: c.Answerable, Truncated: c.Truncated,
+		Unsandboxed: c.Unsandboxed, Always: c.Always, AllowedAlways: c.AllowedAlways, Reason: c.Reason,
 	}
 }
 
@@ -204,6 +207,12 @@ func (s *Service) List(_ context.Context, r api.ApprovalsRequest, give func([]ap
 
 // Decide is the only way to approve. A decision that can't be stored is not made.
 func (s *Service) Decide(_ context.Context, r api.DecideRequest) (api.Approval, error) {
+	switch {
+	case len(r.Reason) > api.MaxReasonBytes:
+		return api.Approval{}, api.Errorf(api.CodeInvalid, "a reason of %d bytes is over the limit of %d", len(r.Reason), api.MaxReasonBytes)
+	case r.Allow && r.Reason != "", !r.Allow && r.Always:
+		return api.Approval{}, api.Errorf(api.CodeInvalid, "a reason goes with a denial, and always with an approval")
+	}
 	want := api.ApprovalDenied
 	if r.Allow {
 		want = api.ApprovalApproved
@@ -227,14 +236,16 @@ func (s *Service) Decide(_ context.Context, r api.DecideRequest) (api.Approval, 
 			return none, api.Errorf(api.CodeRefused, "approval %d is already %s", c.ID, c.Status)
 		case !c.Answerable:
 			return none, api.Errorf(api.CodeRefused, "approval %d can only be answered in terminal %d itself", c.ID, c.Terminal)
+		case r.Always && c.Always == "":
+			return none, api.Errorf(api.CodeRefused, "approval %d can only be allowed once: its asker offers nothing more", c.ID)
 		}
 		decided := c.Approval
-		decided.Status = want
+		decided.Status, decided.AllowedAlways, decided.Reason = want, r.Always, strings.TrimSpace(r.Reason)
 		if err := s.state.UpdateLocked(func(tx *store.Tx) error { return tx.SetApproval(decided) }); err != nil {
 			return none, err
 		}
 		s.changeLocked(c, func() {
-			c.Status = want
+			c.Approval = decided
 			if c.Hooked {
 				s.programs.OfLocked(c.Terminal).Decided()
 			}

@@ -68,24 +68,21 @@ func (s *Service) postLocked(p *activity.Program, a store.Approval) (*card, erro
 	if err := s.checkAndDate(&a, now); err != nil {
 		return nil, err
 	}
-	var known store.Approval
-	err := s.state.ViewLocked(func(tx *store.Tx) (err error) {
-		known, err = tx.ApprovalByKey(t.ID, t.Run, a.Key)
-		return err
-	})
+	known, err := s.byKeyLocked(p, a.Key)
+	// An agent that has said that it is blocked has raised the alert for this card already.
+	announced := a.Hooked && !s.PendingLocked(t.ID) && p.Prompting()
 	switch {
 	case err != nil:
 		return nil, err
 	case known.ID == 0:
-		// An agent that has said that it is blocked has raised the alert for this card already.
-		a.Alerted = a.Hooked && !s.PendingLocked(t.ID) && p.Prompting() && p.Alert == nil
+		a.Alerted = announced && p.Alert == nil
 	case known.Text != a.Text:
 		return nil, api.Errorf(api.CodeInvalid, "the key %q has already asked something else in this run of %s", a.Key, t.Label())
 	case known.Status == api.ApprovalWithdrawn: // its asker is back
 		known.Awaited = a.Awaited
-		a = known
+		a = known.Approval
 	default:
-		return s.currentLocked(known), nil
+		return known, nil
 	}
 	c := &card{Approval: a}
 	if !c.Deadline.After(now) || !t.Running() {
@@ -103,6 +100,9 @@ func (s *Service) postLocked(p *activity.Program, a store.Approval) (*card, erro
 			p.Alert = nil
 		}
 	})
+	if known.ID == 0 && !announced {
+		s.programs.NotifyLocked(p, c.alert())
+	}
 	s.state.SweepByLocked(c.Deadline)
 	return c, nil
 }

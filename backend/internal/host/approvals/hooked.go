@@ -8,6 +8,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/agent"
 	"berth/backend/internal/host/activity"
+	"berth/backend/internal/host/state"
 	"berth/backend/internal/store"
 )
 
@@ -16,6 +17,7 @@ func (s *Service) AskLocked(ctx context.Context, p *activity.Program, asked agen
 	c, err := s.postLocked(p, store.Approval{
 		Key: asked.Key, AskedAt: asked.AskedAt, Hooked: true, Awaited: asked.Answerable, Digest: asked.Match,
 		Answerable: asked.Answerable, Truncated: asked.Truncated, Kind: asked.Kind, Tool: asked.Tool, Path: asked.Path, Text: asked.Text,
+		Unsandboxed: asked.Unsandboxed, Always: asked.Always,
 	})
 	if err != nil {
 		return "", err
@@ -24,12 +26,34 @@ func (s *Service) AskLocked(ctx context.Context, p *activity.Program, asked agen
 	return c.Status, err
 }
 
+// Card gives a hook its card, with all that the person has decided.
+func (s *Service) Card(ctx context.Context, named agent.Card) (api.Approval, error) {
+	return state.Get(s.state, func() (none api.Approval, _ error) {
+		p, err := s.programs.OwnLocked(ctx, "")
+		if err != nil {
+			return none, err
+		}
+		c, err := s.byKeyLocked(p, named.Key)
+		return c.describe(), err
+	})
+}
+
+// byKeyLocked returns the card that a run has posted under a key. Its ID is 0 if there is none.
+func (s *Service) byKeyLocked(p *activity.Program, key string) (*card, error) {
+	var known store.Approval
+	err := s.state.ViewLocked(func(tx *store.Tx) (err error) {
+		known, err = tx.ApprovalByKey(p.Terminal.ID, p.Terminal.Run, key)
+		return err
+	})
+	return s.currentLocked(known), err
+}
+
 func (c *card) hookedIn(p *activity.Program) bool { return c.Hooked && c.Terminal == p.Terminal.ID }
 
 // hidesPrompt reports whether an agent shows its own prompt only once its hook has returned.
 func hidesPrompt(p *activity.Program) bool {
-	a := agent.Find(p.Agent)
-	return a != nil && a.HidesPrompt
+	a := p.Adapter()
+	return a != nil && a.HidesPrompt()
 }
 
 // AnsweredLocked implements activity.Cards. Of several like cards, the oldest ends.
@@ -65,12 +89,15 @@ func (s *Service) PendingLocked(terminal int64) bool {
 	return slices.ContainsFunc(s.pending, func(c *card) bool { return c.Terminal == terminal })
 }
 
+func (c *card) alert() api.Alert {
+	return api.Alert{Terminal: store.FormatID(c.Terminal), State: api.StateWaiting, Text: agent.Summary(cmp.Or(c.Path, c.Text)), At: c.AskedAt}
+}
+
 // AlertsLocked implements activity.Cards.
 func (s *Service) AlertsLocked() (all []api.Alert) {
 	for _, c := range s.pending {
 		if !c.Alerted {
-			text := agent.Summary(cmp.Or(c.Path, c.Text))
-			all = append(all, api.Alert{Terminal: store.FormatID(c.Terminal), State: api.StateWaiting, Text: text, At: c.AskedAt})
+			all = append(all, c.alert())
 		}
 	}
 	return all

@@ -39,7 +39,7 @@ func (s *Service) policies() map[string]api.Policy {
 	r := s.settings.Now().Recovery
 	return map[string]api.Policy{
 		store.PolicyView: r.View, store.PolicyProcess: r.Process,
-		store.PolicyWindow: r.Window, store.PolicyDelegation: r.Delegation,
+		store.PolicyWindow: r.Window, store.PolicyDelegation: r.Delegation, store.PolicyLimit: r.Limit,
 	}
 }
 

@@ -3,6 +3,7 @@
 package environment
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -10,8 +11,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"berth/backend/api"
 	"berth/backend/internal/environ"
 	"berth/backend/internal/home"
 	"berth/backend/internal/launch"
@@ -21,13 +24,17 @@ import (
 // not on it. The user may just have installed it.
 const loginPathAge = 10 * time.Second
 
-// Environment is what the host was started with, and what it has learnt of the login shell.
+// Environment is what the host was started with, and what it has learnt of the window and the login shell.
 type Environment struct {
 	// Berth is the berth that terminals run. Where it can be, it is a link that follows upgrades.
 	Berth string
 
-	base  []string
-	shell func() string
+	home []string         // by which berth finds this data folder
+	own  api.Surroundings // the host's
+	// base is what every terminal gets of that: all after `berth host start`, and else only the essentials.
+	base   api.Surroundings
+	window atomic.Pointer[api.Surroundings]
+	shell  func() string
 
 	mu      sync.Mutex
 	login   string
@@ -36,7 +43,11 @@ type Environment struct {
 
 // New returns the Environment made from env. shell gives the user's setting of it.
 func New(at home.Home, binary string, env []string, shell func() string) *Environment {
-	e := &Environment{Berth: binary, base: environ.Set(launch.Environ(env), at.Env...), shell: shell}
+	e := &Environment{Berth: binary, home: at.Env, own: api.Surroundings{Env: env, Umask: launch.Umask()}, shell: shell}
+	e.base = e.own
+	if environ.Get(env, launch.EnvIncidental) != "" {
+		e.base = api.Surroundings{Env: launch.Essentials(env), Umask: 0o022}
+	}
 	if runtime.GOOS == "windows" {
 		return e
 	}
@@ -72,22 +83,43 @@ func (e *Environment) Path(callers string) string {
 		e.login = launch.LoginPath(context.Background(), e.shell())
 		e.loginAt = time.Now()
 	}
-	return joinPaths(filepath.Dir(e.Berth), callers, e.login, environ.Get(e.base, "PATH"))
+	return joinPaths(filepath.Dir(e.Berth), callers, e.login, environ.Get(e.base.Env, "PATH"))
 }
 
-// With returns the environment of a terminal, but for its id and token.
-func (e *Environment) With(path string, extra []string) []string {
-	bin := filepath.Dir(e.Berth)
-	env := environ.Set(e.base, "PATH="+joinPaths(bin, path, environ.Get(e.base, "PATH")))
-	env = environ.Set(env, extra...)
-	if own := environ.Get(env, "PATH"); !slices.Contains(filepath.SplitList(own), bin) {
+// SetWindow takes the surroundings of the window that last connected.
+func (e *Environment) SetWindow(s *api.Surroundings) { e.window.Store(s) }
+
+// Window returns them, or nil.
+func (e *Environment) Window() *api.Surroundings { return e.window.Load() }
+
+// Umask returns that of a terminal with this caller, which may be nil.
+func (e *Environment) Umask(caller *api.Surroundings) int {
+	return cmp.Or(caller, e.Window(), &e.base).Umask
+}
+
+// With returns the environment of a terminal with this caller, but for its id and token.
+func (e *Environment) With(caller *api.Surroundings, path string, extra []string) []string {
+	env := launch.Environ(environ.Set(e.base.Env, cmp.Or(caller, e.Window(), &e.base).Env...))
+	env = environ.Set(env, "PATH="+joinPaths(filepath.Dir(e.Berth), path, environ.Get(e.base.Env, "PATH")))
+	return e.finish(env, extra)
+}
+
+// AsTyped returns a terminal's environment as a command would get it that was typed into a shell there.
+func (e *Environment) AsTyped(dir string, env, extra []string) []string {
+	return e.finish(launch.ShellEnviron(launch.Shell(e.shell()), dir, env), extra)
+}
+
+// finish adds a terminal's own variables, and keeps berth within reach.
+func (e *Environment) finish(env, extra []string) []string {
+	env = environ.Set(environ.Set(env, e.home...), extra...)
+	if own, bin := environ.Get(env, "PATH"), filepath.Dir(e.Berth); !slices.Contains(filepath.SplitList(own), bin) {
 		env = environ.Set(env, "PATH="+joinPaths(own, bin))
 	}
 	return env
 }
 
-// Plain is the environment of git and editors, and the one in which agents are looked for.
-func (e *Environment) Plain() []string { return e.With(e.Path(""), nil) }
+// Plain is the environment of git, editors and the notifier, and the one in which agents are looked for.
+func (e *Environment) Plain() []string { return e.With(cmp.Or(e.Window(), &e.own), e.Path(""), nil) }
 
 func joinPaths(lists ...string) string {
 	var dirs []string

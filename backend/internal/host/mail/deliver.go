@@ -22,14 +22,17 @@ const (
 	// An agent that is starting may drop a paste or an Enter. Each is sent again after so many
 	// glances without effect, until maxGlances.
 	pasteEvery, enterEvery, maxGlances = 25, 10, 90
+	// A command such as /clear begins no turn. It has been taken once the prompt is empty for so many.
+	takenAfter = 10
 )
 
-// sender is who numbers a message's keys, by the message's id, so that no crash has it typed twice.
-const sender = "mail"
+// Keys are numbered, so that no crash has them typed twice: a message's by its id, and a prompt's by
+// how many came before it.
+const messageSender, promptSender = "mail", "queue"
 
 // mailbox is the delivery of one terminal's queue.
 type mailbox struct {
-	empty      bool // no message is queued
+	empty      bool // nothing is queued that may be typed
 	delivering bool // it has a goroutine
 	stirred    bool // something has changed since that last looked
 }
@@ -45,7 +48,7 @@ func (s *Service) boxLocked(p *activity.Program) *mailbox {
 func (s *Service) SettledLocked(p *activity.Program) {
 	box := s.boxLocked(p)
 	begun := p.Unsent || p.Pasting != nil
-	if !p.Terminal.Running() || !begun && (box.empty || p.Agent == "" || !p.Resting()) {
+	if !p.Terminal.Running() || !begun && (box.empty || !p.TakesPrompts() || p.Unheard || !p.Resting()) {
 		return
 	}
 	box.stirred = true
@@ -114,7 +117,7 @@ func (d delivery) seeLater(pasted string) sight {
 // unchangedLocked reports whether what was seen still holds: no key, no turn, and the same agent.
 func (d delivery) unchangedLocked(then sight) bool {
 	p := d.program
-	return p.Terminal.Running() && p.Run == then.Run && p.Agent == then.Agent && p.Agent != "" && p.Resting() && p.KeyAt.Equal(then.keyAt)
+	return p.Terminal.Running() && p.Run == then.Run && p.Agent == then.Agent && p.TakesPrompts() && p.Resting() && p.KeyAt.Equal(then.keyAt)
 }
 
 func (d delivery) run() {
@@ -122,13 +125,13 @@ func (d delivery) run() {
 	switch now := d.see(""); {
 	case now.Pasting != nil: // it was begun, and may or may not have reached the keeper
 		d.paste(d.seeLater(""), true)
-	case !now.Unsent && now.ready:
+	case !now.Unsent && !now.Unheard && now.ready:
 		pasted = d.pasteNext()
 	}
 	d.submit(pasted)
 }
 
-// pasteNext puts the oldest queued message into the prompt, if that stays empty for a moment. It
+// pasteNext puts what is next in line into the prompt, if that stays empty for a moment. It
 // returns what it pasted.
 func (d delivery) pasteNext() (text string) {
 	now := d.seeLater("")
@@ -140,23 +143,25 @@ func (d delivery) pasteNext() (text string) {
 		if !now.ready || !d.unchangedLocked(now) {
 			return
 		}
-		var m store.Message
+		var paste activity.Paste
 		err := d.state.UpdateLocked(func(tx *store.Tx) (err error) {
-			m, err = tx.NextQueued(p.Terminal.ID)
+			paste, text, err = d.nextLocked(tx)
 			return err
 		})
-		if err != nil || m.ID == 0 {
-			d.box.empty = err == nil
+		if err != nil || text == "" {
+			d.box.empty, text = err == nil, ""
 			return
 		}
-		text = agent.TypedDelegation(m.ID, d.senderLocked(m), m.Text, p.Wired || p.Hooked)
-		if m.Reply {
-			text = agent.TypedReply(m.Thread, d.senderLocked(m), m.Text)
-		}
-		paste := &activity.Paste{Message: m.ID, Keys: keysFor(text, now)}
-		d.programs.ChangeLocked(p, func() { p.Typed, p.Unsent, p.Pasting = m.ID, now.empty, paste })
+		paste.Keys = keysFor(text, now)
+		d.programs.ChangeLocked(p, func() {
+			p.Typed, p.Unsent, p.Pasting = paste.Message, now.empty, &paste
+			if paste.Prompt != 0 {
+				p.Prompts, p.Unheard = p.Prompts+1, !now.empty
+			}
+			p.Prompted(text)
+		})
 		if d.state.FlushLocked() != nil { // or the next host would type it again
-			d.programs.ChangeLocked(p, func() { p.Unsent, p.Pasting = false, nil })
+			d.programs.ChangeLocked(p, func() { p.Unsent, p.Unheard, p.Pasting = false, false, nil })
 			text = ""
 		}
 		now.Record = p.Record
@@ -165,6 +170,26 @@ func (d delivery) pasteNext() (text string) {
 		d.paste(now, false)
 	}
 	return text
+}
+
+// nextLocked returns what is next in line, and its text or "". Messages go first, as someone waits for them.
+func (d delivery) nextLocked(tx *store.Tx) (_ activity.Paste, text string, err error) {
+	p := d.program
+	m, err := tx.NextQueued(p.Terminal.ID, p.Paused != "")
+	switch {
+	case err != nil:
+		return activity.Paste{}, "", err
+	case m.ID == 0 || p.Agent == "":
+	case m.Reply:
+		return activity.Paste{Message: m.ID}, agent.TypedReply(m.Thread, d.senderLocked(m), m.Text), nil
+	default:
+		return activity.Paste{Message: m.ID}, agent.TypedDelegation(m.ID, d.senderLocked(m), m.Text, p.Wired || p.Hooked), nil
+	}
+	prompt, err := tx.NextPrompt(p.Terminal.ID)
+	if p.Paused != "" && prompt.Key != continuation(p) {
+		return activity.Paste{}, "", err
+	}
+	return activity.Paste{Prompt: prompt.ID}, agent.TypedPrompt(strings.TrimRight(prompt.Text, "\r\n")), err
 }
 
 // keysFor types text into a prompt. One that can't be seen gets its Enter at once.
@@ -179,25 +204,38 @@ func keysFor(text string, at sight) []byte {
 	return keys
 }
 
-// paste types the message that is Pasting, and takes it off the queue.
+// paste types what is Pasting, and takes it off the queue.
 func (d delivery) paste(now sight, again bool) {
 	p := d.program
 	if !now.running || now.Pasting == nil {
 		return
 	}
 	var err error
-	if now.Agent != "" && now.Resting() { // or else it was typed, and has had its effect
-		err = d.keyboard.Type(p.Terminal, api.Keys{Run: now.Run, Sender: sender, Seq: now.Pasting.Message, Again: again, Data: now.Pasting.Keys})
+	keys := api.Keys{Run: now.Run, Sender: messageSender, Seq: now.Pasting.Message, Again: again, Data: now.Pasting.Keys}
+	if now.Pasting.Prompt != 0 {
+		keys.Sender, keys.Seq = promptSender, now.Prompts
+	}
+	if now.TakesPrompts() && now.Resting() { // or else it was typed, and has had its effect
+		err = d.keyboard.Type(p.Terminal, keys)
 	}
 	if code := api.CodeOf(err); code == api.CodeTimeout || code == api.CodeUnavailable {
 		return // only the keeper knows, and it is asked again
 	}
 	d.state.Do(func() {
 		refused := err != nil && !again
-		if !refused {
+		switch {
+		case refused:
+		case now.Pasting.Prompt != 0:
+			d.dropPromptLocked(p, now.Pasting.Prompt)
+		default:
 			d.unqueueLocked(now.Pasting.Message)
 		}
-		d.programs.ChangeLocked(p, func() { p.Pasting, p.Unsent = nil, p.Unsent && !refused })
+		d.programs.ChangeLocked(p, func() {
+			p.Pasting, p.Unsent, p.Unheard = nil, p.Unsent && !refused, p.Unheard && !refused
+			if !refused && !now.Unsent { // its Enter went with it
+				d.programs.SubmittedLocked(p)
+			}
+		})
 	})
 }
 
@@ -209,7 +247,7 @@ func (d delivery) submit(pasted string) {
 	}
 	p := d.program
 	shown, missing := 0, 0
-	for range maxGlances {
+	for glances, emptied := 0, 0; glances < maxGlances && emptied < takenAfter; glances++ {
 		now := d.seeLater(pasted)
 		if !now.running || !now.Unsent {
 			return
@@ -223,8 +261,13 @@ func (d delivery) submit(pasted string) {
 		case !now.empty:
 			shown++
 			if shown%enterEvery == 2 {
-				d.press(now, []byte{'\r'}, func() { p.Entered = true })
+				d.press(now, []byte{'\r'}, func() {
+					p.Entered = true
+					d.programs.SubmittedLocked(p)
+				})
 			}
+		case now.Entered && (pasted == "" || now.Typed == 0): // a message begins a turn, so one that has not was dropped
+			emptied++
 		case pasted != "":
 			shown, missing = 0, missing+1
 			if missing%pasteEvery == 0 {

@@ -1,5 +1,5 @@
-// Package mail owns delegations and their replies, and the queue of those that are yet to be typed
-// into an agent.
+// Package mail owns delegations and their replies, the queue of a person's own prompts, and the
+// typing of both into an agent.
 package mail
 
 import (
@@ -11,6 +11,7 @@ import (
 	"berth/backend/internal/host/activity"
 	"berth/backend/internal/host/budgets"
 	"berth/backend/internal/host/feed"
+	"berth/backend/internal/host/journal"
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
@@ -34,7 +35,9 @@ type Programs interface {
 	SpeakerLocked(ctx context.Context, from string) (*activity.Program, error)
 	FindLocked(ref string) (*activity.Program, error)
 	OfLocked(terminal int64) *activity.Program
+	AllLocked() []*activity.Program
 	ChangeLocked(*activity.Program, func())
+	SubmittedLocked(*activity.Program)
 	Look(*activity.Program)
 }
 
@@ -43,40 +46,34 @@ type Keyboard interface {
 	Type(*terminals.Terminal, api.Keys) error
 }
 
-// Service keeps messages in the database alone.
+// Service keeps messages and prompts in the database alone.
 type Service struct {
 	terminals.Unconcerned
 
-	state    *state.State
-	settings *settings.Service
-	budgets  *budgets.Service
-	programs Programs
-	keyboard Keyboard
-	topic    feed.Topic
-	revision int64
-	boxes    map[int64]*mailbox // by terminal
+	state         *state.State
+	settings      *settings.Service
+	budgets       *budgets.Service
+	journal       *journal.Service
+	feed          *feed.Feed
+	programs      Programs
+	keyboard      Keyboard
+	topic, queues feed.Topic
+	revision      int64
+	boxes         map[int64]*mailbox // by terminal
+	continueAt    time.Time          // before which no further agent is continued after its limit
 }
 
 // New returns the Service.
-func New(st *state.State, f *feed.Feed, set *settings.Service, b *budgets.Service, programs Programs, keyboard Keyboard) *Service {
+func New(st *state.State, f *feed.Feed, set *settings.Service, j *journal.Service, b *budgets.Service, programs Programs, keyboard Keyboard) *Service {
 	s := &Service{
-		state: st, settings: set, budgets: b, programs: programs, keyboard: keyboard,
+		state: st, feed: f, settings: set, journal: j, budgets: b, programs: programs, keyboard: keyboard,
 		revision: st.Clock.Now().UnixMicro(), boxes: map[int64]*mailbox{},
 	}
 	s.topic = feed.Offer(f, api.TopicMessages, func() (int64, error) { return s.revision, nil })
+	s.queues = feed.Offer(f, api.TopicQueues, func() (int64, error) { return s.revision, nil })
 	st.OnSweep(s.sweepLocked)
+	st.OnSweep(s.continueLocked)
 	return s
-}
-
-func describe(m store.Message) api.Message {
-	d := api.Message{
-		ID: store.FormatID(m.ID), From: store.FormatID(m.From), To: store.FormatID(m.To), Text: m.Text, At: m.At,
-		Reply: m.Reply, Queued: m.Queued, Pending: m.Pending, FromProgram: m.FromProgram,
-	}
-	if m.Thread != 0 {
-		d.Thread = new(store.FormatID(m.Thread))
-	}
-	return d
 }
 
 func (s *Service) changedLocked() {
@@ -118,7 +115,7 @@ func (s *Service) List(_ context.Context, r api.MessagesRequest, give func([]api
 		err = s.state.Read(func(tx *store.Tx) error {
 			kept, err := tx.MessagesAfter(terminal, after)
 			for _, m := range kept[:min(len(kept), left)] {
-				batch, after = append(batch, describe(m)), m.ID
+				batch, after = append(batch, m.Describe()), m.ID
 			}
 			return err
 		})
@@ -137,6 +134,9 @@ func (s *Service) ClosedLocked(t *terminals.Terminal) {
 	s.dropOrphansLocked()
 }
 
+// DeletedLocked implements terminals.Observer.
+func (s *Service) DeletedLocked(*terminals.Terminal) { s.dropOrphansLocked() }
+
 // Start saves what the last host could not, and drops the messages of terminals whose close a crash cut short.
 func (s *Service) Start() {
 	s.state.Do(func() {
@@ -146,7 +146,13 @@ func (s *Service) Start() {
 		for _, reply := range unsavedReply.Take(s.state) {
 			s.saveReplyLocked(reply)
 		}
+		for _, id := range unsavedTyping.Take(s.state) {
+			s.dropPromptLocked(nil, id)
+		}
 		s.dropOrphansLocked()
+		for _, p := range s.programs.AllLocked() {
+			s.recountLocked(p)
+		}
 	})
 }
 

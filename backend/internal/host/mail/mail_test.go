@@ -34,7 +34,7 @@ func openOffice(t *testing.T, dir string) *office {
 }
 
 func (o *office) start() {
-	o.mail = mail.New(o.State, o.Feed, o.Settings, o.Budgets, o, o)
+	o.mail = mail.New(o.State, o.Feed, o.Settings, o.Journal, o.Budgets, o, o)
 	o.mail.Start()
 	o.State.StartSweeps()
 }
@@ -61,7 +61,7 @@ func (o *office) awaitKeys(n int) []api.Keys {
 // idleAgent adds an agent that has said that it is idle.
 func (o *office) idleAgent() *activity.Program {
 	p := o.Add("claude")
-	p.Report(api.StateIdle, o.Clock.Now())
+	p.Report(api.StateRequest{State: api.StateIdle}, o.Clock.Now())
 	return p
 }
 

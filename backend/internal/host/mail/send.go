@@ -78,7 +78,7 @@ func (s *Service) sendLocked(m store.Message, address func(*store.Tx, *store.Mes
 		return api.Message{}, err
 	}
 	s.sentLocked(m)
-	return describe(m), nil
+	return m.Describe(), nil
 }
 
 func (s *Service) sentLocked(m store.Message) {
@@ -176,10 +176,10 @@ func findAsked(tx *store.Tx, from int64, named string) (store.Message, error) {
 
 // findMessage also finds a pending delegation whose text an earlier release evicted.
 func findMessage(tx *store.Tx, id int64) (store.Message, error) {
-	if asked, err := tx.Delegation(id); err != nil || asked.ID != 0 {
+	if asked, err := tx.Message(id); err != nil || asked.ID != 0 {
 		return asked, err
 	}
-	return tx.Message(id)
+	return tx.Delegation(id)
 }
 
 // threadLocked makes m the reply to asked. Replies are free of the budget, so of a terminal's only
@@ -258,7 +258,7 @@ func (s *Service) AwaitReply(ctx context.Context, r api.AwaitRequest) (api.Messa
 		}
 		return true, nil
 	})
-	return describe(reply), err
+	return reply.Describe(), err
 }
 
 // replyToLocked returns a delegation's reply, if it has one, or else why it never will.
@@ -274,6 +274,8 @@ func (s *Service) replyToLocked(id string) (reply store.Message, err error) {
 	case err != nil || reply.ID != 0:
 	case s.programs.OfLocked(asked.To) == nil:
 		err = api.Errorf(api.CodeNotFound, "no reply to %.40q will come: its terminal was closed, or it is no delegation", id)
+	case asked.Outcome != "":
+		err = api.Errorf(api.CodeFailed, "no reply to delegation %d: the turn that it began ended as %s", asked.ID, asked.Outcome)
 	case !asked.Pending:
 		err = api.Errorf(api.CodeTimeout, "delegation %d went stale without a reply; a late one will be in `berth messages`", asked.ID)
 	}
@@ -283,10 +285,12 @@ func (s *Service) replyToLocked(id string) (reply store.Message, err error) {
 // unqueueLocked records that a message has reached its target.
 func (s *Service) unqueueLocked(id int64) {
 	type unqueued int64
+	now := s.now()
+	s.state.SweepByLocked(now.Add(s.staleAfter()))
 	s.state.SaveLocked(state.Fact{
 		Key:    unqueued(id),
 		Parcel: unsavedDelivery.Of(func() int64 { return id }),
-		Write:  func(tx *store.Tx) error { return tx.SetQueued(id, false) },
+		Write:  func(tx *store.Tx) error { return tx.Unqueue(id, now, MaxPending) },
 		Stored: s.changedLocked,
 	})
 }

@@ -83,7 +83,7 @@ func (s *Service) publish(statuses map[string]api.GitStatus) {
 }
 
 // Pulsed implements terminals.Observer.
-func (s *Service) Pulsed(t *terminals.Terminal) {
+func (s *Service) Pulsed(t *terminals.Terminal, _ bool) {
 	s.state.Do(func() {
 		if s.feed.WatchedLocked() {
 			s.tracker.Stir(store.FormatID(t.ID))

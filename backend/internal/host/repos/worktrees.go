@@ -27,7 +27,7 @@ func (s *Service) Place(ctx context.Context, r *api.NewRequest) (undo func(), er
 	}
 	defer j.end()
 	settings := s.settings.Now().Worktrees
-	git := worktree.Git{Env: s.env.With(s.env.Path(r.Path), nil)}
+	git := worktree.Git{Env: s.env.With(r.Caller, s.env.Path(r.Path), nil)}
 	made, err := git.Add(ctx, worktree.Plan{
 		From: r.Cwd, Branch: r.Worktree, Copy: settings.Copy, Step: j.step, Note: j.note,
 		Parent: cmp.Or(folder.ExpandHome(settings.Folder), filepath.Join(s.state.Home.Dir, "worktrees")),

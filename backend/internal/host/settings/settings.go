@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"berth/backend/api"
+	"berth/backend/internal/agent"
 	"berth/backend/internal/config"
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
@@ -40,6 +42,7 @@ type Service struct {
 	env      *environment.Environment
 	onChange []func(*api.Settings)
 	now      atomic.Pointer[api.Settings]
+	agents   atomic.Pointer[agent.Catalog]
 
 	file    sync.Mutex // orders reads and edits of the file, and is taken before the state lock
 	problem string     // why the file is not in force
@@ -54,6 +57,9 @@ func New(st *state.State, f *feed.Feed) *Service {
 
 // Now returns the settings in force, which nobody may change. It needs no lock.
 func (s *Service) Now() *api.Settings { return s.now.Load() }
+
+// Agents returns the built-in agents and the profiles in force. It needs no lock.
+func (s *Service) Agents() *agent.Catalog { return s.agents.Load() }
 
 // OnChange has apply called, without the state lock, with the first settings and each new ones.
 func (s *Service) OnChange(apply func(*api.Settings)) { s.onChange = append(s.onChange, apply) }
@@ -85,7 +91,14 @@ func (s *Service) reload() {
 		next = *was
 	}
 	changed := was == nil || !reflect.DeepEqual(next, *was)
+	if changed {
+		agents, _ := agent.WithProfiles(next.Agents) // the bad ones are left out already
+		s.agents.Store(agents)
+	}
 	s.state.Do(func() {
+		if was == nil || !slices.Equal(next.BadProfiles, was.BadProfiles) {
+			s.reportProfilesLocked(next.BadProfiles)
+		}
 		if changed {
 			s.now.Store(&next)
 			s.topic.ChangedLocked()
@@ -109,6 +122,24 @@ func (s *Service) reportLocked(problem error) {
 		s.problem = problem.Error()
 		s.notices.TellLocked(api.NoticeConfig, s.problem+". The last good settings stay in force.")
 	}
+}
+
+func (s *Service) reportProfilesLocked(bad []api.BadProfile) {
+	if len(bad) == 0 {
+		s.notices.UntellLocked(api.NoticeProfile)
+		return
+	}
+	text := config.Warning(s.state.Home.Config, bad[0])
+	if len(bad) > 1 {
+		text += fmt.Sprintf(" %d more have a mistake too.", len(bad)-1)
+	}
+	s.notices.TellLocked(api.NoticeProfile, text)
+}
+
+// FreshAgents is Agents for a profile that may have been saved only just now.
+func (s *Service) FreshAgents() *agent.Catalog {
+	s.reload()
+	return s.Agents()
 }
 
 // Get reads the file afresh, and returns what is then in force.

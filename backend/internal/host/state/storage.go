@@ -116,8 +116,12 @@ func (s *State) UpdateLocked(f func(*store.Tx) error) error {
 // ViewLocked is UpdateLocked for reading a little. It goes on while the disk takes no writes.
 func (s *State) ViewLocked(f func(*store.Tx) error) error {
 	s.storeFactsLocked()
-	return s.explainLocked(s.store.View(f))
+	return s.PeekLocked(f)
 }
+
+// PeekLocked is ViewLocked in the middle of a change, whose facts must be stored together. It does not
+// see those that wait.
+func (s *State) PeekLocked(f func(*store.Tx) error) error { return s.explainLocked(s.store.View(f)) }
 
 // Read reads much, and holds up nothing.
 func (s *State) Read(f func(*store.Tx) error) error {
@@ -129,6 +133,14 @@ func (s *State) Read(f func(*store.Tx) error) error {
 		return api.Errorf(api.CodeStorage, "cannot read %s: %v", s.Home.DB, err)
 	}
 	return nil
+}
+
+// Scrub stores the facts that wait, and then removes the last bytes of all that was deleted.
+func (s *State) Scrub() error {
+	if err := s.Try(s.FlushLocked); err != nil {
+		return err
+	}
+	return s.store.Scrub()
 }
 
 // DocumentLocked returns a stored document, or nil.

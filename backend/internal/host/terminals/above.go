@@ -6,6 +6,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/agent"
 	"berth/backend/internal/screen"
+	"berth/backend/internal/store"
 )
 
 // An Observer is a higher floor that follows what happens in terminals.
@@ -14,10 +15,12 @@ type Observer interface {
 	SignalledLocked(*Terminal, []screen.Signal)
 	// TypedLocked brings what a person or a script typed into one.
 	TypedLocked(t *Terminal, data []byte)
-	// Pulsed comes now and then during output, and once more after it stops.
-	Pulsed(*Terminal)
+	// Pulsed comes now and then during output, and once more, quiet, after it stops.
+	Pulsed(t *Terminal, quiet bool)
 	EndedLocked(*Terminal)
 	ClosedLocked(*Terminal)
+	// DeletedLocked follows ClosedLocked, once the Archivist has had what was stored.
+	DeletedLocked(*Terminal)
 }
 
 // Unconcerned is an Observer that does nothing, for one that follows only some events to embed.
@@ -30,13 +33,22 @@ func (Unconcerned) SignalledLocked(*Terminal, []screen.Signal) {}
 func (Unconcerned) TypedLocked(*Terminal, []byte) {}
 
 // Pulsed implements Observer.
-func (Unconcerned) Pulsed(*Terminal) {}
+func (Unconcerned) Pulsed(*Terminal, bool) {}
 
 // EndedLocked implements Observer.
 func (Unconcerned) EndedLocked(*Terminal) {}
 
 // ClosedLocked implements Observer.
 func (Unconcerned) ClosedLocked(*Terminal) {}
+
+// DeletedLocked implements Observer.
+func (Unconcerned) DeletedLocked(*Terminal) {}
+
+// An Archivist keeps what a closed terminal had.
+type Archivist interface {
+	// Archive is called before anything stored of row is deleted, and again if a crash came between.
+	Archive(row store.Row, last *screen.Screen)
+}
 
 // Agents is the floor that knows what a program is, and what it is doing.
 type Agents interface {
@@ -51,6 +63,8 @@ type Agents interface {
 
 // Wiring is the part that Agents has in one launch.
 type Wiring interface {
+	// StartsAgent reports whether what is run for c is an agent, with no shell around it.
+	StartsAgent(c agent.Command) bool
 	// Wire returns the command to run in place of c. It may read and write files.
 	Wire(c agent.Command) (agent.Command, error)
 	// BeganLocked is called if the run begins.

@@ -16,14 +16,15 @@ import (
 // undoTime is how long a closed tab can be reopened.
 const undoTime = 10 * time.Second
 
-// Close is the one operation that deletes a row, and so its history.
+// Close is the one operation that deletes a row, and so its budgets.
 func (s *Service) Close(ctx context.Context, r api.CloseRequest) (api.None, error) {
+	r.Undoable = r.Undoable && !r.Forget
 	t, err := state.Get(s.state, func() (*Terminal, error) {
 		t, err := s.FindLocked(r.Terminal)
 		if err != nil {
 			return nil, err
 		}
-		t.closedBy = caller.Of(ctx).Sign(api.Detail{})
+		t.closedBy, t.Forget = caller.Of(ctx).Sign(api.Detail{}), r.Forget
 		switch {
 		case !r.Undoable:
 			s.closeLocked(t)
@@ -76,6 +77,11 @@ func (s *Service) finishClose(t *Terminal) {
 	if err == nil {
 		s.link.Forget(t.ID)
 	}
+	var row store.Row
+	s.state.Do(func() { row = t.Row })
+	if err == nil && row.Run != 0 && !row.Forget {
+		s.Archivist.Archive(row, t.Term.Frozen())
+	}
 	t.Term.Close(false)
 	if err != nil {
 		return
@@ -94,10 +100,19 @@ func (s *Service) finishClose(t *Terminal) {
 		}
 		s.closedLocked(t)
 	})
+	if row.Forget {
+		_ = s.state.Scrub() // a disk that refuses has its own notice
+	}
 }
 
 func (s *Service) closedLocked(t *Terminal) {
+	if t.Forget {
+		s.state.SaveLocked(state.Fact{Write: func(tx *store.Tx) error { return tx.Erase(t.ID) }})
+	}
 	s.deleteRowLocked(t.ID)
+	for _, o := range s.Observers {
+		o.DeletedLocked(t)
+	}
 	if t.Run != 0 {
 		s.journal.RecordLocked(store.Event{Kind: api.KindClosed, Terminal: t.ID, Detail: t.closedBy})
 	}

@@ -32,19 +32,24 @@ func (s *Service) Create(ctx context.Context, r api.NewRequest) (api.Terminal, e
 	if err := checkNew(r); err != nil {
 		return api.Terminal{}, err
 	}
-	turn := cmp.Or(r.Key, rand.Text())
-	t, err := state.Get(s.state, func() (*Terminal, error) { return s.takeTurnLocked(ctx, turn) })
-	if t == nil && err == nil {
-		t, err = s.create(ctx, r)
-		s.state.Do(func() {
-			delete(s.creating, turn)
-			s.state.ChangedLocked()
-		})
-	}
+	t, err := s.once(ctx, cmp.Or(r.Key, rand.Text()), func() (*Terminal, error) { return s.create(ctx, r) })
 	if err != nil {
 		return api.Terminal{}, err
 	}
 	return s.Describe(t)
+}
+
+// once returns the terminal that a key has made already, or else the one that create makes.
+func (s *Service) once(ctx context.Context, key string, create func() (*Terminal, error)) (*Terminal, error) {
+	t, err := state.Get(s.state, func() (*Terminal, error) { return s.takeTurnLocked(ctx, key) })
+	if t != nil || err != nil {
+		return t, err
+	}
+	defer s.state.Do(func() {
+		delete(s.creating, key)
+		s.state.ChangedLocked()
+	})
+	return create()
 }
 
 // takeTurnLocked returns the terminal that a key has made already, or else the right to make it.
@@ -80,14 +85,15 @@ func (s *Service) create(ctx context.Context, r api.NewRequest) (*Terminal, erro
 	}
 	by := caller.Of(ctx)
 	row := store.Row{
-		Key: r.Key, Name: r.Name, Command: r.Command, Env: r.Env, Restart: r.Restart, ByAgent: by.Agent,
+		Key: r.Key, Name: r.Name, Command: r.Command, Env: r.Env, Restart: r.Restart, ByAgent: by.Agent, Agent: r.Agent, Caller: r.Caller,
 		Status: api.StatusRunning, Generation: 1, Cols: r.Cols, Rows: r.Rows,
 	}
+	s.state.Do(func() { s.surroundLocked(&row, by) })
 	if len(row.Command) == 0 {
 		row.Command, row.Shell = launch.Shell(s.settings.Now().Terminal.Shell), true
 	}
 	var err error
-	if row.Path, err = s.pathWith(row.Command, r); err != nil {
+	if row.Path, err = s.pathWith(row, r); err != nil {
 		return nil, err
 	}
 	undo, err := s.Placer.Place(ctx, &r)
@@ -116,12 +122,12 @@ func (s *Service) create(ctx context.Context, r api.NewRequest) (*Terminal, erro
 }
 
 // pathWith returns the PATH for a new terminal, and checks that its command is there.
-func (s *Service) pathWith(argv []string, r api.NewRequest) (string, error) {
+func (s *Service) pathWith(row store.Row, r api.NewRequest) (string, error) {
 	look := func() (string, error) {
 		path := s.env.Path(r.Path)
-		env := s.env.With(path, r.Env)
+		env := s.env.With(row.Caller, path, r.Env)
 		return lookOnPath(r.Cwd, env, func() (string, error) {
-			_, _, err := launch.Resolve(argv, r.Cwd, env)
+			_, _, err := launch.Resolve(row.Command, r.Cwd, env)
 			return path, err
 		})
 	}
@@ -176,5 +182,5 @@ func checkNew(r api.NewRequest) error {
 	case len(r.Command) > 0 && r.Command[0] == "":
 		return api.Errorf(api.CodeInvalid, "the command is empty")
 	}
-	return cmp.Or(CheckName(r.Name), size{r.Cols, r.Rows}.check(), folder.Check(r.Cwd))
+	return cmp.Or(CheckName(r.Name), size{r.Cols, r.Rows}.check(), checkSurroundings(r.Caller), folder.Check(r.Cwd))
 }

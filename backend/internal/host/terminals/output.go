@@ -104,7 +104,7 @@ func (s *Service) pulse(t *Terminal, quiet bool) {
 		}
 	})
 	for _, o := range s.Observers {
-		o.Pulsed(t)
+		o.Pulsed(t, quiet)
 	}
 }
 

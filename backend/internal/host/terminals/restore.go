@@ -95,6 +95,7 @@ func (s *Service) restoreHeldLocked(row store.Row, p keeper.Program) *Terminal {
 	}
 	t := s.restoreRowLocked(row)
 	t.meta = p.Meta
+	s.recallLocked(t)
 	if p.Run != t.Run { // the last host died between starting it and saying so
 		t.beginLocked(p)
 	}

@@ -111,8 +111,12 @@ func (s *Service) prepare(row store.Row, w Wiring) (keeper.Spawn, error) {
 	if len(c.Argv) == 0 {
 		return keeper.Spawn{}, api.Errorf(api.CodeFailed, "the command of terminal %d was lost with a damaged database", row.ID)
 	}
-	c.Env = environ.Set(s.env.With(row.Path, row.Env),
+	c.Env = environ.Set(s.env.With(row.Caller, row.Path, row.Env),
 		home.EnvTerminal+"="+store.FormatID(row.ID), home.EnvToken+"="+s.secret.Token(row.ID))
+	if w.StartsAgent(c) && folder.Check(c.Dir) == nil {
+		c.Env = s.env.AsTyped(c.Dir, c.Env, row.Env)
+	}
+	umask := s.env.Umask(row.Caller)
 	spawn, err := lookOnPath(c.Dir, c.Env, func() (keeper.Spawn, error) {
 		c, err := w.Wire(c)
 		if err != nil {
@@ -122,7 +126,7 @@ func (s *Service) prepare(row store.Row, w Wiring) (keeper.Spawn, error) {
 		if err != nil {
 			err = api.Errorf(api.CodeInvalid, "%v", err)
 		}
-		return keeper.Spawn{Path: path, Args: args, Env: environ.Set(c.Env, "PWD="+c.Dir), Dir: c.Dir}, err
+		return keeper.Spawn{Path: path, Args: args, Env: environ.Set(c.Env, "PWD="+c.Dir), Dir: c.Dir, Umask: &umask}, err
 	})
 	return spawn, cmp.Or(folder.Check(cmp.Or(spawn.Dir, c.Dir)), err)
 }

@@ -83,6 +83,7 @@ type Needs struct {
 type Service struct {
 	Agents    Agents
 	Placer    Placer
+	Archivist Archivist
 	Observers []Observer
 
 	state    *state.State

@@ -4,7 +4,9 @@ package lowerfloors
 
 import (
 	"context"
+	"maps"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -30,6 +32,7 @@ type Floors struct {
 	State    *state.State
 	Feed     *feed.Feed
 	Settings *settings.Service
+	Journal  *journal.Service
 	Budgets  *budgets.Service
 
 	t        testing.TB
@@ -59,9 +62,9 @@ func (f *Floors) open() {
 	f.State = state.New(f.home, db, f.Clock, zap.NewNop())
 	f.Feed = feed.New(f.State)
 	f.Settings = settings.New(f.State, f.Feed)
-	j := journal.New(f.State, f.Feed, f.Settings)
-	f.Budgets = budgets.New(f.State, f.Feed, f.Settings, j)
-	f.Settings.Start(j, nil)
+	f.Journal = journal.New(f.State, f.Feed, f.Settings)
+	f.Budgets = budgets.New(f.State, f.Feed, f.Settings, f.Journal)
+	f.Settings.Start(f.Journal, nil)
 }
 
 // Restart replaces the floors, as a new host would. The programs stay.
@@ -122,3 +125,17 @@ func (f *Floors) Look(*activity.Program) {}
 
 // AlertsChangedLocked has nobody to tell.
 func (f *Floors) AlertsChangedLocked() {}
+
+// NotifyLocked has nobody to tell.
+func (f *Floors) NotifyLocked(*activity.Program, api.Alert) {}
+
+// SubmittedLocked begins no turn.
+func (f *Floors) SubmittedLocked(*activity.Program) {}
+
+// AllLocked returns the programs, oldest first.
+func (f *Floors) AllLocked() (all []*activity.Program) {
+	for _, id := range slices.Sorted(maps.Keys(f.programs)) {
+		all = append(all, f.programs[id])
+	}
+	return all
+}

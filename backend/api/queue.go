@@ -1,0 +1,49 @@
+package api
+
+// Operations on the queue of a person's own prompts. From an agent, each but OpQueue first asks the
+// person, on a card.
+const (
+	OpQueue       Op[Ref, []Prompt]             = "queue.list"
+	OpQueueAdd    Op[QueueRequest, Prompt]      = "queue.add"
+	OpQueueChange Op[ChangePromptRequest, None] = "queue.change"
+	OpQueueCancel Op[PromptRef, None]           = "queue.cancel"
+	// OpQueueContinue ends a pause.
+	OpQueueContinue Op[Ref, None] = "queue.continue"
+)
+
+// TopicQueues is a number that changes whenever a queue does.
+const TopicQueues Topic[int64] = "queues"
+
+// Limits on queued prompts.
+const (
+	MaxPromptsEach = 100 // for one terminal
+	MaxPrompts     = 5000
+)
+
+// Prompt waits to be typed into an agent.
+type Prompt struct {
+	ID       string `json:"id"`
+	Terminal string `json:"terminal"`
+	Text     string `json:"text"`
+	Paused   bool   `json:"paused"` // its queue is
+}
+
+// QueueRequest adds a prompt to the end of a terminal's queue, or with First to its start.
+type QueueRequest struct {
+	Terminal string `json:"terminal"`
+	Text     string `json:"text"`
+	First    bool   `json:"first,omitempty"`
+	Key      string `json:"key,omitempty"` // makes the request safe to repeat
+}
+
+// PromptRef names a queued prompt.
+type PromptRef struct {
+	ID string `json:"id"`
+}
+
+// ChangePromptRequest gives a prompt another text, another place in its queue, or both.
+type ChangePromptRequest struct {
+	ID    string `json:"id"`
+	Text  string `json:"text,omitempty"`
+	Place int    `json:"place,omitempty"` // from 1
+}

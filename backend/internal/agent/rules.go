@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"berth/backend/api"
+)
+
+// ruledRows is how many of a screen's last non-blank rows the rules are tried on.
+const ruledRows = 8
+
+// rules tell an agent's state from its title or its screen. Any may be nil.
+type rules struct{ ready, working, waiting *regexp.Regexp }
+
+func (r rules) any() bool { return r != rules{} }
+
+func matches(rule *regexp.Regexp, text string) bool { return rule != nil && rule.MatchString(text) }
+
+// of returns the state that a line tells, or "".
+func (r rules) of(line string) api.State {
+	switch {
+	case matches(r.waiting, line):
+		return api.StateWaiting
+	case matches(r.working, line):
+		return api.StateWorking
+	case matches(r.ready, line):
+		return api.StateIdle
+	}
+	return ""
+}
+
+// lastRows returns a screen's last non-blank rows, right-trimmed.
+func lastRows(rows []string) (last []string) {
+	for _, row := range rows {
+		if row = strings.TrimRightFunc(row, unicode.IsSpace); row != "" {
+			last = append(last, row)
+		}
+	}
+	return last[max(len(last)-ruledRows, 0):]
+}
+
+// onScreen returns the state that the lowest matching row tells, or "". A working row above the
+// prompt may be a spinner or may be old, so above says that there is one.
+func (r rules) onScreen(rows []string) (state api.State, above bool) {
+	for _, row := range slices.Backward(lastRows(rows)) {
+		if told := r.of(row); state == "" {
+			state = told
+		} else if state == api.StateIdle && told == api.StateWorking {
+			return state, true
+		}
+	}
+	return state, false
+}
+
+// atPrompt reports whether the screen is ready. After keys, that must be the cursor's own row.
+func (r rules) atPrompt(s Screen, typedIn bool) bool {
+	rows := s.Rows()
+	if _, y := s.Cursor(); typedIn {
+		rows = rows[y : y+1]
+	}
+	state, _ := r.onScreen(rows)
+	return state == api.StateIdle
+}
+
+// lastWords returns the paragraph above an agent's prompt, which is the best guess at its final message.
+func (r rules) lastWords(rows []string) string {
+	end := len(rows)
+	for end > 0 && !matches(r.ready, strings.TrimRightFunc(rows[end-1], unicode.IsSpace)) {
+		end--
+	}
+	var words []string
+	for _, row := range slices.Backward(rows[:max(end-1, 0)]) {
+		row = strings.TrimSpace(row)
+		if strings.ContainsFunc(row, unicode.IsLetter) && r.of(row) == "" {
+			words = slices.Insert(words, 0, row)
+		} else if words != nil {
+			break
+		}
+	}
+	return strings.Join(words, "\n")
+}
+
+// limitIn returns what a screen says of a usage limit, from the row that says so, or "".
+func (a *Adapter) limitIn(rows []string) string {
+	last := lastRows(rows)
+	for i, row := range slices.Backward(last) {
+		if matches(a.limited, row) {
+			return strings.Join(strings.Fields(strings.Join(last[i:min(i+2, len(last))], " ")), " ")
+		}
+	}
+	return ""
+}
+
+// Refused reports whether a screen's last rows say that the agent has exited on the flags that Berth gave it.
+func (a *Adapter) Refused(rows []string) bool {
+	return slices.ContainsFunc(lastRows(rows), func(row string) bool { return matches(a.refuses, row) })
+}

@@ -1,0 +1,100 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"berth/backend/api"
+)
+
+func TestEachWitnessMakesTurns(t *testing.T) {
+	for _, c := range []struct{ name, agent, steps, want string }{
+		{"hooks", "opencode", "prompt fix it|stop fixed", "fix it/ok:fixed"},
+		{"a prompt within a turn", "claude", "prompt one|prompt two|stop both", "one/ok:both"},
+		{"hooks and a status", "claude", "prompt a|7501 state=working|7501 state=done|stop b|rests", "a/ok:b"},
+		{"Esc, by a hook", "codex", "prompt a|interrupt", "a/interrupted:"},
+		{"Esc, by the title", "claude", "title ✳|prompt a|title ◐|key \x1b|title ✳", "a/interrupted:"},
+		{"no at its own prompt", "gemini", "title ◇|prompt a|title ✋|key 3|title ◇", "a/interrupted:"},
+		{"an error that no hook tells", "gemini", "title ◇|prompt a|title ✦|title ◇|rests", "a/failed:"},
+		{"a limit that no hook tells", "codex", "prompt a|title ⠋|title x|rests You've hit your usage limit.", "a/limited:You've hit your usage limit."},
+		{"a crash", "claude", "prompt a|end exited 1", "a/failed:"},
+		{"a power cut", "claude", "prompt a|reload|end stopped", "a/interrupted:"},
+		{"a program's word", "", "report working|report done|report done", "/ok:"},
+		{"rules", "mine", "shows >|=idle|submit a|shows esc to stop|=working|shows Sure? (y/n)|=waiting|shows esc to stop|shows all good¶>|=done", "a/ok:all good"},
+		{"rules, too quick to see", "mine", "shows >|submit a|shows >|=working|rests it is done¶>|=done", "a/ok:it is done"},
+		{"rules, with an old line of work", "mine", "submit a|shows esc to stop|shows esc to stop¶fine¶>|=working|rests esc to stop¶fine¶>|=done", "a/ok:fine"},
+		{"rules, and Esc", "mine", "submit a|shows esc to stop|key \x1b|shows >|=idle", "a/interrupted:"},
+		{"rules, and a limit", "mine", "submit a|shows esc to stop|shows out of credit¶>", "a/limited:out of credit >"},
+		{"a shell's command", "", "job make|later|job", ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var got []string
+			for _, e := range play(t, c.agent, c.steps).turns {
+				got = append(got, strings.TrimPrefix(string(e.Outcome)+":"+e.Text, ":"))
+			}
+			if strings.Join(got, "/") != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestACommandIsToldFromATurn(t *testing.T) {
+	for steps, want := range map[string]api.Activity{
+		"133 C;aid=berth|job vite":                               {State: api.StateWorking, OfCommand: true},
+		"133 C;aid=berth|job vite|later|133 D;137;aid=berth|job": {State: api.StateDone, OfCommand: true, Outcome: api.OutcomeFailed},
+		"133 C;aid=berth|job make|later|133 D;0;aid=berth|job":   {State: api.StateDone, OfCommand: true, Outcome: api.OutcomeOK},
+		"job script|report working":                              {State: api.StateWorking},
+	} {
+		if got := play(t, "", steps).Activity(); got.State != want.State || got.OfCommand != want.OfCommand || got.Outcome != want.Outcome {
+			t.Errorf("%s: got %+v, want %+v", steps, got, want)
+		}
+	}
+}
+
+func TestAQuestionBeforeTheFirstTurnIsWaiting(t *testing.T) {
+	play(t, "claude", "shows Do you trust this folder?¶ Enter to confirm · Esc to cancel|=waiting|shows ❯|=idle")
+	play(t, "gemini", "title ◇|shows 1. Trust folder¶3. Don't trust|=waiting")
+	play(t, "claude", "prompt|stop|seen|shows Enter to confirm|=idle")
+}
+
+func TestALimitsEndIsRead(t *testing.T) {
+	now := time.Date(2026, 12, 30, 15, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{
+		"You've hit your limit · resets 5:40pm":                      "2026-12-30 17:40",
+		"You've hit your limit · resets 5pm (Europe/Berlin)":         "2026-12-30 16:00",
+		"limited until 09:15":                                        "2026-12-31 09:15",
+		"resets 12am":                                                "2026-12-31 00:00",
+		"or try again at Jan 5th, 2027 5:40 PM.":                     "2027-01-05 17:40",
+		"Try again in 2 days 3 hours 5 minutes.":                     "2027-01-01 18:05",
+		"Your quota will reset after 1h5m3s.":                        "2026-12-30 16:05",
+		"Rate limited. Try again later, or again with 5 fewer files": "0001-01-01 00:00",
+	} {
+		if got := LimitEnd(text, now).UTC().Format("2006-01-02 15:04"); got != want {
+			t.Errorf("%q ends at %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestTokensAreCountedOnceAndFromTheTurnsStart(t *testing.T) {
+	claude := func(id string) string {
+		return `{"message":{"id":"` + id + `","usage":{"input_tokens":1,"cache_read_input_tokens":10,"output_tokens":3}}}` + "\n"
+	}
+	codex := func(total string) string {
+		return `{"payload":{"info":{"total_token_usage":{"n":` + total + `},"last_token_usage":{"input_tokens":11,"output_tokens":3}}}}` + "\n"
+	}
+	for name, line := range map[string]func(string) string{"claude": claude, "codex": codex} {
+		path := t.TempDir() + "/transcript.jsonl"
+		if err := refresh(path, line("1")); err != nil {
+			t.Fatal(err)
+		}
+		from := transcriptEnd(path)
+		if err := refresh(path, line("1")+line("2")+line("2")+"not JSON\n"+line("3")); err != nil {
+			t.Fatal(err)
+		}
+		if got := Builtin().Find(name).Count(from); got != (api.Tokens{Input: 22, Output: 6}) {
+			t.Errorf("%s used %+v", name, got)
+		}
+	}
+}

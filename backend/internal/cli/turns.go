@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/clip"
+)
+
+func (a *app) turnsCommand() *cobra.Command {
+	return a.jsonFlag(&cobra.Command{
+		Use: "turns [T]", Short: "List agents' turns, oldest first", Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			all, err := client.Repeat(cmd.Context(), a.client, api.OpTurns, api.TurnsRequest{Terminal: strings.Join(args, "")})
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(all)
+			}
+			rows := [][]string{{"ID", "TERMINAL", "BEGAN", "TOOK", "OUTCOME", "PROMPT", "FINAL"}}
+			for _, turn := range all {
+				took := "-"
+				if turn.EndedAt != nil {
+					took = turn.EndedAt.Sub(turn.BeganAt).Round(time.Second).String()
+				}
+				rows = append(rows, []string{
+					turn.ID, turn.Terminal, turn.BeganAt.Local().Format(time.DateTime), took, cmp.Or(string(turn.Outcome), "working"),
+					brief(turn.Prompt), brief(turn.Final),
+				})
+			}
+			return a.table(rows)
+		},
+	})
+}
+
+// brief is a text as a cell of a table.
+func brief(text string) string {
+	return cmp.Or(clip.Marked(strings.Join(strings.Fields(text), " "), 60), "-")
+}

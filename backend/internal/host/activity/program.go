@@ -1,0 +1,81 @@
+package activity
+
+import (
+	"sync"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/agent"
+	"berth/backend/internal/host/terminals"
+)
+
+// Record is what is stored of one terminal's activity.
+type Record struct {
+	agent.Tracker
+	Alert *api.Alert `json:"alert,omitempty"` // for the present state, until a window takes it
+
+	LastTurn   int64            `json:"last_turn,omitempty"` // the id of the present turn, or else of the last
+	Transcript agent.Transcript `json:"transcript,omitzero"` // where that began
+	Unseen     bool             `json:"unseen,omitempty"`    // some of its turns may be
+
+	Pasting *Paste `json:"pasting,omitempty"` // until the keeper has it
+	Unsent  bool   `json:"unsent,omitempty"`  // a message is in the prompt, and its turn has not begun
+	Entered bool   `json:"entered,omitempty"` // Enter has been pressed on it
+	// Unheard says that a prompt went to a program whose screen tells nothing, and that it has not answered.
+	Unheard bool `json:"unheard,omitempty"`
+	// Paused is the outcome for which the person's queue waits.
+	Paused    api.Outcome `json:"paused,omitempty"`
+	Prompts   int64       `json:"prompts,omitempty"`   // how many of that queue have been typed
+	Continued int64       `json:"continued,omitempty"` // the last limited turn that Berth has seen to
+
+	Memory Memory `json:"memory,omitzero"`
+}
+
+// Paste is a message or a person's prompt on its way into an agent.
+type Paste struct {
+	Message int64  `json:"message"`
+	Prompt  int64  `json:"prompt,omitempty"`
+	Keys    []byte `json:"keys"`
+}
+
+// Memory is where a run stands with its limit on memory.
+type Memory struct {
+	Card    string `json:"card,omitempty"`    // the key of the card that is up, or is yet to be acted on
+	Paused  bool   `json:"paused,omitempty"`  // Berth has stopped its processes, or is about to
+	Largest int    `json:"largest,omitempty"` // the process that the card names
+	Asleep  []int  `json:"asleep,omitempty"`  // the jobs that the person had stopped before, which stay so
+	Allowed uint64 `json:"allowed,omitempty"` // the bytes from which it gets another card
+}
+
+// Program is one terminal's program, an agent or not. It changes only within Service.ChangeLocked.
+type Program struct {
+	Record
+	Terminal *terminals.Terminal
+	KeyAt    time.Time // of the last key, by the machine's clock
+	Queued   int       // the person's prompts that wait
+
+	saved    []byte
+	changing bool
+	resumeBy time.Time // until when a shell that was told to resume is trusted to
+	forgetAt time.Time
+	job      string     // the name of what its shell is running
+	untold   *api.Alert // until the Notifier has had it
+	trial    *trial
+	watch    watch
+
+	looking sync.Mutex // from a look at its processes until that is acted on; taken before the state lock
+}
+
+func (p *Program) begin(start agent.Start, now time.Time) {
+	p.Begin(p.Terminal.Run, start, now)
+	p.Pasting, p.Unsent, p.Unheard, p.Memory, p.resumeBy = nil, false, false, Memory{}, time.Time{}
+}
+
+func (p *Program) end(now time.Time) {
+	t := p.Terminal
+	p.End(t.Status, t.ExitCode, !t.Shell && p.Agent != "" && p.Job == 0, now)
+	p.resumeBy = time.Time{}
+}
+
+// TakesPrompts reports whether what has the terminal now is something to type a prompt into.
+func (r *Record) TakesPrompts() bool { return r.Agent != "" || r.Reports }
