@@ -24,7 +24,7 @@ test("a script's question shows exactly, and is answered by keys alone", async (
   const pending = async () => (await berth.call("approval.list", {}))[0]?.id ?? "";
   await expect.poll(pending).not.toBe("");
   const first = await pending();
-  await page.getByRole("button", { name: /Approvals.*1/ }).waitFor();
+  await page.getByRole("button", { name: /Inbox.*1/ }).waitFor();
   await page.keyboard.press("Control+Shift+I");
   await settled(page, first);
   expect(await card(page, first).locator("pre").textContent()).toBe("lsCRESC[2Krm U+202E<b>x</b>");
@@ -42,7 +42,7 @@ test("a script's question shows exactly, and is answered by keys alone", async (
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Alt+N");
   await expect.poll(() => berth.read(asker)).toContain("second 3");
-  await page.getByText("Nothing to approve").waitFor();
+  await page.getByText("Nothing waits for you").waitFor();
 });
 
 test("no stray key approves, nor does a card that has just arrived or moved", async () => {
@@ -52,7 +52,7 @@ test("no stray key approves, nor does a card that has just arrived or moved", as
   const [a, b, c] = [await ask(berth, id, "a"), await ask(berth, id, "b"), await ask(berth, id, "c")];
   const decisions: unknown[] = [];
   page.on("request", (request) => request.url().endsWith("approval.decide") && decisions.push(request.postDataJSON()));
-  await page.getByRole("button", { name: /Approvals.*3/ }).click();
+  await page.getByRole("button", { name: /Inbox.*3/ }).click();
   await settled(page, a);
   await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000);
   const allow = (approval: string) => card(page, approval).getByRole("button", { name: "Allow" });
@@ -119,7 +119,7 @@ test("an edit that only the agent's own prompt can answer leads to its terminal"
   berth.write("hook.json", JSON.stringify({ notification_type: "ToolPermission", details }));
   const id = await berth.cli("new", "--name", "agent", "--agent", "gemini");
   const page = await openPage(berth);
-  await page.getByRole("button", { name: /Approvals.*1/ }).click();
+  await page.getByRole("button", { name: /Inbox.*1/ }).click();
   const edit = page.getByRole("article", { name: "agent wants to edit" });
   await edit.getByText("/src/app.ts").waitFor();
   expect(await edit.locator(".approval-removed, .approval-added").allTextContents()).toEqual([
@@ -130,4 +130,32 @@ test("an edit that only the agent's own prompt can answer leads to its terminal"
   expect(await seriousViolations(page)).toEqual([]);
   await edit.getByRole("button").click();
   await pane(page, id).waitFor();
+});
+
+test("a denial says why, always is offered where the agent has it, and all that waits is listed", async () => {
+  const berth = await startBerth({ scripts: { claude: "for _ in 1 2; do berth hook claude <hook.json; done; cat" } });
+  const quiet = await berth.start("quiet", "cat");
+  const rules = [{ toolName: "Bash", ruleContent: "make:*" }];
+  const request = {
+    hook_event_name: "PermissionRequest",
+    tool_name: "Bash",
+    tool_input: { command: "make", dangerouslyDisableSandbox: true },
+    permission_suggestions: [{ type: "addRules", behavior: "allow", destination: "session", rules }],
+  };
+  berth.write("hook.json", JSON.stringify(request));
+  const id = await berth.cli("new", "--agent", "claude");
+  await berth.cli("state", "waiting", "--from", quiet);
+  const page = await openPage(berth);
+  await page.getByRole("button", { name: "Inbox, 2" }).click();
+  await page.locator(`[data-waiter="${quiet}"]`).waitFor();
+  await page.getByText("Outside the sandbox").waitFor();
+  await page.getByText("Bash(make:*) in this conversation").waitFor();
+  await settled(page, "1");
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.keyboard.press("Alt+R");
+  await page.keyboard.type("not yet\n");
+  await expect.poll(() => berth.read(id, true)).toContain("and said: not yet");
+  await settled(page, "2");
+  await page.getByRole("button", { name: "Always allow" }).click();
+  await expect.poll(() => berth.read(id, true)).toContain("updatedPermissions");
 });

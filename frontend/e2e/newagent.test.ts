@@ -125,3 +125,13 @@ test("with no agent installed, the first screen leads to a shell", async () => {
   await page.keyboard.press("Enter");
   await expect.poll(() => berth.call("terminal.list", {})).toMatchObject([{ shell: true }]);
 });
+
+test("an agent starts in a worktree that is there already", async () => {
+  const berth = await startBerth({ scripts: { claude: idleAgent } });
+  const { cwd } = await berth.call("terminal.new", { cwd: makeShop(berth), worktree: "coupon" });
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+N");
+  await page.getByRole("group", { name: "Existing worktrees" }).getByRole("button", { name: "coupon" }).click();
+  await page.getByRole("button", { name: "Start Claude Code" }).click();
+  await expect.poll(async () => (await berth.call("terminal.list", {}))[1]).toMatchObject({ agent: "claude", cwd });
+});

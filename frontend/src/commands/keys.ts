@@ -114,3 +114,6 @@ export function displayKey(shortcut: string, mac = platform === "mac"): string {
   const parts = shortcut.split("+").map((part) => arrows[part] ?? part);
   return mac ? parts.map((part) => macSymbols[part] ?? part).join("") : parts.join("+").replace("Cmd", "Super");
 }
+
+/** Sends what is written in a field of several lines. */
+export const submitKey = platform === "mac" ? "Cmd+Enter" : "Ctrl+Enter";

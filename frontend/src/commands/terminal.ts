@@ -2,9 +2,11 @@ import { host } from "../api/link";
 import { copyText, platform } from "../api/system";
 import type { Terminal } from "../api/wire";
 import { handOver, openFind, selectTerminal } from "../state/focus";
-import { longestIn, mayAskToNotify } from "../state/attention";
+import { mayAskToNotify } from "../state/attention";
 import { confirm } from "../state/dialogs";
-import { listTerminals, until } from "../state/store";
+import { stateOf } from "../state/names";
+import { nextInNeed } from "../state/need";
+import { listTerminals, until, usePage } from "../state/store";
 import { toast } from "../state/toasts";
 import { formatSpan } from "../state/units";
 import { retryView, viewOf } from "../terminal";
@@ -56,11 +58,17 @@ async function remount({ id }: Terminal): Promise<void> {
   toast(`The view was not redrawn: ${why}.${wait}`, { key: `remount ${id}` });
 }
 
-/** Goes to the terminal that has waited longest; from there to the next; and then to those that are done. */
+/** Resumes an agent whose turn was cut off, and has it go on with that, and then with its queue. */
+async function carryOn(terminal: Terminal): Promise<void> {
+  const { id, run } = terminal;
+  const text = usePage.getState().topics.settings?.limits.prompt ?? "";
+  await startRun("agent.resume", terminal);
+  await host.call("queue.add", { terminal: id, text, first: true, key: `after run ${run}` });
+  await host.call("queue.continue", { terminal: id });
+}
+
 function jump(from: Terminal | undefined): void {
-  const waiting = longestIn("waiting");
-  const queue = [...waiting, ...longestIn("done")];
-  const next = queue[waiting.findIndex(({ id }) => id === from?.id) + 1] ?? queue[0];
+  const next = nextInNeed(listTerminals(), from);
   if (next) selectTerminal(next.id);
   else toast("No terminal needs you.");
 }
@@ -131,7 +139,7 @@ export const terminalCommands: Command[] = [
     group: "mend",
     ...onTerminal(remount, ({ id }) => viewOf(id) !== undefined),
   },
-  { id: "agent.next_waiting", title: "Go to the longest waiting", menu: "Agents", key: "Mod+J", run: jump },
+  { id: "agent.next_waiting", title: "Go to the next that needs you", menu: "Agents", key: "Mod+J", run: jump },
   {
     id: "agent.resume",
     title: "Resume conversation",
@@ -142,6 +150,13 @@ export const terminalCommands: Command[] = [
       (terminal) => startRun("agent.resume", terminal),
       (terminal) => !!terminal.resumable,
     ),
+  },
+  {
+    id: "agent.continue",
+    title: "Continue the interrupted turn",
+    menu: "Agents",
+    group: "resume",
+    ...onTerminal(carryOn, (terminal) => !!terminal.resumable && stateOf(terminal) === "interrupted"),
   },
   {
     id: "agent.resume_all",

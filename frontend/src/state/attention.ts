@@ -1,20 +1,13 @@
 // Who needs the person: the count in the title, notifications, and what counts as seen.
 import { host } from "../api/link";
 import { desktop } from "../api/desktop";
-import type { Alert, Terminal } from "../api/wire";
+import type { Alert } from "../api/wire";
 import { selectTerminal } from "./focus";
-import type { Model } from "./model";
+import { stateOf } from "./names";
 import { inView, listTerminals, usePage, watch } from "./store";
 
 /** How long an unfocused window lets a focused one say that it has seen an alert's terminal. */
 const yieldMs = 300;
-
-/** The terminals in a state, longest in it first. */
-export function longestIn(state: Terminal["state"], model?: Model): Terminal[] {
-  return listTerminals(model)
-    .filter((terminal) => terminal.status === "running" && terminal.state === state)
-    .sort((a, b) => Date.parse(a.state_since) - Date.parse(b.state_since));
-}
 
 function watched(): string[] {
   return document.hasFocus() && !document.hidden ? inView() : [];
@@ -25,7 +18,7 @@ const ignore = () => undefined;
 
 export function trackAttention(): void {
   watch(
-    (state) => longestIn("waiting", state).length,
+    (state) => listTerminals(state).filter((terminal) => stateOf(terminal) === "waiting").length,
     (count) => {
       document.title = count ? `(${count}) Berth` : "Berth";
       desktop?.setTitle(document.title);

@@ -1,5 +1,6 @@
 import type { Terminal } from "../api/wire";
 import type { Findable } from "./match";
+import { formatMoment } from "./units";
 
 /** The last part of a path of any system. */
 export function baseName(path: string): string {
@@ -11,9 +12,10 @@ export type Named = Terminal & { apart?: string };
 
 /** What a terminal is called everywhere in the page. */
 export function nameOf(terminal: Named): string {
-  const { id, name, apart, agent, foreground, resumable, status, command } = terminal;
+  const { id, name, apart, profile, agent, foreground, resumable, status, command } = terminal;
   if (name) return apart ? `${name} · ${apart}` : name;
-  const runs = agent || foreground || (status !== "running" && resumable) || baseName(command[0] ?? "shell");
+  const runs =
+    (agent && profile) || agent || foreground || (status !== "running" && resumable) || baseName(command[0] ?? "shell");
   // The id tells five shells apart, and is what the command line knows them by.
   return `${runs} ${id}`;
 }
@@ -36,15 +38,29 @@ export function tellApart(rows: Map<string, Named>): void {
 
 /** What the filter and the palette find a terminal by. */
 export function findable(terminal: Terminal, branch = ""): Findable {
-  const { id, project, agent, title } = terminal;
-  const words = [baseName(project), agent, stateOf(terminal), branch, title.slice(0, 200), `#${id}`];
+  const { id, project, agent, profile, title } = terminal;
+  const words = [baseName(project), agent, profile, stateOf(terminal), branch, title.slice(0, 200), `#${id}`];
   return { label: nameOf(terminal), words: words.join(" ") };
 }
 
-/** One word for a terminal: its state while it runs, and else how it ended. */
-export function stateOf({ status, state, exit_code }: Terminal) {
-  if (status === "running") return state || "idle";
-  return status === "exited" && exit_code ? "failed" : status;
+/**
+ * One word for a terminal. How a turn ended stays in sight until the next one, and how a command ended
+ * only until it is seen. A command is "running", so that a dev server is not counted among the agents at work.
+ */
+export function stateOf({ status, state, exit_code, outcome, of_command }: Terminal) {
+  if (status === "exited") return exit_code ? "failed" : status;
+  if (state === "working" && of_command) return "running";
+  if (state === "working" || state === "waiting") return state;
+  if (outcome && outcome !== "ok" && (state === "done" || !of_command)) return outcome;
+  return state === "done" ? state : status === "running" ? "idle" : status;
+}
+
+/** `stateOf`, with the exit code or the end of the limit. */
+export function stateInFull(terminal: Terminal): string {
+  const { status, exit_code, limited_until } = terminal;
+  const state = stateOf(terminal);
+  if (state === "failed" && status === "exited") return `exit ${exit_code}`;
+  return state === "limited" && limited_until ? `limited until ${formatMoment(limited_until)}` : state;
 }
 
 /** A path from inside `folder`, or undefined for one that is not in it. */

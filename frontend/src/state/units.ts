@@ -13,3 +13,15 @@ export function formatBytes(bytes: number): string {
   if (bytes < 1e9) return `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;
   return `${(bytes / 1e9).toFixed(1)} GB`;
 }
+
+/** A time of day, with its date unless that is today's. */
+export function formatMoment(time: string, now = new Date()): string {
+  const at = new Date(time);
+  const day = at.toDateString() === now.toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
+  return at.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
+}
+
+/** "1 turn", "2,000 turns" */
+export function counted(count: number, thing: string): string {
+  return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+}

@@ -8,12 +8,15 @@ import { addCommands, type Command } from "../commands/table";
 export interface Place {
   id: string;
   title: string;
-  icon: LucideIcon;
+  /** Without one it has no button, and only commands open it. */
+  icon?: LucideIcon;
   component: ComponentType;
   /** The command that toggles it, whose shortcut the button shows. */
   command?: string;
   /** A hook that gives the count on the button. */
   useBadge?: () => number;
+  /** The count is news, and no call for the person. */
+  calm?: boolean;
   /** Lower comes first. */
   order?: number;
 }

@@ -13,7 +13,8 @@ import { sendReview } from "./send";
 
 function Branch({ terminal }: { terminal: Terminal }) {
   const git = usePage(useShallow((state) => state.topics.git?.[terminal.id]));
-  if (!git) return null;
+  // The main checkout is the unremarkable one, and makes room for a limit or a queue.
+  if (!git || (!git.linked && (terminal.queued || terminal.limited_until))) return null;
   const Icon = git.linked ? FolderGit2 : GitBranch;
   return (
     <span className={git.linked ? "branch branch-linked" : "branch"}>

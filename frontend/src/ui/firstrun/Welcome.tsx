@@ -64,9 +64,11 @@ export function Welcome() {
           {!agents && (error ? <p role="alert">{error}</p> : <Spinner label="Looking…" />)}
           {agents && (
             <ul className="welcome-agents">
-              {agents.map((agent) => (
-                <AgentRow key={agent.name} agent={agent} />
-              ))}
+              {agents
+                .filter(({ name, path }) => path !== "" || name in packages)
+                .map((agent) => (
+                  <AgentRow key={agent.name} agent={agent} />
+                ))}
             </ul>
           )}
         </section>

@@ -1,20 +1,21 @@
-import { SquareTerminal } from "lucide-react";
+import { ShieldOff, SquareTerminal } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { host } from "../../api/link";
-import type { Approval } from "../../api/wire";
+import { MaxReasonBytes, type Approval, type DecideRequest } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
 import { selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { useTerminal } from "../../state/store";
-import { Button, Clipped, formatSpan, toastError, useNow } from "../kit";
-import { Exact } from "./Exact";
+import { Button, Clipped, Exact, formatSpan, toastError, useNow } from "../kit";
 
 /** Longer than a double click, and than it takes to stop a finger that is on its way. */
 const settleMs = 700;
 const allowKey = "Alt+Y";
 const denyKey = "Alt+N";
+const alwaysKey = "Alt+A";
+const reasonKey = "Alt+R";
 
-const verbs = { command: "wants to run", edit: "wants to edit", text: "asks" };
+const verbs = { command: "wants to run", edit: "wants to edit", text: "asks", memory: "holds too much memory" };
 
 /** False from the very render in which `moves` changes, until it has been still for a while. */
 function useSettled(moves: number): boolean {
@@ -39,29 +40,35 @@ export function Card({ approval, moves, onDecide }: CardProps) {
   const card = useRef<HTMLElement>(null);
   const actions = useRef<HTMLDivElement>(null);
   const [sending, setSending] = useState(false);
+  const [explaining, setExplaining] = useState(false);
+  const ofMemory = approval.kind === "memory";
   const ready = useSettled(moves) && !sending;
 
-  const decide = (allow: boolean) => {
+  const decide = (allow: boolean, more?: Pick<DecideRequest, "always" | "reason">) => {
     if (!ready || !approval.answerable) return;
     setSending(true);
     onDecide();
-    host.call("approval.decide", { id: approval.id, allow }).catch((error) => {
+    host.call("approval.decide", { id: approval.id, allow, ...more }).catch((error) => {
       setSending(false);
       toastError(error);
     });
   };
 
   // The dangerous part of a long command may be its end, so the key first brings that into view.
-  const allowByKey = () => {
+  const allowByKey = (always?: true) => {
     const bottom = (element?: Element | null) => element?.getBoundingClientRect().bottom ?? 0;
     const hidden = bottom(actions.current?.previousElementSibling) > bottom(card.current?.closest(".panel-body"));
     if (hidden) actions.current?.scrollIntoView({ block: "nearest" });
-    else decide(true);
+    else decide(true, { always });
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
+    // In the field, these keys may type letters.
+    if (event.target instanceof HTMLInputElement) return;
     const act = {
-      [allowKey]: allowByKey,
+      [allowKey]: () => allowByKey(),
+      [alwaysKey]: approval.always ? () => allowByKey(true) : undefined,
+      [reasonKey]: approval.answerable && !ofMemory ? () => setExplaining(true) : undefined,
       [denyKey]: () => decide(false),
       Enter: event.target === card.current ? () => selectTerminal(approval.terminal) : undefined,
     }[shortcutOf(event)];
@@ -80,7 +87,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
       onFocus={() => card.current?.focus({ preventScroll: true })}
       onClick={(event) => event.detail < 2 && decide(allow)}
     >
-      {allow ? "Allow" : "Deny"}
+      {ofMemory ? (allow ? "Continue" : "End") : allow ? "Allow" : "Deny"}
       <kbd aria-hidden>{displayKey(allow ? allowKey : denyKey)}</kbd>
     </Button>
   );
@@ -102,9 +109,17 @@ export function Card({ approval, moves, onDecide }: CardProps) {
       </div>
       <p className="approval-wish truncate muted">
         {verbs[approval.kind]}
-        {approval.kind === "text" && approval.tool && <Exact text={` to use ${approval.tool}`} />}
-        {terminal && <Exact text={` in ${baseName(terminal.cwd)}`} />}
+        {approval.kind === "text" && approval.tool && approval.tool !== "Berth" && (
+          <Exact text={` to use ${approval.tool}`} />
+        )}
+        {terminal && !ofMemory && <Exact text={` in ${baseName(terminal.cwd)}`} />}
       </p>
+      {approval.unsandboxed && (
+        <p className="approval-danger">
+          <ShieldOff size={15} aria-hidden />
+          Outside the sandbox, with all your rights
+        </p>
+      )}
       {approval.path && (
         <p className="approval-path mono">
           <Exact text={approval.path} />
@@ -113,6 +128,23 @@ export function Card({ approval, moves, onDecide }: CardProps) {
       <pre className={`approval-text approval-${approval.kind}-kind`}>
         {approval.kind === "edit" ? <Diff text={approval.text} /> : <Exact text={approval.text} />}
       </pre>
+      {approval.answerable && approval.always && (
+        <p className="approval-always muted">
+          <Button
+            tabIndex={-1}
+            aria-disabled={!ready}
+            aria-keyshortcuts={alwaysKey}
+            onFocus={() => card.current?.focus({ preventScroll: true })}
+            onClick={(event) => event.detail < 2 && decide(true, { always: true })}
+          >
+            Always allow
+            <kbd aria-hidden>{displayKey(alwaysKey)}</kbd>
+          </Button>
+          <code>
+            <Exact text={approval.always} />
+          </code>
+        </p>
+      )}
       <div className="approval-actions" ref={actions}>
         {!approval.answerable && (
           <p className="muted">
@@ -129,7 +161,39 @@ export function Card({ approval, moves, onDecide }: CardProps) {
         {approval.answerable && answer(false)}
         {approval.answerable && answer(true)}
       </div>
+      {approval.answerable && !ofMemory && !explaining && (
+        <button type="button" className="link approval-why" tabIndex={-1} onClick={() => setExplaining(true)}>
+          Deny, and say why <kbd aria-hidden>{displayKey(reasonKey)}</kbd>
+        </button>
+      )}
+      {approval.answerable && explaining && (
+        <Reason
+          onDeny={(reason) => decide(false, { reason })}
+          onLeave={() => {
+            card.current?.focus();
+            setExplaining(false);
+          }}
+        />
+      )}
     </article>
+  );
+}
+
+function Reason({ onDeny, onLeave }: { onDeny: (reason: string) => void; onLeave: () => void }) {
+  return (
+    <input
+      className="input"
+      aria-label="Why it is denied"
+      placeholder="Why not, or what to do instead. Enter denies."
+      maxLength={MaxReasonBytes}
+      autoFocus
+      onKeyDown={(event) => {
+        if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+        event.preventDefault();
+        if (event.key === "Enter") onDeny(event.currentTarget.value.trim());
+        else onLeave();
+      }}
+    />
   );
 }
 

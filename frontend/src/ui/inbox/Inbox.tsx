@@ -2,10 +2,12 @@ import "./inbox.css";
 
 import { Inbox as InboxIcon } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
+import { useShallow } from "zustand/react/shallow";
 import type { Approval } from "../../api/wire";
-import { useTopic } from "../../state/store";
+import { usePage, useTopic } from "../../state/store";
 import { EmptyState, Panel } from "../kit";
 import { Card } from "./Card";
+import { Waiter, waiters } from "./Waiter";
 
 const maxShown = 20;
 
@@ -22,9 +24,10 @@ function useMoves(approvals: Approval[]): number {
 export function Inbox() {
   const all = useTopic("approvals") ?? [];
   const approvals = all.slice(0, maxShown);
+  const others = usePage(useShallow(waiters));
   const moves = useMoves(approvals);
   const list = useRef<HTMLDivElement>(null);
-  const cards = () => [...(list.current?.querySelectorAll<HTMLElement>("[data-approval]") ?? [])];
+  const cards = () => [...(list.current?.querySelectorAll<HTMLElement>("[data-approval], [data-waiter]") ?? [])];
 
   // A card takes the keys only by the person's own act: opening the panel, an arrow, or deciding the one before.
   useEffect(() => (cards()[0] ?? list.current)?.focus(), []);
@@ -34,12 +37,13 @@ export function Inbox() {
     const last = decided.current;
     const own = last && !cards().some((card) => card.dataset.approval === last.id);
     decided.current = null;
-    ((own && (cards()[last.index] ?? cards().at(-1))) || list.current).focus();
+    const left = cards().filter((card) => card.dataset.approval);
+    ((own && (left[last.index] ?? left.at(-1))) || list.current).focus();
   }, [moves]);
 
   const step = (event: KeyboardEvent) => {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!by) return;
+    if (!by || event.target instanceof HTMLInputElement) return;
     const at = cards().findIndex((card) => card.contains(document.activeElement));
     const next = cards()[at < 0 ? 0 : at + by];
     if (!next) return;
@@ -48,7 +52,7 @@ export function Inbox() {
   };
 
   return (
-    <Panel title="Approvals" width={420}>
+    <Panel title="Inbox" width={420}>
       <div className="inbox" ref={list} tabIndex={-1} onKeyDown={step}>
         {approvals.map((approval, index) => (
           <Card
@@ -59,8 +63,11 @@ export function Inbox() {
           />
         ))}
         {all.length > maxShown && <p className="muted">More are waiting behind these.</p>}
-        {all.length === 0 && (
-          <EmptyState icon={InboxIcon} title="Nothing to approve">
+        {others.map((terminal) => (
+          <Waiter key={terminal.id} terminal={terminal} />
+        ))}
+        {all.length + others.length === 0 && (
+          <EmptyState icon={InboxIcon} title="Nothing waits for you">
             When an agent asks for permission, or a script runs <code>berth ask</code>, you answer it here.
           </EmptyState>
         )}

@@ -1,18 +1,19 @@
 import { Inbox as InboxIcon } from "lucide-react";
 import { togglePanel } from "../../state/focus";
-import { useTopic } from "../../state/store";
+import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import { Inbox } from "./Inbox";
+import { waiters } from "./Waiter";
 
 function useBadge(): number {
-  return useTopic("approvals")?.length ?? 0;
+  return usePage((state) => (state.topics.approvals?.length ?? 0) + waiters(state).length);
 }
 
 export default {
   commands: [
     {
       id: "inbox.toggle",
-      title: "Approvals",
+      title: "Inbox",
       menu: "Agents",
       group: "panels",
       key: "Mod+I",
@@ -22,7 +23,7 @@ export default {
   panels: [
     {
       id: "inbox",
-      title: "Approvals",
+      title: "Inbox",
       icon: InboxIcon,
       component: Inbox,
       command: "inbox.toggle",

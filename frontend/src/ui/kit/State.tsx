@@ -1,4 +1,15 @@
-import { Circle, CircleCheck, CircleDotDashed, CirclePause, CircleX, Hand, Square } from "lucide-react";
+import {
+  Circle,
+  CircleCheck,
+  CircleDot,
+  CircleDotDashed,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  Hand,
+  Hourglass,
+  Square,
+} from "lucide-react";
 import type { Terminal } from "../../api/wire";
 import { stateOf } from "../../state/names";
 
@@ -6,25 +17,29 @@ import { stateOf } from "../../state/names";
 const icons = {
   idle: Circle,
   working: CircleDotDashed,
+  running: CircleDot,
   waiting: Hand,
   done: CircleCheck,
-  exited: Square,
   failed: CircleX,
+  interrupted: CircleSlash,
+  limited: Hourglass,
+  exited: Square,
   stopped: CirclePause,
 };
 
+type State = keyof typeof icons;
+
 /** Always goes with the state's word. */
-export function StateIcon({ terminal }: { terminal: Terminal }) {
-  const state = stateOf(terminal);
+export function StateIcon({ state }: { state: State }) {
   const Icon = icons[state];
   return <Icon size={14} className={`state-icon state-${state}`} aria-hidden />;
 }
 
-export function StateBadge({ terminal }: { terminal: Terminal }) {
-  const state = stateOf(terminal);
+export function StateBadge(props: { terminal: Terminal } | { state: State }) {
+  const state = "state" in props ? props.state : stateOf(props.terminal);
   return (
     <span className={`state-badge state-${state}`}>
-      <StateIcon terminal={terminal} />
+      <StateIcon state={state} />
       <span>{state}</span>
     </span>
   );

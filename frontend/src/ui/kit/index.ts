@@ -2,8 +2,8 @@
 import "./kit.css";
 
 export { closeDialog, confirm, openDialog } from "../../state/dialogs";
-export { stateOf } from "../../state/names";
-export { formatBytes, formatSpan } from "../../state/units";
+export { stateInFull, stateOf } from "../../state/names";
+export { counted, formatBytes, formatMoment, formatSpan } from "../../state/units";
 export { toast, toastError } from "../../state/toasts";
 export { Banner } from "./Banner";
 export { Button, IconButton } from "./Button";
@@ -11,7 +11,10 @@ export { Choices } from "./Choices";
 export { Clipped } from "./Clipped";
 export { Dialog } from "./Dialog";
 export { EmptyState, Spinner } from "./EmptyState";
+export { Exact } from "./Exact";
+export { Folded } from "./Folded";
 export { Panel } from "./Panel";
+export { Screen, walkStops } from "./Screen";
 export { StateBadge, StateIcon } from "./State";
 export { Suggest } from "./Suggest";
 export { useNow } from "./useNow";

@@ -2,15 +2,12 @@ import { ChevronDown } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
-import { platform } from "../../api/system";
-import { displayKey, shortcutOf } from "../../commands/keys";
+import { displayKey, shortcutOf, submitKey } from "../../commands/keys";
 import { openPanel } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useSelectedTerminal, useTerminals } from "../../state/store";
 import { Button, Clipped } from "../kit";
 import { pickTerminal } from "../palette/Palette";
-
-const sendKey = platform === "mac" ? "Cmd+Enter" : "Ctrl+Enter";
 
 /** The draft outlives the panel. `key` names it to the host, so sending it again after an error is safe. */
 const useDraft = create(() => ({ to: "", text: "", key: "", focusRequests: 0 }));
@@ -71,7 +68,7 @@ export function Composer() {
         value={text}
         onChange={(event) => edit({ to: target?.id ?? "", text: event.target.value })}
         onKeyDown={(event) => {
-          if (shortcutOf(event) !== sendKey) return;
+          if (shortcutOf(event) !== submitKey) return;
           event.preventDefault();
           void send();
         }}
@@ -79,7 +76,7 @@ export function Composer() {
       <div className="composer-foot">
         {error ? <p role="alert">{error}</p> : <p>{hint}</p>}
         <Button variant="primary" disabled={!ready} onClick={() => void send()}>
-          Delegate <kbd aria-hidden>{displayKey(sendKey)}</kbd>
+          Delegate <kbd aria-hidden>{displayKey(submitKey)}</kbd>
         </Button>
       </div>
     </div>

@@ -1,21 +1,20 @@
 import "./messages.css";
 
 import { ArrowRight, MessagesSquare } from "lucide-react";
-import { useLayoutEffect, useRef, useState } from "react";
+import { useLayoutEffect, useRef } from "react";
 import { useAnswer } from "../../state/useAnswer";
 import { usePaced } from "../../state/usePaced";
+import { host } from "../../api/link";
 import type { Message } from "../../api/wire";
+import { runCommand } from "../../commands/table";
 import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useTerminal, useTopic } from "../../state/store";
-import { Exact } from "../inbox/Exact";
-import { Banner, Clipped, EmptyState, formatSpan, Panel, useNow } from "../kit";
+import { Banner, Clipped, EmptyState, Folded, formatSpan, Panel, toastError, useNow } from "../kit";
 import { Composer } from "./Composer";
-import { threadsOf } from "./threads";
+import { statusOf, threadsOf } from "./threads";
 
 const maxMessages = 200;
-const foldChars = 600;
-const foldLines = 8;
 
 export function Messages() {
   const version = usePaced(useTopic("messages"));
@@ -59,10 +58,16 @@ export function Messages() {
 }
 
 function Item({ message, threaded, now }: { message: Message; threaded: boolean; now: number }) {
-  const [open, setOpen] = useState(false);
-  const start = message.text.slice(0, foldChars).split("\n", foldLines).join("\n");
-  const folds = start.length < message.text.trimEnd().length;
-  const status = statusOf(message, threaded);
+  const target = useTerminal(message.to);
+  const { text: status, remedy } = statusOf(message, target, threaded);
+  const remedies = {
+    Resume: () => runCommand("agent.resume", target),
+    Continue: () => runCommand("queue.continue", target),
+    "Send again": () => {
+      const again = { to: message.to, text: message.text, key: `again ${message.id}` };
+      host.call("message.delegate", again).catch(toastError);
+    },
+  };
   return (
     <div className={threaded ? "message message-reply" : "message"}>
       <div className="message-head">
@@ -77,23 +82,19 @@ function Item({ message, threaded, now }: { message: Message; threaded: boolean;
           {formatSpan(now - Date.parse(message.at))}
         </time>
       </div>
-      <p className="message-text">
-        <Exact text={folds && !open ? `${start.replace(/[\ud800-\udbff]$/, "")}…` : message.text.trimEnd()} />
-      </p>
-      {folds && (
-        <button type="button" className="message-fold" aria-expanded={open} onClick={() => setOpen(!open)}>
-          {open ? "Show less" : "Show all"}
-        </button>
+      <Folded className="message-text" text={message.text} />
+      {status && (
+        <p className="message-status">
+          {status}
+          {remedy && (
+            <button type="button" className="link" onClick={remedies[remedy]}>
+              {remedy}
+            </button>
+          )}
+        </p>
       )}
-      {status && <p className="message-status">{status}</p>}
     </div>
   );
-}
-
-function statusOf({ queued, pending, reply }: Message, threaded: boolean): string {
-  if (queued) return "Queued until the agent is idle, with an empty prompt";
-  if (pending) return "Awaiting a reply";
-  return reply && !threaded ? "A reply to an earlier request" : "";
 }
 
 function Party({ id }: { id: string }) {

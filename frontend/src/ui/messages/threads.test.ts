@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { Message } from "../../api/wire";
-import { threadsOf } from "./threads";
+import type { Message, Terminal } from "../../api/wire";
+import { statusOf, threadsOf } from "./threads";
 
 const message = (id: string, thread: string | null = null) => ({ id, thread }) as Message;
 
@@ -11,4 +11,15 @@ test("a reply goes under its own delegation, which moves to the end, and no repl
     ["3"],
     ["1", "4"],
   ]);
+});
+
+test("a message says what became of it, and what can be done", () => {
+  const agent = { status: "running", agent: "claude" };
+  const status = (message: object, target: object) =>
+    statusOf({ from: "", ...message } as Message, target as Terminal, false);
+  expect(status({ queued: true }, agent).text).toMatch(/^Queued/);
+  expect(status({ queued: true }, { ...agent, status: "exited", resumable: "claude" }).remedy).toBe("Resume");
+  expect(status({ queued: true }, { ...agent, queue_paused: true }).remedy).toBe("Continue");
+  expect(status({ pending: true, outcome: "interrupted" }, agent).remedy).toBe("Send again");
+  expect(status({ pending: true, outcome: "interrupted", from: "2" }, agent).remedy).toBeUndefined();
 });

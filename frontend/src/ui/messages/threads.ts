@@ -1,4 +1,4 @@
-import type { Message } from "../../api/wire";
+import type { Message, Terminal } from "../../api/wire";
 
 export interface Thread {
   first: Message;
@@ -19,4 +19,30 @@ export function threadsOf(messages: Message[]): Thread[] {
     threads.set(thread.first.id, thread);
   }
   return [...threads.values()];
+}
+
+interface Status {
+  text: string;
+  remedy?: "Resume" | "Continue" | "Send again";
+}
+
+const endings: Record<string, string> = {
+  failed: "Its turn failed, without a reply",
+  interrupted: "Its turn was interrupted, without a reply",
+  limited: "Its turn ended at the usage limit, without a reply",
+};
+
+/** What has become of a message to `target`, and what the person can do about it. */
+export function statusOf(message: Message, target: Terminal | undefined, threaded: boolean): Status {
+  const { queued, pending, reply, outcome, from, from_program } = message;
+  const own = from === "" && !from_program;
+  if (queued && target && (target.status !== "running" || !target.agent)) {
+    const text = target.status === "stopped" ? "Not typed: its agent is stopped" : "Not typed: no agent runs there";
+    return { text, remedy: target.resumable ? "Resume" : undefined };
+  }
+  if (queued && own && target?.queue_paused) return { text: "Not typed: its queue is paused", remedy: "Continue" };
+  if (queued) return { text: "Queued until the agent is idle, with an empty prompt" };
+  if (pending && outcome) return { text: endings[outcome] ?? "", remedy: own && target ? "Send again" : undefined };
+  if (pending) return { text: "Awaiting a reply" };
+  return { text: reply && !threaded ? "A reply to an earlier request" : "" };
 }

@@ -1,10 +1,12 @@
+import { Minus, Plus } from "lucide-react";
 import { useEffect, useRef, type KeyboardEvent } from "react";
 import { platform } from "../../api/system";
 import { useAnswer } from "../../state/useAnswer";
 import type { Agent } from "../../api/wire";
 import { useTopic } from "../../state/store";
-import { Button, closeDialog, Dialog, Spinner, toast } from "../kit";
+import { Button, closeDialog, Dialog, IconButton, Spinner, toast } from "../kit";
 import { FolderField } from "./FolderField";
+import { launchesOf, maxCount } from "./plan";
 import { start, useForm } from "./start";
 import { WorktreeField } from "./WorktreeField";
 
@@ -19,6 +21,10 @@ export function NewAgentDialog() {
   const picked = form.chosen ? found.filter(({ name }) => form.agents.includes(name)) : found.slice(0, 1);
   const draft = { ...form, agents: picked.map(({ name }) => name) };
   const edit = useForm.setState;
+  const total = launchesOf(draft).length;
+  // Berth knows more agents than anyone has. Those that are missing are named only where none is there.
+  const offered = (known.data ?? []).filter(({ path, profile }) => path !== "" || profile);
+  const missing = (known.data ?? []).filter(({ untested }) => !untested).map(({ title }) => title);
 
   const open = useRef(false);
   useEffect(() => {
@@ -50,9 +56,10 @@ export function NewAgentDialog() {
           <kbd>{platform === "mac" ? "⌘↩" : "Ctrl+Enter"} starts</kbd>
         )}
       </span>
+      {picked.length > 0 && <Count value={form.count} each={picked.length > 1} onChange={(count) => edit({ count })} />}
       <Button onClick={closeDialog}>{busy ? "Hide" : "Cancel"}</Button>
       <Button type="submit" variant="primary" aria-disabled={busy}>
-        {picked.length > 1 ? `Start ${picked.length} agents` : `Start ${picked[0]?.title ?? "a shell"}`}
+        {total > 1 ? `Start ${total} agents` : `Start ${picked[0]?.title ?? "a shell"}`}
       </Button>
     </>
   );
@@ -64,7 +71,7 @@ export function NewAgentDialog() {
           <legend>Agents</legend>
           <div className="newagent-agents">
             {!known.data && !known.error && <Spinner label="Looking for agents…" />}
-            {known.data?.map((agent) => (
+            {offered.map((agent) => (
               <AgentChoice
                 key={agent.name}
                 agent={agent}
@@ -72,6 +79,11 @@ export function NewAgentDialog() {
                 onChange={(on) => edit({ chosen: true, agents: toggled(draft.agents, agent.name, on) })}
               />
             ))}
+            {known.data && offered.length === 0 && (
+              <p className="muted">
+                None is installed. Berth knows {missing.join(", ")} and more; Settings adds any other.
+              </p>
+            )}
           </div>
           {picked
             .filter(({ setup }) => setup === "unasked")
@@ -115,6 +127,19 @@ function toggled(names: string[], name: string, on: boolean): string[] {
   return [...names.filter((other) => other !== name), ...(on ? [name] : [])];
 }
 
+function Count({ value, each, onChange }: { value: number; each: boolean; onChange: (count: number) => void }) {
+  return (
+    <div className="newagent-count" role="group" aria-label="How many">
+      <IconButton icon={Minus} label="Fewer" disabled={value === 1} onClick={() => onChange(value - 1)} />
+      <output>
+        {value}
+        {each ? " of each" : "×"}
+      </output>
+      <IconButton icon={Plus} label="More" disabled={value === maxCount} onClick={() => onChange(value + 1)} />
+    </div>
+  );
+}
+
 function AgentChoice(props: { agent: Agent; checked: boolean; onChange: (on: boolean) => void }) {
   const { agent, checked, onChange } = props;
   return (
@@ -123,6 +148,7 @@ function AgentChoice(props: { agent: Agent; checked: boolean; onChange: (on: boo
       <span>
         {agent.title}
         {!agent.path && <small> not installed</small>}
+        {agent.path && agent.untested && <small> untested</small>}
       </span>
     </label>
   );

@@ -1,6 +1,9 @@
+import { GitBranch } from "lucide-react";
 import type { Project } from "../../api/wire";
 import { useTopic } from "../../state/store";
-import { requestsOf, suggestBranch, usesWorktree, type Draft } from "./plan";
+import { useAnswer } from "../../state/useAnswer";
+import { Button, Clipped } from "../kit";
+import { launchesOf, requestsOf, suggestBranch, usesWorktree, type Draft } from "./plan";
 
 interface WorktreeFieldProps {
   draft: Draft;
@@ -8,20 +11,32 @@ interface WorktreeFieldProps {
   onChange: (edit: Partial<Draft>) => void;
 }
 
+/** Typing a part of its name finds any other. */
+const maxOffered = 6;
+
 const list = new Intl.ListFormat("en");
 
 export function WorktreeField({ draft, project, onChange }: WorktreeFieldProps) {
   const copied = useTopic("settings")?.worktrees.copy ?? [];
-  const several = draft.agents.length > 1;
+  const several = launchesOf(draft).length > 1;
   const on = project ? usesWorktree(draft, project) : draft.worktree || several;
   const branches = project ? requestsOf(draft, project).flatMap(({ worktree }) => worktree ?? []) : [];
   const existing = branches.filter((branch) => project?.branches.includes(branch));
+  const listed =
+    useAnswer("worktree.list", project && !project.no_worktree ? { folder: project.folder } : null).data ?? [];
+  const worktrees = listed
+    .filter(({ main, missing, branch }) => !main && !missing && branch)
+    .map(({ branch }) => branch);
+  const picked = on && !several && worktrees.includes(draft.branch) ? draft.branch : "";
+  const offered = several ? [] : worktrees.filter((branch) => picked || !on || branch.includes(draft.branch.trim()));
 
   let hint = on ? "" : "Otherwise it works on the project's own files.";
   if (project?.no_worktree) hint = `Not here: ${project.no_worktree}.${several ? " The agents will share it." : ""}`;
+  else if (picked) hint = `Works in the worktree that ${picked} has.`;
   else if (existing.length > 0) hint = `Continues on the existing ${list.format(existing)}.`;
-  else if (project && on) hint = `Makes ${list.format(branches)} from the last commit of ${project.branch}.`;
-  if (project && on && copied.length > 0) hint += ` Copies ${list.format(copied)} if ignored.`;
+  else if (project && on)
+    hint = `Makes ${list.format(branches.length > 3 ? [...branches.slice(0, 2), `${branches.length - 2} more`] : branches)} from the last commit of ${project.branch}.`;
+  if (project && on && !picked && copied.length > 0) hint += ` Copies ${list.format(copied)} if ignored.`;
 
   return (
     <div className="field">
@@ -33,7 +48,7 @@ export function WorktreeField({ draft, project, onChange }: WorktreeFieldProps) 
             disabled={several || !!project?.no_worktree}
             onChange={(event) => onChange({ worktree: event.target.checked })}
           />
-          {several ? "Each in its own worktree" : "In a new worktree"}
+          {several ? "Each in its own worktree" : "In a worktree"}
         </label>
         {on && (
           <input
@@ -47,6 +62,22 @@ export function WorktreeField({ draft, project, onChange }: WorktreeFieldProps) 
           />
         )}
       </div>
+      {offered.length > 0 && (
+        <div className="newagent-projects" role="group" aria-label="Existing worktrees">
+          <span className="newagent-hint">Existing:</span>
+          {offered.slice(0, maxOffered).map((branch) => (
+            <Button
+              key={branch}
+              variant="ghost"
+              icon={GitBranch}
+              aria-pressed={branch === picked}
+              onClick={() => onChange({ worktree: true, branch: branch === picked ? "" : branch })}
+            >
+              <Clipped text={branch} />
+            </Button>
+          ))}
+        </div>
+      )}
       <p className="newagent-hint">{hint}</p>
     </div>
   );

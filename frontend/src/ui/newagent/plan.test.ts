@@ -3,7 +3,14 @@ import type { Project } from "../../api/wire";
 import { requestsOf, suggestBranch, type Draft } from "./plan";
 
 const project: Project = { folder: "/shop", project: "/shop", branch: "main", branches: ["main"] };
-const draft: Draft = { folder: "/shop", agents: ["claude"], prompt: "Fix the login", worktree: false, branch: "" };
+const draft: Draft = {
+  folder: "/shop",
+  agents: ["claude"],
+  count: 1,
+  prompt: "Fix the login",
+  worktree: false,
+  branch: "",
+};
 
 test("several agents each get a worktree, wherever one can be made", () => {
   const both = { ...draft, agents: ["claude", "codex"] };
@@ -11,6 +18,8 @@ test("several agents each get a worktree, wherever one can be made", () => {
   expect(branches(draft)).toEqual([undefined]);
   expect(branches({ ...draft, worktree: true, branch: " my fix " })).toEqual(["my-fix"]);
   expect(branches(both)).toEqual(["fix-the-login-claude", "fix-the-login-codex"]);
+  expect(branches({ ...draft, count: 2 })).toEqual(["fix-the-login-1", "fix-the-login-2"]);
+  expect(branches({ ...both, count: 2, branch: "x" })).toEqual(["x-claude-1", "x-claude-2", "x-codex-1", "x-codex-2"]);
   expect(branches(both, { ...project, no_worktree: "no git" })).toEqual([undefined, undefined]);
 });
 

@@ -5,30 +5,44 @@ export interface Draft {
   folder: string;
   /** Names of agents. With none, a shell is started. */
   agents: string[];
+  /** How many of each. */
+  count: number;
   prompt: string;
   worktree: boolean;
   /** Empty for the suggestion. */
   branch: string;
 }
 
-/** Several agents in one checkout would edit each other's files, so they always get worktrees. */
-export function usesWorktree({ worktree, agents }: Draft, project: Project): boolean {
-  return !project.no_worktree && (worktree || agents.length > 1);
+export const maxCount = 10;
+
+/** Each agent to start, with what tells its branch from the others'. */
+export function launchesOf({ agents, count }: Draft): { agent: string; suffix: string }[] {
+  return agents.flatMap((agent) =>
+    Array.from({ length: count }, (_, i) => ({
+      agent,
+      suffix: (agents.length > 1 ? `-${agent}` : "") + (count > 1 ? `-${i + 1}` : ""),
+    })),
+  );
 }
 
-function suffixed(branch: string, agents: string[]): string[] {
-  return agents.length > 1 ? agents.map((agent) => `${branch}-${agent}`) : [branch];
+/** Several agents in one checkout would edit each other's files, so they always get worktrees. */
+export function usesWorktree(draft: Draft, project: Project): boolean {
+  return !project.no_worktree && (draft.worktree || launchesOf(draft).length > 1);
+}
+
+function suffixed(branch: string, draft: Draft): string[] {
+  return draft.agents.length > 0 ? launchesOf(draft).map(({ suffix }) => branch + suffix) : [branch];
 }
 
 /** A name made of the prompt's first words, that no branch has. */
-export function suggestBranch({ prompt, agents }: Draft, taken: string[]): string {
-  const words = prompt.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["work"];
+export function suggestBranch(draft: Draft, taken: string[]): string {
+  const words = draft.prompt.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["work"];
   const stem = [...words.slice(0, 4).join("-")].slice(0, 32).join("").replace(/-$/, "");
   // Some file systems ignore case, and git cannot have both "fix" and "fix/login".
   const used = new Set(taken.map((name) => name.toLowerCase().split("/")[0]));
   for (let n = 1; ; n++) {
     const name = n === 1 ? stem : `${stem}-${n}`;
-    if (!suffixed(name, agents).some((branch) => used.has(branch))) return name;
+    if (!suffixed(name, draft).some((branch) => used.has(branch.toLowerCase()))) return name;
   }
 }
 
@@ -41,9 +55,9 @@ function titleOf(prompt: string): string {
 export function requestsOf(draft: Draft, project: Project): NewRequest[] {
   const { agents, prompt } = draft;
   const stem = draft.branch.trim().replace(/\s+/g, "-") || suggestBranch(draft, project.branches);
-  const branches = usesWorktree(draft, project) ? suffixed(stem, agents) : [];
+  const branches = usesWorktree(draft, project) ? suffixed(stem, draft) : [];
   if (agents.length === 0) return [{ cwd: project.folder, worktree: branches[0] }];
-  return agents.map((agent, i) => ({
+  return launchesOf(draft).map(({ agent }, i) => ({
     cwd: project.folder,
     agent,
     name: titleOf(prompt),

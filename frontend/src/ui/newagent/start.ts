@@ -17,6 +17,7 @@ interface Form extends Draft {
 export const useForm = create<Form>(() => ({
   folder: "",
   agents: [],
+  count: 1,
   prompt: "",
   worktree: false,
   branch: "",
@@ -29,7 +30,7 @@ export const useForm = create<Form>(() => ({
 /** Starts what the draft asks for, and reports whether all of it started. */
 export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
   useForm.setState({ busy: true, error: "" });
-  const left = new Set(draft.agents);
+  const left: string[] = [];
   const failures: string[] = [];
   let first: string | undefined;
   try {
@@ -46,8 +47,8 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
         }
         const { id } = await host.call("terminal.new", request);
         first ??= id;
-        left.delete(request.agent ?? "");
       } catch (error) {
+        if (request.agent) left.push(request.agent);
         failures.push(agent ? `${agent.title}: ${messageOf(error)}` : messageOf(error));
       }
     }
@@ -56,9 +57,14 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
   }
   if (first) await listing(first).then(() => selectTerminal(first));
   // A shell takes no prompt, so one that was written stays for the next time.
-  if (failures.length === 0) useForm.setState({ prompt: draft.agents.length > 0 ? "" : draft.prompt, branch: "" });
+  if (failures.length === 0)
+    useForm.setState({ prompt: draft.agents.length > 0 ? "" : draft.prompt, branch: "", count: 1 });
   // Trying again must not start a second copy of those that did start.
-  else if (first) useForm.setState({ agents: [...left], chosen: true, worktree: true });
-  useForm.setState({ busy: false, error: failures.join("\n") });
+  else if (first) {
+    const agents = [...new Set(left)];
+    const count = Math.max(1, Math.floor(left.length / Math.max(1, agents.length)));
+    useForm.setState({ agents, count, chosen: true, worktree: true, branch: draft.count > 1 ? "" : draft.branch });
+  }
+  useForm.setState({ busy: false, error: [...new Set(failures)].join("\n") });
   return failures.length === 0;
 }

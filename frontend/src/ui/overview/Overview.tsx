@@ -1,41 +1,30 @@
 import "./overview.css";
 
-import { LayoutGrid, X } from "lucide-react";
+import { LayoutGrid } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent } from "react";
 import type { Terminal, Tile } from "../../api/wire";
-import { closeScreen, selectTerminal } from "../../state/focus";
+import { selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
+import { byNeed, statesByNeed } from "../../state/need";
 import { useTerminals } from "../../state/store";
-import { Clipped, EmptyState, formatSpan, IconButton, StateBadge, stateOf, useNow } from "../kit";
+import { Clipped, EmptyState, formatSpan, Screen, StateBadge, stateOf, useNow } from "../kit";
 import { useTiles } from "./useTiles";
 
-/** Those waiting, longest first. The rest keep the sidebar's order, so that tiles seldom move. */
-function waitingFirst(terminals: Terminal[]): Terminal[] {
-  const waiting = terminals.filter((terminal) => stateOf(terminal) === "waiting");
-  waiting.sort((a, b) => Date.parse(a.state_since) - Date.parse(b.state_since));
-  return [...waiting, ...terminals.filter((terminal) => stateOf(terminal) !== "waiting")];
-}
-
 function census(terminals: Terminal[]): string {
-  return ["waiting", "done", "working", "idle", "failed", "exited", "stopped"]
+  return statesByNeed
     .map((state) => ({ state, count: terminals.filter((terminal) => stateOf(terminal) === state).length }))
     .flatMap(({ state, count }) => (count ? `${count} ${state}` : []))
     .join(" · ");
 }
 
 export function Overview() {
-  const terminals = waitingFirst(useTerminals());
+  const terminals = byNeed(useTerminals());
   const grid = useRef<HTMLDivElement>(null);
   const tiles = useTiles(grid);
   const now = useNow();
   useEffect(() => (grid.current?.querySelector<HTMLElement>("[data-tile]") ?? grid.current)?.focus(), []);
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key === "Escape") {
-      // Or WebKit hands the same press to the terminal that takes the keys, and it interrupts an agent.
-      event.preventDefault();
-      return closeScreen();
-    }
     const all = [...(grid.current?.querySelectorAll<HTMLElement>("[data-tile]") ?? [])];
     const at = all.findIndex((tile) => tile === document.activeElement);
     const columns = all.filter((tile) => tile.offsetTop === all[0]?.offsetTop).length;
@@ -53,21 +42,14 @@ export function Overview() {
   };
 
   return (
-    <section className="overview" aria-label="Overview" onKeyDown={onKeyDown}>
-      <div className="overview-head">
-        <h2>Overview</h2>
-        <p className="muted truncate">{census(terminals)}</p>
-        <IconButton icon={X} label="Close Overview" onClick={closeScreen} />
-      </div>
+    <Screen title="Overview" heading={<p className="muted truncate">{census(terminals)}</p>} onKeyDown={onKeyDown}>
       <div className={terminals.length ? "overview-grid" : "overview-none"} ref={grid} data-screen tabIndex={-1}>
         {terminals.map((terminal) => (
           <TileView
             key={terminal.id}
             terminal={terminal}
             tile={tiles.get(terminal.id)}
-            since={
-              /waiting|working|done/.test(stateOf(terminal)) ? formatSpan(now - Date.parse(terminal.state_since)) : ""
-            }
+            since={terminal.state !== "idle" ? formatSpan(now - Date.parse(terminal.state_since)) : ""}
           />
         ))}
         {terminals.length === 0 && (
@@ -76,7 +58,7 @@ export function Overview() {
           </EmptyState>
         )}
       </div>
-    </section>
+    </Screen>
   );
 }
 
@@ -103,6 +85,7 @@ const TileView = memo(function TileView({ terminal, tile, since }: TileProps) {
       <span className="tile-screen" aria-hidden>
         {tile?.rows.join("\n")}
       </span>
+      {terminal.last_message && <bdi className="tile-message truncate">{terminal.last_message}</bdi>}
     </button>
   );
 });

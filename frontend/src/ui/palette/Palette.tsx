@@ -39,7 +39,7 @@ function terminalChoices(terminals: Terminal[], picked: (id: string) => void): C
     return {
       id: `terminal ${terminal.id}`,
       ...findable(terminal, usePage.getState().topics.git?.[terminal.id]?.branch),
-      icon: <StateIcon terminal={terminal} />,
+      icon: <StateIcon state={stateOf(terminal)} />,
       detail,
       choose: () => picked(terminal.id),
     };

@@ -5,15 +5,16 @@ import { CaseSensitive, Regex, Search as SearchIcon } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import type { Match, Terminal } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
-import { handOver, selectTerminal } from "../../state/focus";
+import { handOver, openScreen, selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
 import { listTerminals, useTerminals } from "../../state/store";
 import { revealLine } from "../../terminal";
+import { useHistoryQuery } from "../history/useHits";
 import { Clipped, closeDialog, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
+import { Excerpt } from "./Excerpt";
 import { keyOf, search, useQuery, useSearch, type Hits, type Query } from "./useSearch";
 
-/** How much of a long line is kept ahead of the match. */
-const leadChars = 40;
+const historyKey = "Alt+H";
 
 const options = [
   { name: "matchCase", label: "Match case", icon: CaseSensitive, key: "Alt+C" },
@@ -60,6 +61,10 @@ function Search() {
     if (event.key === "Enter" && found.query !== query && !event.nativeEvent.isComposing) {
       event.preventDefault();
       return void showFirstOf(query);
+    }
+    if (shortcutOf(event) === historyKey) {
+      event.preventDefault();
+      return searchHistory(query);
     }
     const option = options.find(({ key }) => key === shortcutOf(event));
     if (!option) return;
@@ -129,9 +134,14 @@ function Search() {
             </Command.Group>
           ))}
         </Command.List>
-        <p className={`search-status ${found.error ? "search-error" : ""}`} role="status">
-          {found.error ?? status(found.hits)}
-        </p>
+        <div className="search-status">
+          <p className={found.error ? "search-error" : ""} role="status">
+            {found.error ?? status(found.hits)}
+          </p>
+          <button type="button" className="link" tabIndex={-1} onClick={() => searchHistory(query)}>
+            Look in closed terminals and turns <kbd aria-hidden>{displayKey(historyKey)}</kbd>
+          </button>
+        </div>
       </Command>
     </Dialog>
   );
@@ -146,16 +156,10 @@ function status(hits: Hits | undefined): string {
   return all.some(({ hasOlder }) => hasOlder) ? `The newest ${count}` : count;
 }
 
-function Excerpt({ match: { text, start, end } }: { match: Match }) {
-  const before = [...text.slice(0, start).trimStart()];
-  return (
-    <span className="truncate">
-      {before.length > leadChars && "…"}
-      {before.slice(-leadChars).join("")}
-      <mark>{text.slice(start, Math.min(end, start + 200))}</mark>
-      {text.slice(end, end + 200)}
-    </span>
-  );
+function searchHistory(query: Query): void {
+  useHistoryQuery.setState(query);
+  closeDialog();
+  openScreen("history");
 }
 
 function show(match: Match): void {

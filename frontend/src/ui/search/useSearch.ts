@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
-import type { Match } from "../../api/wire";
+import type { Match, SearchRequest } from "../../api/wire";
 import { listTerminals } from "../../state/store";
 
 const typingMs = 100;
@@ -30,6 +30,10 @@ interface Found {
 
 export const keyOf = (match: Match) => `${match.terminal}:${match.line}`;
 
+export function requestOf({ text, regex, matchCase }: Query): SearchRequest {
+  return { text, regex, ignore_case: !matchCase };
+}
+
 function share(): number {
   return Math.max(3, Math.ceil(listed / Math.max(1, listTerminals().length)));
 }
@@ -37,8 +41,7 @@ function share(): number {
 /** Finds up to `each` matches in every terminal. */
 export async function search(query: Query, each = share(), signal?: AbortSignal): Promise<Hits> {
   // One more than is listed tells whether there are older ones.
-  const request = { text: query.text, regex: query.regex, ignore_case: !query.matchCase, newest: each + 1 };
-  const { matches } = await host.call("terminal.search", request, signal);
+  const { matches } = await host.call("terminal.search", { ...requestOf(query), newest: each + 1 }, signal);
   const hits = new Map<string, { matches: Match[]; hasOlder: boolean }>();
   for (const match of matches.toReversed()) {
     const own = hits.get(match.terminal) ?? { matches: [], hasOlder: false };

@@ -11,7 +11,7 @@ export function AgentSetup() {
   const set = (agent: string, install: boolean) =>
     host.call("agent.setup", { agent, install }).then(() => setChanges((n) => n + 1), toastError);
   return agents
-    .filter(({ setup }) => setup !== "unneeded")
+    .filter(({ setup, path }) => setup === "installed" || (setup !== "unneeded" && path !== ""))
     .map(({ name, title, setup, files }) => (
       <Row key={name} id={`setup-${name}`} label={`Let ${title} report its state`} hint={`Adds ${files.join(", ")}`}>
         <input

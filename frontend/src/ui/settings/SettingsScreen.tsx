@@ -6,10 +6,12 @@ import { useAnswer } from "../../state/useAnswer";
 import { DefaultScrollback } from "../../api/wire";
 import { closeScreen, selectTerminal } from "../../state/focus";
 import { useTopic } from "../../state/store";
-import { Button, confirm, IconButton, toastError } from "../kit";
+import { Button, confirm, counted, IconButton, toastError } from "../kit";
 import { AgentSetup } from "./AgentSetup";
 import { Choice, SchemeChoice, Switch, Text } from "./fields";
 import { Keys } from "./Keys";
+import { Profiles } from "./Profiles";
+import { joinWords, splitWords } from "./words";
 
 export async function editFile(): Promise<void> {
   const { terminal } = await host.call("settings.edit", {});
@@ -26,6 +28,13 @@ async function agreeToScrollback(now: number, lines: unknown): Promise<boolean> 
   });
 }
 
+/** Asks before a setting costs closed terminals, if there are any. */
+async function agreeToLose(title: string, which: string): Promise<boolean> {
+  const { length } = await host.call("history.list", {}).catch(() => []);
+  const description = `The history has ${counted(length, "closed terminal")}. This deletes ${which} at once, and for good.`;
+  return length === 0 || confirm({ title, description, action: "Change it", danger: true });
+}
+
 export function SettingsScreen() {
   const settings = useTopic("settings");
   const file = useAnswer("settings.get", {}).data?.file;
@@ -33,7 +42,7 @@ export function SettingsScreen() {
   const body = useRef<HTMLDivElement>(null);
   useEffect(() => body.current?.focus(), []);
   if (!settings) return null;
-  const { appearance, terminal, notifications, worktrees, editor } = settings;
+  const { appearance, terminal, notifications, history, limits, worktrees, editor } = settings;
   const font = [appearance.font_family, "var(--font-mono)"].filter(Boolean).join(", ");
 
   return (
@@ -119,6 +128,7 @@ export function SettingsScreen() {
             label="Keep output on disk"
             hint="So that scrollback comes back after a crash or a reboot."
             value={terminal.persist_output}
+            agree={() => agreeToLose("Keep no output on disk?", "all")}
           />
           <Switch
             name="terminal.copy_from_programs"
@@ -144,7 +154,49 @@ export function SettingsScreen() {
         <Section title="Agents">
           <Switch name="notifications.waiting" label="Notify me when one needs me" value={notifications.waiting} />
           <Switch name="notifications.done" label="Notify me when one is done" value={notifications.done} />
+          <Text
+            name="notifications.command"
+            label="Also run, for each notification"
+            hint="Gets it as JSON on its input, even with no window open."
+            placeholder="A command"
+            value={joinWords(notifications.command)}
+            parse={(text) => (text ? splitWords(text) : null)}
+          />
+          <Switch
+            name="limits.continue"
+            label="Continue after a usage limit"
+            hint={`Types “${limits.prompt}” when the limit has ended.`}
+            value={limits.continue}
+          />
+          <Text
+            name="terminal.max_memory"
+            label="Pause a terminal that holds more than"
+            hint="Such as 4GiB, or 50% of the machine."
+            placeholder="Never; only warn at 50%"
+            value={terminal.max_memory}
+          />
           <AgentSetup />
+        </Section>
+
+        <Section title="Profiles">
+          <Profiles settings={settings} />
+        </Section>
+
+        <Section title="History">
+          <Text
+            name="history.max_age"
+            label="Keep closed terminals for"
+            hint="In hours: 336h is two weeks."
+            value={history.max_age}
+            agree={() => agreeToLose("Change how long they are kept?", "any that are older")}
+          />
+          <Text
+            name="history.max_size"
+            label="In at most"
+            hint="The oldest make way. 0 keeps none."
+            value={history.max_size}
+            agree={() => agreeToLose("Change the history's size?", "any that do not fit")}
+          />
         </Section>
 
         <Section title="Worktrees">

@@ -54,11 +54,13 @@ export function Row({ id, label, hint, error, children }: RowProps) {
   );
 }
 
-export function Switch({ name, value, ...row }: FieldProps<boolean>) {
+/** `agree` asks the person before it is turned off. */
+export function Switch({ name, value, agree, ...row }: FieldProps<boolean> & { agree?: () => Promise<boolean> }) {
   const { id, shown, error, save } = useSetting(name, value);
+  const turn = (on: boolean) => (on || !agree ? save(on) : void agree().then((agreed) => agreed && save(on)));
   return (
     <Row {...row} {...{ id, error }}>
-      <input id={id} type="checkbox" role="switch" checked={shown} onChange={(event) => save(event.target.checked)} />
+      <input id={id} type="checkbox" role="switch" checked={shown} onChange={(event) => turn(event.target.checked)} />
     </Row>
   );
 }

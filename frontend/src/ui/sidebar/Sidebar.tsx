@@ -108,10 +108,11 @@ function Rest() {
 }
 
 function PlaceButton({ place, kind }: { place: Place; kind: "panel" | "screen" }) {
-  const { id, title, icon, command, useBadge = () => 0 } = place;
+  const { id, title, icon, command, calm, useBadge = () => 0 } = place;
   const open = usePage((state) => state[kind] === id);
   const key = useShortcuts()(command);
   const count = useBadge();
+  if (!icon) return null;
   return (
     <IconButton
       icon={icon}
@@ -120,7 +121,7 @@ function PlaceButton({ place, kind }: { place: Place; kind: "panel" | "screen" }
       aria-pressed={open}
       onClick={() => (kind === "panel" ? togglePanel(id) : toggleScreen(id))}
     >
-      {count > 0 && <span className="count">{count > 99 ? "99+" : count}</span>}
+      {count > 0 && <span className={calm ? "count count-calm" : "count"}>{count > 99 ? "99+" : count}</span>}
     </IconButton>
   );
 }

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { host } from "../../api/link";
 import type { Terminal, Usage } from "../../api/wire";
 import { nameOf } from "../../state/names";
-import { formatBytes, formatSpan, stateOf, useNow } from "../kit";
+import { formatBytes, formatSpan, stateInFull, stateOf, useNow } from "../kit";
 
 const restMs = 600;
 
@@ -61,10 +61,13 @@ function Facts({ terminal }: { terminal: Terminal }) {
   const usage = useUsage(terminal);
   const now = useNow();
   const running = terminal.status === "running";
+  const timed = running && stateOf(terminal) !== "limited";
   const facts = {
     Title: terminal.title,
-    Agent: terminal.agent,
-    State: stateOf(terminal) + (running ? ` for ${formatSpan(now - Date.parse(terminal.state_since))}` : ""),
+    Agent: terminal.profile ? `${terminal.profile} (${terminal.agent || terminal.resumable})` : terminal.agent,
+    State: stateInFull(terminal) + (timed ? ` for ${formatSpan(now - Date.parse(terminal.state_since))}` : ""),
+    Unwired: terminal.unwired,
+    "Last said": terminal.last_message,
     "Known by": running && terminal.state_source,
     Folder: terminal.cwd,
     Memory: usage && formatBytes(usage.memory_bytes),

@@ -8,7 +8,7 @@ import { focusTerminal, selectTerminal } from "../../state/focus";
 import { below, nameOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
-import { Clipped, formatSpan, IconButton, StateIcon, stateOf, toastError, useNow } from "../kit";
+import { Clipped, formatSpan, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
 import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged } from "../shell/Dragging";
 import { TabCard, useCarded } from "./TabCard";
@@ -47,12 +47,13 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
         onAuxClick={(event) => event.button === 1 && runCommand("tab.close", terminal)}
         onKeyDown={onKeyDown}
       >
-        <StateIcon terminal={terminal} />
+        <StateIcon state={stateOf(terminal)} />
         <span className="row-line">
           <Clipped className="row-name" text={name} />
-          {!terminal.agent && <Status terminal={terminal} />}
+          {!takesTurns(terminal) && <Status terminal={terminal} />}
         </span>
         <Detail terminal={terminal} />
+        {terminal.last_message && <bdi className="row-message truncate">{terminal.last_message}</bdi>}
       </button>
       {carded && <TabCard terminal={terminal} />}
       {dragging && <DropArea {...data} />}
@@ -74,16 +75,18 @@ function DropArea(data: Dragged) {
   return <span className="row-area" ref={setNodeRef} />;
 }
 
+const takesTurns = ({ agent, of_command }: Terminal) => !!agent || !of_command;
+
 function Status({ terminal }: { terminal: Terminal }) {
   const state = stateOf(terminal);
   // An idle shell is the unremarkable case, and says nothing.
-  const quiet = state === "idle" && !terminal.agent;
-  const timed = !quiet && terminal.status === "running";
+  const quiet = state === "idle" && !takesTurns(terminal);
+  const timed = !quiet && terminal.status === "running" && state !== "limited";
   const since = Date.parse(terminal.state_since);
   const span = useNow(!timed ? null : Date.now() - since < 60_000 ? 1000 : 15_000) - since;
   return (
     <span className={quiet ? "sr-only" : `row-state state-${state}`}>
-      {state === "failed" ? `exit ${terminal.exit_code}` : state}
+      {stateInFull(terminal)}
       {timed && <span className="row-span"> {formatSpan(span)}</span>}
     </span>
   );
@@ -91,13 +94,14 @@ function Status({ terminal }: { terminal: Terminal }) {
 
 /** An agent's state stands here, which leaves the first line to its name. */
 function Detail({ terminal }: { terminal: Named }) {
-  const { agent, name, apart, title, project, cwd } = terminal;
+  const { agent, profile, name, apart, title, project, cwd, unwired } = terminal;
   // What the name does not say: the agent, else what an agent calls its work, else where a shell has gone.
-  const about = agent ? (name && apart !== agent ? agent : title) : below(project, cwd)?.slice(1);
+  const about = agent ? (name && apart !== agent ? profile || agent : title) : below(project, cwd)?.slice(1);
   return (
     <span className="row-line row-detail">
-      {agent && <Status terminal={terminal} />}
-      {about && <bdi className="row-about truncate">{about}</bdi>}
+      {takesTurns(terminal) && <Status terminal={terminal} />}
+      {unwired && <span className="row-state">unwired</span>}
+      {about && !terminal.limited_until && <bdi className="row-about truncate">{about}</bdi>}
       {features.map(({ tabDetail: TabDetail }, i) => (
         <Boundary key={i}>{TabDetail && <TabDetail terminal={terminal} />}</Boundary>
       ))}

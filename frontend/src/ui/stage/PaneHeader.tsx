@@ -1,5 +1,5 @@
 import { useDraggable } from "@dnd-kit/core";
-import { Columns2, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
+import { Columns2, ListPlus, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { nameOf, shortPath } from "../../state/names";
@@ -23,12 +23,15 @@ export function PaneHeader({ terminal, place }: { terminal: Terminal; place: Pan
     <div className="pane-header">
       <div className="pane-heading" ref={setNodeRef} {...listeners} onClick={() => selectTerminal(id)}>
         <Clipped className="pane-name" text={name} />
-        {(terminal.agent || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
+        {(terminal.agent || !terminal.of_command || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
         <span className={`pane-title truncate ${terminal.title ? "" : "pane-folder"}`} title={terminal.cwd}>
           <bdi>{terminal.title || shortPath(terminal.cwd, home)}</bdi>
         </span>
       </div>
       <div className="pane-buttons">
+        {place !== "split" && (terminal.agent || !terminal.of_command) && (
+          <CommandButton command="queue.open" icon={ListPlus} terminal={terminal} />
+        )}
         {place !== "split" && <CommandButton command="terminal.find" icon={Search} terminal={terminal} />}
         <CommandButton command="split.right" icon={Columns2} terminal={terminal} />
         <CommandButton command="split.down" icon={Rows2} terminal={terminal} />

@@ -11,7 +11,7 @@ import { toastError } from "../kit";
 import { Boundary } from "../shell/Boundary";
 import { CommandMenu } from "../shell/CommandMenu";
 import { useDropSide, type Target } from "../shell/Dragging";
-import { SetupBar, StatusBar } from "./bars";
+import { LimitBar, SetupBar, StatusBar } from "./bars";
 import { FindBar } from "./FindBar";
 import { PaneHeader, type PanePlace } from "./PaneHeader";
 import { SafeView } from "./SafeView";
@@ -45,6 +45,7 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
     >
       <PaneHeader terminal={terminal} place={place} />
       <StatusBar terminal={terminal} />
+      {terminal.status === "running" && terminal.limited_until && <LimitBar until={terminal.limited_until} />}
       {terminal.needs_setup && <SetupBar agent={terminal.agent} />}
       {features.map(({ paneBanner: PaneBanner }, i) => (
         <Boundary key={i}>{PaneBanner && <PaneBanner terminal={terminal} />}</Boundary>

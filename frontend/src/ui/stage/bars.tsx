@@ -1,10 +1,11 @@
 // What a pane says about its program.
-import { History, RotateCw } from "lucide-react";
+import { History, Play, RotateCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { host } from "../../api/link";
 import type { Agent, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
-import { Banner, Button, toast, toastError } from "../kit";
+import { useTopic } from "../../state/store";
+import { Banner, Button, formatMoment, stateOf, toast, toastError, useNow } from "../kit";
 
 function ending({ status, exit_code, problem }: Terminal): string {
   const how =
@@ -19,10 +20,27 @@ function ending({ status, exit_code, problem }: Terminal): string {
 export function StatusBar({ terminal }: { terminal: Terminal }) {
   const [declined, setDeclined] = useState(false);
   const { status, shell, problem, resumable } = terminal;
+  const cutOff = stateOf(terminal) === "interrupted";
   const resume = resumable && (
-    <Button variant="primary" icon={History} onClick={() => runCommand("agent.resume", terminal)}>
-      Resume
-    </Button>
+    <>
+      {cutOff && (
+        <Button
+          variant="primary"
+          icon={Play}
+          title="Resumes it, and tells it to continue"
+          onClick={() => runCommand("agent.continue", terminal)}
+        >
+          Continue
+        </Button>
+      )}
+      <Button
+        variant={cutOff ? "plain" : "primary"}
+        icon={History}
+        onClick={() => runCommand("agent.resume", terminal)}
+      >
+        Resume
+      </Button>
+    </>
   );
   if (status === "running") {
     if (!resume || declined) return null;
@@ -32,7 +50,10 @@ export function StatusBar({ terminal }: { terminal: Terminal }) {
         <Button onClick={() => setDeclined(true)}>Not now</Button>
       </>
     );
-    return <Banner actions={actions}>This terminal had a conversation with {resumable}.</Banner>;
+    const text = cutOff
+      ? `${resumable} was interrupted at its work.`
+      : `This terminal had a conversation with ${resumable}.`;
+    return <Banner actions={actions}>{text}</Banner>;
   }
   // A stopped shell restarts as soon as it shows, and a bar would only flash and resize it.
   if (status === "stopped" && shell && !problem) return null;
@@ -49,6 +70,19 @@ export function StatusBar({ terminal }: { terminal: Terminal }) {
   return (
     <Banner tone={problem || terminal.exit_code ? "warning" : "info"} actions={actions}>
       {ending(terminal)}
+    </Banner>
+  );
+}
+
+/** Says until when an agent is at its usage limit, and what happens then. */
+export function LimitBar({ until }: { until: string }) {
+  const continues = useTopic("settings")?.limits.continue;
+  const over = useNow(10_000) > Date.parse(until);
+  if (over) return null;
+  const turnOn = () => void host.call("settings.set", { values: { "limits.continue": true } }).catch(toastError);
+  return (
+    <Banner actions={!continues && <Button onClick={turnOn}>Always continue after a limit</Button>}>
+      At its usage limit until {formatMoment(until)}.{continues && " Berth continues it then."}
     </Banner>
   );
 }

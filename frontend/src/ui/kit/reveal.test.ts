@@ -17,3 +17,9 @@ test("ordinary text in any script stays as it is", () => {
   const text = "echo 'é 漢字 שלום 🚀'\n\tdone";
   expect(reveal(text)).toEqual([{ text, hidden: false }]);
 });
+
+test("an emoji stays whole, and its marks hide nothing elsewhere", () => {
+  const text = "⚠\ufe0f 👩🏽\u200d💻 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 می\u200cخواهم";
+  expect(shown(text)).toBe(text);
+  expect(shown("r\u200dm\ufe0f ⚠\ufe0f\ufe0f 🚀\u200dx")).toBe("r[U+200D]m[U+FE0F] ⚠\ufe0f[U+FE0F] 🚀[U+200D]x");
+});

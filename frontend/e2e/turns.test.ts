@@ -1,0 +1,158 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { focused, openPage, pane, select, seriousViolations, shows, startBerth, tab, type Berth } from "./harness";
+
+async function turn(berth: Berth, from: string, prompt: string, final?: string, outcome = "ok") {
+  await berth.cli("state", "working", "--from", from, "--text", prompt);
+  if (final) await berth.cli("state", "done", "--from", from, "--text", final, "--outcome", outcome);
+}
+
+const queued = (page: Page) => page.locator("[data-prompt] .folded").allTextContents();
+
+test("tabs, the Overview and Activity tell what came of each turn", async () => {
+  const berth = await startBerth();
+  await berth.start("home", "cat");
+  const busy = await berth.start("busy", "cat");
+  const good = await berth.start("good", "cat");
+  const bad = await berth.start("bad", "seq 100; read -r _; seq 101 400; cat");
+  await berth.cli("wait", bad, "--text", "100");
+  await turn(berth, busy, "Refactor");
+  await turn(berth, good, "Run the tests", "All tests pass ⚠\ufe0f");
+  await turn(berth, bad, "Build <b>it</b>", "The build fails", "failed");
+  await berth.cli("send", bad, "--enter", "");
+  await berth.cli("state", "done", "--from", bad, "--text", "The build fails", "--outcome", "failed");
+  const page = await openPage(berth);
+  await expect.poll(() => tab(page, bad).textContent()).toMatch(/failed \d+s.*The build fails/);
+  await expect.poll(() => tab(page, good).textContent()).toMatch(/done \d+s.*All tests pass/);
+
+  await page.keyboard.press("Control+Shift+O");
+  const tiles = () => page.locator("[data-tile]").evaluateAll((all) => all.map((one) => one.getAttribute("data-tile")));
+  await expect.poll(async () => (await tiles()).slice(0, 3)).toEqual([bad, good, busy]);
+
+  await page.keyboard.press("Control+Shift+K");
+  const fresh = page.getByRole("region", { name: "Since you last looked" }).getByRole("article");
+  await fresh.getByText("All tests pass ⚠\ufe0f").waitFor();
+  await page.getByRole("region", { name: "Now" }).getByText("Refactor").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.getByText("Build <b>it</b>").click();
+  await expect.poll(() => focused(page)).toBe(bad);
+  await shows(page, bad, "\n100\n");
+  await expect.poll(() => tab(page, bad).textContent(), { message: "a glance erases nothing" }).toContain("failed");
+
+  await page.getByRole("button", { name: "Activity, 1" }).click();
+  await expect.poll(() => fresh.allTextContents()).toEqual([expect.stringContaining("All tests pass")]);
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Activity", exact: true }).waitFor();
+});
+
+test("prompts are queued, edited, moved and cancelled, and wait after a failure", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("agent", "cat >typed");
+  await turn(berth, id, "Work");
+  const page = await openPage(berth);
+  await select(page, id);
+  await page.keyboard.press("Control+Shift+X");
+  for (const text of ["one", "wrong", "tow"]) {
+    await page.keyboard.type(text);
+    await page.keyboard.press("Control+Enter");
+  }
+  await expect.poll(() => queued(page)).toEqual(["one", "wrong", "tow"]);
+  const item = (text: string) => page.locator("[data-prompt]", { hasText: text });
+  await item("wrong").getByRole("button", { name: "Cancel this prompt" }).dblclick();
+  await expect.poll(() => queued(page)).toEqual(["one", "tow"]);
+  await item("tow").getByRole("button", { name: "Edit" }).click();
+  await page.getByRole("textbox", { name: "Queued prompt" }).fill("two");
+  await page.keyboard.press("Control+Enter");
+  await item("two").getByRole("button", { name: "Move up" }).click();
+  await expect.poll(() => queued(page)).toEqual(["two", "one"]);
+  await tab(page, id).getByText("2 queued").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+
+  await berth.cli("state", "done", "--from", id, "--outcome", "failed");
+  await page.keyboard.press("Control+Shift+I");
+  await page.getByText("has a paused queue").waitFor();
+  expect(berth.file("typed")).toBe("");
+  await pane(page, id).getByRole("button", { name: "Continue the queue" }).click();
+  await expect.poll(() => berth.file("typed")).toBe("two\n");
+});
+
+test("a closed terminal is found, read, reopened and forgotten", async () => {
+  const berth = await startBerth();
+  await berth.start("home", "cat");
+  const old = await berth.start("old", "seq 1500; echo 'the <needle>'; seq 1500; echo end; cat");
+  const other = await berth.start("other", "cat");
+  await berth.cli("wait", old, "--text", "end");
+  await turn(berth, other, "Look", "No needle here");
+  for (const id of [old, other]) await berth.cli("close", id);
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+S");
+  await page.keyboard.type("needle");
+  await page.keyboard.press("Alt+H");
+  await expect
+    .poll(() => page.locator(".history-match").allTextContents())
+    .toEqual(["turnNo needle here", "1501the <needle>"]);
+  expect(await seriousViolations(page)).toEqual([]);
+
+  await page.locator(".history-match").first().click();
+  await page.getByRole("article").getByText("Look").waitFor();
+  await page.getByRole("button", { name: "Forget" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
+  await expect.poll(() => page.locator(".history-match").count()).toBe(1);
+
+  await page.locator(".history-match").click();
+  await expect.poll(async () => (await page.locator(".reader-marked").boundingBox())?.y).toBeLessThan(760);
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.getByRole("button", { name: "Reopen" }).dblclick();
+  await expect
+    .poll(async () => (await berth.call("terminal.list", {})).map(({ name }) => name))
+    .toEqual(["home", "old"]);
+  await shows(page, (await berth.call("terminal.list", {}))[1]!.id, "1500\nend");
+  expect(await berth.call("history.list", {})).toEqual([]);
+});
+
+test("a profile is added in Settings, and two of it start with a typed prompt", async () => {
+  const mine = `while printf '> ' && read -r line; do echo "$MODE did $line"; done`;
+  const berth = await startBerth({ scripts: { mine }, config: "# mine\n" });
+  await berth.start("home", "cat");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+,");
+  await page.getByRole("button", { name: "Add a profile" }).click();
+  const field = (name: string) => page.getByRole("dialog").getByRole("textbox", { name, exact: true });
+  await field("Name").fill("helper");
+  await field("Command").fill("mine --fast");
+  await field("Environment").fill(`export MODE="very quickly"`);
+  await field("Ready").fill("(>");
+  await page.keyboard.press("Enter");
+  await page.getByText("is not a regular expression").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await field("Ready").fill("^>$");
+  await page.keyboard.press("Enter");
+  await page.locator("[data-profile=helper]").getByText("mine --fast").waitFor();
+  expect(readFileSync(join(berth.home, "config.toml"), "utf8")).toMatch(/^# mine\n[^]*\[agents\.helper\]/);
+
+  await page.keyboard.press("Control+Shift+N");
+  await page.getByRole("textbox", { name: "Prompt" }).fill("the work");
+  await page.getByRole("button", { name: "More" }).click();
+  await page.getByRole("button", { name: "Start 2 agents" }).click();
+  const finals = async () => (await berth.call("turn.list", {})).map(({ final }) => final);
+  await expect.poll(finals).toEqual(Array(2).fill(expect.stringContaining("very quickly did the work")));
+});
+
+test("after a power cut, Continue resumes the agent and tells it to go on, ahead of its queue", async () => {
+  const claude = `case "$*" in *--resume*) echo '{"hook_event_name":"SessionStart","session_id":"a","source":"resume"}' ;;
+    *) echo '{"hook_event_name":"UserPromptSubmit","session_id":"a"}' ;; esac | berth hook claude
+    stty raw -echo; printf '\\033[?2004h\\033[H\\033[2J❯ '; cat >keys`;
+  const berth = await startBerth({ scripts: { claude } });
+  const id = await berth.cli("new", "--agent", "claude");
+  await berth.cli("wait", id, "--text", "❯");
+  await berth.cli("queue", "add", id, "commit and push");
+  await berth.cli("host", "stop");
+  await berth.cli("host", "start");
+  const page = await openPage(berth);
+  await tab(page, id).getByText("interrupted").waitFor();
+  await page.getByRole("button", { name: "Continue", exact: true }).click();
+  await expect.poll(() => berth.file("keys")).toContain("Continue.");
+  expect(berth.file("keys")).not.toContain("commit");
+});
