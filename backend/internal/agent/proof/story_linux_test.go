@@ -24,6 +24,20 @@ func story(t *testing.T, s subject) {
 	if s.consent {
 		w.berth("agents", "setup", s.name)
 	}
+	w.aside("turn and reopen", w.turnAndReopen)
+	w.aside("Esc pauses the queue", w.pauseQueue)
+	w.aside("model error", w.modelError)
+	w.aside("usage limit", w.usageLimit)
+	if s.answers {
+		w.aside("reason", w.denyWithReason)
+	}
+	if s.always {
+		w.aside("always", w.allowAlways)
+	}
+	if s.trust != "" {
+		w.aside("new folder", w.newFolder)
+	}
+
 	var tab, shell string
 	w.step("prompt", func() { tab = w.firstPrompt() })
 	w.step("allow", func() { w.allow(tab) })
@@ -34,7 +48,6 @@ func story(t *testing.T, s subject) {
 		w.step("subagent", func() { w.subagent(tab) })
 	}
 	w.step("delegation past a draft", func() { w.delegatePastDraft(tab) })
-	w.step("Esc", func() { w.interrupt(tab) })
 	w.step("typed into a shell", func() { shell = w.typeIntoShell() })
 	w.step("reboot and resume", func() { w.resume(tab, shell) })
 	w.step("quit to the shell", func() { w.quit(shell) })
@@ -55,9 +68,10 @@ func (w *world) lastRequest() string {
 }
 
 func (w *world) trustHooks(id string) {
-	if w.review == "" {
+	if w.review == "" || w.reviewed {
 		return
 	}
+	w.reviewed = true
 	w.shows(id, w.review)
 	w.state(id, api.StateWaiting)
 	w.until("the hooks to be trusted", func() bool {
@@ -68,10 +82,16 @@ func (w *world) trustHooks(id string) {
 	w.berth("send", id, "\r")
 }
 
+// start opens a tab with the agent. options are those of `berth new`.
+func (w *world) start(prompt string, options ...string) string {
+	id := w.berth(slices.Concat([]string{"new", "--agent", w.name, "--prompt=" + prompt}, options, []string{"--", w.name}, strings.Fields(w.flags))...)
+	w.trustHooks(id)
+	return id
+}
+
 func (w *world) firstPrompt() string {
 	prompt := "-n hold<> run<touch allowed> say<word-of-the-tab>\n" + strings.Repeat("it's \"quoted\", `a` $b \\ and\n", 220) + "ends"
-	id := w.berth(append([]string{"new", "--agent", w.name, "--prompt=" + prompt, "--", w.name}, strings.Fields(w.flags)...)...)
-	w.trustHooks(id)
+	id := w.start(prompt)
 	w.held()
 	w.state(id, api.StateWorking)
 	var request any
@@ -220,18 +240,6 @@ func (w *world) delegatePastDraft(id string) {
 	}
 }
 
-func (w *world) interrupt(id string) {
-	w.berth("delegate", id, "hold<>")
-	w.held()
-	w.state(id, api.StateWorking)
-	w.until("Esc to end the turn", func() bool {
-		w.berth("send", id, "\x1b") // OpenCode wants it twice
-		_, err := w.try("wait", id, "--state", "idle", "--timeout", "3s")
-		return err == nil
-	})
-	w.model.Release()
-}
-
 func (w *world) typeIntoShell() string {
 	id := w.berth("new")
 	w.shows(id, "shell>")
@@ -314,8 +322,8 @@ func (w *world) outsideBerth() {
 }
 
 func (w *world) withoutConsent() {
-	id := w.berth("new", "--agent", w.name, "--prompt", "hold<>")
-	w.trustHooks(id) // the user's own
+	w.reviewed = false // the user's own hooks are asked about anew
+	id := w.start("hold<>")
 	w.held()
 	w.state(id, api.StateWorking)
 	w.model.Release()

@@ -19,6 +19,9 @@ type subject struct {
 	answers bool   // a card can answer for it
 	prompt  string // what its own permission prompt says
 	yes     string // the key that allows there
+	always  bool   // a card can allow from then on
+	trust   string // it asks, in these words, whether to trust a new folder
+	trusts  string // the keys that say yes, with spaces between them
 }
 
 func TestClaude(t *testing.T) {
@@ -28,7 +31,7 @@ func TestClaude(t *testing.T) {
 		settings: map[string]string{".claude/settings.json": `{ "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
 		state: map[string]string{".claude.json": `{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["{key's end}"]},
 			"projects": {"{project}": {"hasTrustDialogAccepted": true}}}`},
-		answers: true, prompt: "Do you want to", yes: "1",
+		answers: true, prompt: "Do you want to", yes: "1", always: true, trust: "trust this folder", trusts: "\x1b[B \r",
 	})
 }
 
@@ -51,7 +54,7 @@ trust_level = "trusted"
 [[hooks.Stop]]
 hooks = [{type = "command", command = "touch {project}/own-hook"}]
 `},
-		consent: true, review: "Hooks need review", answers: true, prompt: "Would you like to", yes: "y",
+		consent: true, review: "Hooks need review", answers: true, prompt: "Would you like to", yes: "y", trust: "Trust", trusts: "\r",
 	})
 }
 
@@ -62,7 +65,7 @@ func TestGemini(t *testing.T) {
 			"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
 			"hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
 		state:   map[string]string{".gemini/trustedFolders.json": `{"{project}": "TRUST_FOLDER"}`},
-		consent: true, prompt: "Allow once", yes: "1",
+		consent: true, prompt: "Allow once", yes: "1", trust: "Trust folder", trusts: "\r",
 	})
 }
 
@@ -78,6 +81,6 @@ func TestOpenCode(t *testing.T) {
 			".config/opencode/plugins/own.js": `import fs from "node:fs";
 				export const Own = async () => ({ "chat.message": async () => fs.writeFileSync("{project}/own-hook", "") });`,
 		},
-		answers: true, prompt: "Permission required", yes: "\r",
+		answers: true, prompt: "Permission required", yes: "\r", always: true,
 	})
 }

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -23,7 +24,7 @@ import (
 const (
 	envInstalled = "BERTH_AGENTS"       // the folder that npm installed the agents in
 	envBinary    = "BERTH_AGENTS_BERTH" // set only inside the namespace
-	patience     = 2 * time.Minute
+	patience     = 25 * time.Second
 )
 
 func TestMain(m *testing.M) { berthtest.Main(m) }
@@ -44,7 +45,8 @@ func isolated(t *testing.T) bool {
 		must(t, unix.Close(socket))
 		return true
 	}
-	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	_, steps, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$/"+steps)
 	cmd.Env = append(os.Environ(), envBinary+"="+berthtest.Binary(t))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
@@ -75,6 +77,7 @@ type world struct {
 	home, project string
 	env           []string
 	usersFiles    map[string]string
+	reviewed      bool // the agent has been told to trust its hooks
 }
 
 func newWorld(t *testing.T, s subject) *world {
@@ -120,8 +123,24 @@ func newWorld(t *testing.T, s subject) *world {
 
 // step runs one part of the story. The parts build on each other, so the first failure ends it.
 func (w *world) step(name string, f func()) {
+	if !w.run(name, f) {
+		w.FailNow()
+	}
+}
+
+// aside runs a part that starts its own agent and needs no other part, and closes what that leaves.
+func (w *world) aside(name string, f func()) {
+	w.run(name, f)
+	w.model.Release()
+	for _, term := range ask[[]api.Terminal](w, "ls") {
+		w.berth("close", term.ID)
+	}
+}
+
+func (w *world) run(name string, f func()) (passed bool) {
 	story := w.T
-	passed := story.Run(name, func(t *testing.T) {
+	defer func() { w.T = story }()
+	return story.Run(name, func(t *testing.T) {
 		w.T = t
 		defer func() {
 			if t.Failed() {
@@ -130,9 +149,6 @@ func (w *world) step(name string, f func()) {
 		}()
 		f()
 	})
-	if w.T = story; !passed {
-		story.FailNow()
-	}
 }
 
 func (w *world) dump() {
@@ -141,6 +157,7 @@ func (w *world) dump() {
 		drawn, _ := w.try("read", term.ID, "--ansi")
 		w.Logf("terminal %s, %s: %+v\n%s\nmodes and cursor: %q", term.ID, term.Status, term.Activity, screen, drawn[max(len(drawn)-80, 0):])
 	}
+	w.Logf("turns: %.300v", ask[[]api.Turn](w, "turns"))
 	w.Logf("approvals: %+v", ask[[]api.Approval](w, "approvals", "--all"))
 	w.Logf("messages: %+v", ask[[]api.Message](w, "messages"))
 }

@@ -2,6 +2,7 @@ package mockmodel
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 )
@@ -53,7 +54,10 @@ func anthropic(w http.ResponseWriter, body []byte, play func(turn) move) {
 		}
 	}
 	mv := play(t)
-	usage := object{"input_tokens": 1, "output_tokens": 1}
+	if refuse(w, mv) {
+		return
+	}
+	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens}
 	message := object{"id": "msg_" + mv.id, "type": "message", "role": "assistant", "model": req.Model, "content": []object{}, "usage": usage}
 	if !req.Stream {
 		message["content"], message["stop_reason"] = []object{{"type": "text", "text": mv.text}}, "end_turn"
@@ -74,7 +78,7 @@ func anthropic(w http.ResponseWriter, body []byte, play func(turn) move) {
 		object{"type": "message_stop"})
 }
 
-func openAI(w http.ResponseWriter, body []byte, play func(turn) move) {
+func responses(w http.ResponseWriter, body []byte, play func(turn) move) {
 	var req struct {
 		Tools []struct {
 			Name  string
@@ -104,6 +108,9 @@ func openAI(w http.ResponseWriter, body []byte, play func(turn) move) {
 		}
 	}
 	mv := play(t)
+	if refuse(w, mv) {
+		return
+	}
 	item := object{"type": "message", "id": "msg_" + mv.id, "role": "assistant", "content": []object{{"type": "output_text", "text": mv.text}}}
 	if mv.tool != "" {
 		item = object{"type": "function_call", "call_id": mv.id, "name": mv.tool, "arguments": encode(mv.input)}
@@ -111,10 +118,60 @@ func openAI(w http.ResponseWriter, body []byte, play func(turn) move) {
 			item["namespace"], item["name"] = namespace, name
 		}
 	}
+	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens}
 	stream(w,
 		object{"type": "response.created", "response": object{"id": mv.id}},
 		object{"type": "response.output_item.done", "item": item},
-		object{"type": "response.completed", "response": object{"id": mv.id}})
+		object{"type": "response.completed", "response": object{"id": mv.id, "usage": usage}})
+}
+
+func chatCompletions(w http.ResponseWriter, body []byte, play func(turn) move) {
+	var req struct {
+		Model    string
+		Stream   bool
+		Tools    []struct{ Function struct{ Name string } }
+		Messages []struct {
+			Role    string
+			Content blocks
+		}
+	}
+	if !decode(w, body, &req) {
+		return
+	}
+	var t turn
+	for _, tool := range req.Tools {
+		t.tools = append(t.tools, tool.Function.Name)
+	}
+	for _, m := range req.Messages {
+		t.answered = t.answered || m.Role == "tool"
+		for _, b := range m.Content {
+			if m.Role == "user" {
+				t.prompt(b.Text)
+			}
+		}
+	}
+	mv := play(t)
+	if refuse(w, mv) {
+		return
+	}
+	message, finish := object{"role": "assistant", "content": mv.text}, "stop"
+	if mv.tool != "" {
+		call := object{"index": 0, "id": mv.id, "type": "function", "function": object{"name": mv.tool, "arguments": encode(mv.input)}}
+		message, finish = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"
+	}
+	choice := object{"index": 0, "finish_reason": finish}
+	answer := object{
+		"id": mv.id, "created": 1, "model": req.Model, "choices": []object{choice},
+		"usage": object{"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens},
+	}
+	if !req.Stream {
+		answer["object"], choice["message"] = "chat.completion", message
+		reply(w, answer)
+		return
+	}
+	answer["object"], choice["delta"] = "chat.completion.chunk", message
+	stream(w, answer)
+	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
 
 func gemini(w http.ResponseWriter, body []byte, streams bool, play func(turn) move) {
@@ -147,11 +204,15 @@ func gemini(w http.ResponseWriter, body []byte, streams bool, play func(turn) mo
 		}
 	}
 	mv := play(t)
+	if refuse(w, mv) {
+		return
+	}
 	part := object{"text": mv.text}
 	if mv.tool != "" {
 		part = object{"functionCall": object{"name": mv.tool, "args": mv.input}}
 	}
 	answer := object{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}
+	answer["usageMetadata"] = object{"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens}
 	if streams {
 		stream(w, answer)
 	} else {

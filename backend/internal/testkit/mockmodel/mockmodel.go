@@ -6,6 +6,8 @@
 //	write<PATH>        call its tool that writes a file
 //	call<TOOL JSON>    call the tool whose name ends in TOOL
 //	say<TEXT>          end the turn with TEXT, after any tool's result
+//	fail<>             answer with an error
+//	limit<>            answer that a usage limit is reached
 package mockmodel
 
 import (
@@ -22,6 +24,9 @@ import (
 // Written is the one line of a file that write<> makes.
 const Written = "a line from the mock"
 
+// The tokens that every answer is said to have used.
+const InputTokens, OutputTokens = 100, 7
+
 // Model is an http.Handler. Its zero value is ready.
 type Model struct {
 	mu       sync.Mutex
@@ -36,13 +41,14 @@ type turn struct {
 	answered bool // a tool's result follows the script
 }
 
-// move is the model's answer: a call of tool, or else text.
+// move is the model's answer: an HTTP error's status, a call of tool, or else text.
 type move struct {
 	id, text, tool string
 	input          any
+	status         int
 }
 
-var directive = regexp.MustCompile(`\b(hold|run|write|call|say)<([^>]*)>`)
+var directive = regexp.MustCompile(`\b(hold|run|write|call|say|fail|limit)<([^>]*)>`)
 
 // prompt takes note of a user's text. The last one with directives is the script.
 func (t *turn) prompt(text string) {
@@ -90,7 +96,9 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(path, "/messages"):
 		anthropic(w, body, play)
 	case strings.HasSuffix(path, "/responses"):
-		openAI(w, body, play)
+		responses(w, body, play)
+	case strings.HasSuffix(path, "/chat/completions"):
+		chatCompletions(w, body, play)
 	case strings.HasSuffix(path, "enerateContent"):
 		gemini(w, body, strings.Contains(path, ":stream"), play)
 	default:
@@ -116,6 +124,12 @@ func (m *Model) play(r *http.Request, body []byte, t turn) move {
 	select {
 	case <-gate:
 	case <-r.Context().Done():
+	}
+	if _, ok := t.script["limit"]; ok {
+		return move{status: http.StatusTooManyRequests}
+	}
+	if _, ok := t.script["fail"]; ok {
+		return move{status: http.StatusBadRequest}
 	}
 	if tool, input := t.call(); tool != "" && !t.answered {
 		return move{id: id, tool: tool, input: input}
@@ -144,6 +158,7 @@ func (t *turn) call() (tool string, input any) {
 		inputs = object{
 			"Write":        object{"file_path": path, "content": Written + "\n"},
 			"write":        object{"filePath": path, "content": Written + "\n"},
+			"create":       object{"path": path, "file_text": Written + "\n"},
 			"write_file":   object{"file_path": path, "content": Written + "\n"},
 			"exec_command": object{"cmd": "apply_patch <<'END'\n" + patch + "\nEND\n"},
 		}
