@@ -4,7 +4,11 @@ AGENT_claude   := @anthropic-ai/claude-code@2.1.358
 AGENT_codex    := @openai/codex@0.177.3
 AGENT_gemini   := @google/gemini-cli@0.72.0
 AGENT_opencode := opencode-ai@1.19.5
-AGENTS ?= claude codex gemini opencode
+AGENT_copilot  := @github/copilot@1.0.102
+AGENT_pi       := @mariozechner/pi-coding-agent@0.73.1
+# Qwen Code needs a newer Node than Berth's build does. The agents run on it once it is installed.
+AGENT_qwen     := @qwen-code/qwen-code@0.24.4 node-linux-$$(node -p process.arch)@22.20.0
+AGENTS ?= claude codex copilot gemini opencode pi qwen
 
 .PHONY: test-agents ci-agents
 

@@ -36,6 +36,10 @@ type integration struct {
 	hidesPrompt bool
 	// greets is set if it shows its prompt before it can take one, which its first hook then tells.
 	greets bool
+	// stalls matches a row of a question within a turn, of which no hook and no title tells.
+	stalls *regexp.Regexp
+	// errorMark matches the mark before an error on its screen, where no hook tells of errors.
+	errorMark *regexp.Regexp
 
 	wire func(w *wiring)
 	// kit returns files for Berth's folder, by their paths in this agent's part of it.
@@ -52,7 +56,9 @@ type integration struct {
 	count func(line []byte, t tally)
 }
 
-var integrations = map[string]*integration{"claude": claude, "codex": codex, "gemini": gemini, "opencode": openCode}
+var integrations = map[string]*integration{
+	"claude": claude, "codex": codex, "copilot": copilot, "gemini": gemini, "opencode": openCode, "pi": pi, "qwen": qwen,
+}
 
 // HidesPrompt reports whether the agent shows its own permission prompt only once its hook has returned.
 func (a *Adapter) HidesPrompt() bool { return a.code.hidesPrompt }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 var codex = &integration{
 	hidesPrompt: true,
+	errorMark:   regexp.MustCompile(`^■ `),
 
 	wire: func(w *wiring) {
 		// A shared daemon would run the hooks with some other terminal's environment.

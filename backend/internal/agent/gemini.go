@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"berth/backend/api"
@@ -16,6 +15,7 @@ import (
 var gemini = &integration{
 	// A prompt that comes sooner is answered without the conversation that is being resumed.
 	greets: true,
+	stalls: regexp.MustCompile(`^│ [● ] \d\. (Keep trying|Stop) +│$`),
 
 	wire: func(w *wiring) {
 		if w.installed && w.given("-e", "--extensions") {
@@ -48,7 +48,7 @@ var gemini = &integration{
 	// Its shell mode has another placeholder.
 	empty: func(s Screen) bool {
 		// It leaves the cursor elsewhere while it lacks the focus.
-		return slices.ContainsFunc(lastRows(s.Rows()), geminiPrompt.MatchString)
+		return inLastRows(geminiPrompt, s.Rows())
 	},
 }
 
@@ -62,6 +62,29 @@ func geminiCount(line []byte, t tally) {
 	if json.Unmarshal(line, &entry) == nil && entry.Tokens != nil {
 		t[entry.ID] = api.Tokens{Input: entry.Tokens.Input, Output: entry.Tokens.Output + entry.Tokens.Thoughts}
 	}
+}
+
+// geminiMessage is the last one of a transcript, but for notices.
+type geminiMessage struct{ Type, Content string }
+
+func (m *geminiMessage) read(line []byte) {
+	var entry struct {
+		Type    string
+		Content any
+	}
+	if json.Unmarshal(line, &entry) == nil && has("user gemini error", entry.Type) {
+		m.Type = entry.Type
+		m.Content, _ = entry.Content.(string)
+	}
+}
+
+// geminiStop asks the transcript how the turn ended: the hook is the same after an error.
+func geminiStop(response, transcript string) Event {
+	last := awaitTranscript(transcript, (*geminiMessage).read, func(m geminiMessage) bool { return m.Type != "user" })
+	if last.Type == "error" {
+		return Event{Kind: EventStop, Text: last.Content, Outcome: api.OutcomeFailed}
+	}
+	return Event{Kind: EventStop, Text: response}
 }
 
 func geminiHook(payload []byte) Event {
@@ -85,7 +108,7 @@ func geminiHook(payload []byte) Event {
 	case p.Event == "BeforeAgent":
 		return promptEvent(p.Session, p.Prompt, p.Transcript)
 	case p.Event == "AfterAgent":
-		return Event{Kind: EventStop, Text: p.Response}
+		return geminiStop(p.Response, p.Transcript)
 	case p.Notice != "ToolPermission":
 		return Event{}
 	case p.Details.Command != "":

@@ -73,6 +73,9 @@ func (a *Adapter) Hook(payload []byte) Event {
 	}
 	e := a.code.hook(payload)
 	e.Agent = a.Kind
+	if e.Outcome == api.OutcomeFailed && matches(a.limited, e.Text) {
+		e.Outcome = api.OutcomeLimited
+	}
 	return e.Bounded()
 }
 
@@ -207,10 +210,10 @@ func toolCard(tool string, raw json.RawMessage) Card {
 		Unsandboxed   bool    `json:"dangerouslyDisableSandbox"`
 	}
 	known := json.Unmarshal(raw, &in) == nil
-	// These two want a choice, which a yes cannot give.
-	c := Card{Tool: tool, Kind: api.ApprovalEdit, Path: in.Path, Answerable: !has("AskUserQuestion ExitPlanMode", tool)}
+	// These want a choice, which a yes cannot give.
+	c := Card{Tool: tool, Kind: api.ApprovalEdit, Path: in.Path, Answerable: !has("AskUserQuestion ExitPlanMode ask_user_question exit_plan_mode", tool)}
 	switch {
-	case known && has("Bash bash PowerShell", tool) && in.Command != "":
+	case known && has("Bash bash PowerShell run_shell_command", tool) && in.Command != "":
 		c.Kind, c.Text = api.ApprovalCommand, in.Command
 		if c.Unsandboxed = in.Unsandboxed; in.Unsandboxed {
 			c.Tool += ", outside the sandbox"
@@ -219,9 +222,9 @@ func toolCard(tool string, raw json.RawMessage) Card {
 		c.Text = in.Command
 	case known && tool == "edit" && in.Diff != "":
 		c.Text = hunks(in.Diff)
-	case known && tool == "Write" && in.Content != nil:
+	case known && has("Write write_file", tool) && in.Content != nil:
 		c.Text = "@@ the whole file @@\n" + marked("+", *in.Content)
-	case known && tool == "Edit" && in.Old != nil:
+	case known && has("Edit edit", tool) && in.Old != nil:
 		c.Text = "@@ one occurrence @@\n"
 		if in.All {
 			c.Text = "@@ every occurrence @@\n"

@@ -20,8 +20,26 @@ export const Berth = async ({ client }) => {
   const subagents = new Set();
   const explained = new Set();
   let turn; // of the user's own session: { session, message, text, tokens, cut, error }
+  let limited; // the session that waits for a limit to end, and then goes on by itself
   let sent = Promise.resolve();
   const tell = (name, fields) => (sent = sent.then(() => hook({ hook_event_name: name, ...fields })));
+
+  function begin(session, prompt) {
+    turn = { session, tokens: new Map() };
+    limited = undefined;
+    tell("UserPromptSubmit", { session_id: session, prompt });
+  }
+
+  function end() {
+    const tokens = { input: 0, output: 0 };
+    for (const { input = 0, output = 0, reasoning = 0, cache = {} } of turn.tokens.values()) {
+      tokens.input += input + (cache.read ?? 0) + (cache.write ?? 0);
+      tokens.output += output + reasoning;
+    }
+    const name = turn.cut ? "Interrupt" : turn.error ? "StopFailure" : "Stop";
+    tell(name, { last_assistant_message: turn.text, error: turn.error, tokens });
+    turn = undefined;
+  }
 
   // An answer may take an hour, so later events do not queue behind it.
   async function ask({ id, sessionID, permission, patterns, always, metadata }) {
@@ -45,14 +63,13 @@ export const Berth = async ({ client }) => {
 
   return {
     "chat.message": async ({ sessionID }, { parts }) => {
-      if (subagents.has(sessionID)) return;
-      turn = { session: sessionID, tokens: new Map() };
-      tell("UserPromptSubmit", { session_id: sessionID, prompt: parts.map((part) => part.text ?? "").join("\n") });
+      if (!subagents.has(sessionID)) begin(sessionID, parts.map((part) => part.text ?? "").join("\n"));
     },
     event: async ({ event: { type, properties: p } }) => {
       if (p?.info?.parentID && (type === "session.created" || type === "session.updated")) subagents.add(p.info.id);
       if (type === "permission.asked") ask(p).catch(() => {});
       if (type === "permission.replied") tell("PostToolUse", { request_id: p.requestID });
+      if (type === "session.status" && p.sessionID === limited && p.status.type === "busy") begin(limited, "");
       if (!turn || p?.sessionID !== turn.session) return;
 
       if (type === "message.updated" && p.info.role === "assistant") {
@@ -67,15 +84,15 @@ export const Berth = async ({ client }) => {
       } else if (type === "session.error") {
         turn.error = p.error?.data?.statusCode === 429 ? "rate_limit" : "unknown";
         turn.text = p.error?.data?.message;
+      } else if (type === "session.status" && p.status.type === "retry") {
+        // A short wait is a part of the turn.
+        const minutes = Math.round((p.status.next - Date.now()) / 60000);
+        if (minutes < 5 || !/limit|quota/i.test(p.status.message)) return;
+        limited = turn.session;
+        Object.assign(turn, { error: "rate_limit", text: `OpenCode tries again in ${minutes} minutes. ${p.status.message}` });
+        end();
       } else if (type === "session.status" && p.status.type === "idle") {
-        const tokens = { input: 0, output: 0 };
-        for (const { input = 0, output = 0, reasoning = 0, cache = {} } of turn.tokens.values()) {
-          tokens.input += input + (cache.read ?? 0) + (cache.write ?? 0);
-          tokens.output += output + reasoning;
-        }
-        const name = turn.cut ? "Interrupt" : turn.error ? "StopFailure" : "Stop";
-        tell(name, { last_assistant_message: turn.text, error: turn.error, tokens });
-        turn = undefined;
+        end();
       }
     },
   };

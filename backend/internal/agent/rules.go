@@ -83,6 +83,24 @@ func (r rules) lastWords(rows []string) string {
 	return strings.Join(words, "\n")
 }
 
+// errorIn returns the error that ends a screen, as far as the next blank row, or "".
+func (a *Adapter) errorIn(rows []string) string {
+	if !inLastRows(a.code.errorMark, rows) {
+		return ""
+	}
+	var words []string
+	for _, row := range slices.Backward(rows) {
+		if strings.TrimSpace(row) == "" {
+			words = nil
+		}
+		words = append(strings.Fields(row), words...)
+		if a.code.errorMark.MatchString(row) {
+			break
+		}
+	}
+	return strings.Join(words[1:], " ")
+}
+
 // limitIn returns what a screen says of a usage limit, from the row that says so, or "".
 func (a *Adapter) limitIn(rows []string) string {
 	last := lastRows(rows)
@@ -95,6 +113,8 @@ func (a *Adapter) limitIn(rows []string) string {
 }
 
 // Refused reports whether a screen's last rows say that the agent has exited on the flags that Berth gave it.
-func (a *Adapter) Refused(rows []string) bool {
-	return slices.ContainsFunc(lastRows(rows), func(row string) bool { return matches(a.refuses, row) })
+func (a *Adapter) Refused(rows []string) bool { return inLastRows(a.refuses, rows) }
+
+func inLastRows(rule *regexp.Regexp, rows []string) bool {
+	return slices.ContainsFunc(lastRows(rows), func(row string) bool { return matches(rule, row) })
 }

@@ -48,27 +48,30 @@ func (t *Tracker) Bell(now time.Time) {
 
 // SetTitle takes the terminal's title, in which some agents show their state.
 func (t *Tracker) SetTitle(title string, now time.Time) {
-	a := t.Adapter()
-	if a == nil || t.Status != "" {
-		return
+	if a := t.Adapter(); a != nil {
+		t.shows(a.title.of(title), byTitle, now)
 	}
-	was, state := t.Title, a.title.of(title)
-	if state == "" || state == was {
+}
+
+// shows takes the state that an agent's title tells, or its screen in place of a title.
+func (t *Tracker) shows(state api.State, by source, now time.Time) {
+	was := t.Title
+	if t.Status != "" || state == "" || state == was {
 		return
 	}
 	t.Title = state
 	t.notePrompt(was, state)
 	switch {
 	case !t.Hooked && state == api.StateIdle && was == api.StateWorking && !t.escaped:
-		t.set(api.StateDone, byTitle, now)
+		t.set(api.StateDone, by, now)
 	case !t.Hooked || state == api.StateWaiting:
-		t.set(state, byTitle, now)
+		t.set(state, by, now)
 	case state == api.StateIdle && t.busy():
 		// No hook reports Esc.
 		t.Turn = false
-		t.set(state, byTitle, now)
-	case state == api.StateWorking && t.Own != api.StateDone && t.Source == byTitle:
-		t.set(state, byTitle, now)
+		t.set(state, by, now)
+	case state == api.StateWorking && t.Own != api.StateDone && t.Source == by:
+		t.set(state, by, now)
 	}
 }
 

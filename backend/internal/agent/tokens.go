@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"os"
+	"time"
 
 	"berth/backend/api"
 )
@@ -28,22 +29,43 @@ func transcriptEnd(path string) Transcript {
 // A tally has the tokens of each message, which a transcript may give more than once.
 type tally map[string]api.Tokens
 
-// Count returns the tokens that the agent has written down since a place in its transcript.
-func (a *Adapter) Count(from Transcript) (sum api.Tokens) {
-	if info, err := os.Stat(from.Path); a.code.count == nil || err != nil || !info.Mode().IsRegular() {
-		return sum
+// read gives each line from that place on. A file that cannot be read has none.
+func (from Transcript) read(each func(line []byte)) {
+	if info, err := os.Stat(from.Path); err != nil || !info.Mode().IsRegular() {
+		return
 	}
 	f, err := os.Open(from.Path)
 	if err != nil {
-		return sum
+		return
 	}
 	defer func() { _ = f.Close() }()
-	each := tally{}
 	lines := bufio.NewScanner(io.NewSectionReader(f, from.Offset, maxTranscript))
 	lines.Buffer(nil, MaxPayload)
 	for lines.Scan() {
-		a.code.count(lines.Bytes(), each)
+		each(lines.Bytes())
 	}
+}
+
+// awaitTranscript folds the last lines of a transcript into a T, again and again until that is whole or
+// two seconds have passed. An agent may write down what a hook is about after the hook has begun.
+func awaitTranscript[T any](path string, fold func(*T, []byte), whole func(T) bool) T {
+	const tail = 4 << 20
+	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(50 * time.Millisecond) {
+		var folded T
+		Transcript{path, max(transcriptEnd(path).Offset-tail, 0)}.read(func(line []byte) { fold(&folded, line) })
+		if whole(folded) || time.Now().After(deadline) {
+			return folded
+		}
+	}
+}
+
+// Count returns the tokens that the agent has written down since a place in its transcript.
+func (a *Adapter) Count(from Transcript) (sum api.Tokens) {
+	if a.code.count == nil {
+		return sum
+	}
+	each := tally{}
+	from.read(func(line []byte) { a.code.count(line, each) })
 	for _, tokens := range each {
 		sum.Input, sum.Output = sum.Input+tokens.Input, sum.Output+tokens.Output
 	}

@@ -28,14 +28,14 @@ type Tracker struct {
 	Own    api.State `json:"own,omitempty"` // the program's state, apart from cards and calls
 	Source source    `json:"source,omitempty"`
 	Call   source    `json:"call,omitempty"`   // an unanswered bell or notification
-	Asking bool      `json:"asking,omitempty"` // before its first turn, the screen shows a question
+	Asking bool      `json:"asking,omitempty"` // the screen shows a question that no hook tells of
 	Cards  bool      `json:"cards,omitempty"`  // an approval is pending
 	Shown  api.State `json:"shown,omitempty"`
 	Since  time.Time `json:"since"`
 
 	Root   api.State `json:"root,omitempty"`   // OSC 7501's record without an id
 	Status api.State `json:"status,omitempty"` // all its records together
-	Title  api.State `json:"title,omitempty"`
+	Title  api.State `json:"title,omitempty"`  // or, where that tells nothing, what the screen does
 	Hooked bool      `json:"hooked,omitempty"`
 	Job    int       `json:"job,omitempty"` // the foreground process, unless it is the terminal's own
 

@@ -100,26 +100,23 @@ func (t *Tracker) ruled() bool {
 // Watches reports whether See has anything to learn from the screen.
 func (t *Tracker) Watches() bool {
 	a := t.Adapter()
-	return t.Doubt != "" || a != nil && (a.screen.ready != nil || a.screen.any() && !t.Turned)
+	return t.Doubt != "" || a != nil && (a.screen.ready != nil || a.screen.any() && !t.Turned || a.code.stalls != nil && (t.InTurn || t.Asking))
 }
 
 // See takes the screen, and reports whether it must be seen again though nothing more is printed.
 func (t *Tracker) See(s Sight, now time.Time) (again bool) {
 	a := t.Adapter()
 	if a == nil {
-		a = &Adapter{}
+		a = &Adapter{code: &integration{}}
 	}
 	state, spinning := a.screen.onScreen(s.Rows)
-	t.Asking = state == api.StateWaiting && !t.Turned && !t.ruled()
+	t.Asking = state == api.StateWaiting && !t.Turned && !t.ruled() || t.InTurn && inLastRows(a.code.stalls, s.Rows)
 	switch {
 	case t.ruled():
 		again = t.followScreen(state, spinning, s.Quiet, now)
-	// Its hooks miss an interrupt, and it has no title that would tell.
-	case state == api.StateIdle && t.InTurn && t.escaped && t.Title == "" && t.Status == "":
-		if again = spinning && !s.Quiet; !again {
-			t.Turn, t.outcome.Over = false, true
-			t.set(api.StateIdle, byScreen, now)
-		}
+	// Its hooks miss an interrupt and an answer, and it has no title that would tell.
+	case t.Hooked && a.screen.ready != nil && !a.title.any():
+		again = t.followScreenAsTitle(state, s.Quiet, now)
 	}
 	if t.Doubt == "" {
 		return again
@@ -128,14 +125,29 @@ func (t *Tracker) See(s Sight, now time.Time) (again bool) {
 		return true
 	}
 	end := TurnEvent{Outcome: t.Doubt, Text: cmp.Or(t.said, a.screen.lastWords(s.Rows))}
+	shown := a.errorIn(s.Rows)
+	if shown != "" && t.Doubt == api.OutcomeFailed {
+		end.Text = shown
+	}
 	if limit := a.limitIn(s.Rows); limit != "" {
-		end = TurnEvent{Outcome: api.OutcomeLimited, Text: limit}
+		end = TurnEvent{Outcome: api.OutcomeLimited, Text: cmp.Or(shown, limit)}
 	}
 	t.endTurn(end, now)
-	if end.Outcome != api.OutcomeInterrupted && t.Own == api.StateIdle && t.Source == byTitle && t.Hooked {
-		t.set(api.StateDone, byTitle, now)
+	if end.Outcome != api.OutcomeInterrupted && t.Own == api.StateIdle && (t.Source == byTitle || t.Source == byScreen) && t.Hooked {
+		t.set(api.StateDone, t.Source, now)
 	}
 	return again
+}
+
+func (t *Tracker) followScreenAsTitle(state api.State, quiet bool, now time.Time) (again bool) {
+	t.shows(state, byScreen, now)
+	// A turn can fail between two looks, so that no work was seen.
+	unseen := state == api.StateIdle && t.InTurn && t.Doubt == "" && t.Status == ""
+	if unseen && quiet {
+		t.Turn = false
+		t.set(state, byScreen, now)
+	}
+	return unseen
 }
 
 func (t *Tracker) followScreen(state api.State, spinning, quiet bool, now time.Time) (again bool) {

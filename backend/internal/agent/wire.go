@@ -75,6 +75,7 @@ const (
 	unwiredOwnProfile    unwired = "own-profile"
 	unwiredOwnConfig     unwired = "own-config"
 	unwiredOwnExtensions unwired = "own-extensions"
+	unwiredOwnDefaults   unwired = "own-defaults"
 	unwiredRefused       unwired = "refused"
 	unwiredDisk          unwired = "disk"
 	unwiredUnseen        unwired = "unseen"
@@ -84,6 +85,7 @@ var unwiredTexts = map[unwired]string{
 	unwiredOwnProfile:    "It takes one profile, and was given yours.",
 	unwiredOwnConfig:     "Berth cannot add to your OPENCODE_CONFIG_CONTENT, which is not plain JSON.",
 	unwiredOwnExtensions: "It loads only the extensions that you named.",
+	unwiredOwnDefaults:   "It takes one file of system defaults, and this machine has its own.",
 	unwiredRefused:       "It refused Berth's flags, as an old version or a managed one does.",
 	unwiredDisk:          "Berth could not write its files.",
 	unwiredUnseen:        "It was started by its path, or in a shell that Berth did not start.",

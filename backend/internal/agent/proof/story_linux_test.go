@@ -40,10 +40,16 @@ func story(t *testing.T, s subject) {
 
 	var tab, shell string
 	w.step("prompt", func() { tab = w.firstPrompt() })
-	w.step("allow", func() { w.allow(tab) })
-	w.step("edit denied", func() { w.denyEdit(tab) })
-	w.step("answered in the terminal", func() { w.answerByKeys(tab) })
-	w.step("MCP", func() { w.useMCP(tab) })
+	if s.prompt != "" {
+		w.step("allow", func() { w.allow(tab) })
+		w.step("edit denied", func() { w.denyEdit(tab) })
+		w.step("answered in the terminal", func() { w.answerByKeys(tab) })
+	} else {
+		w.step("done", func() { w.state(tab, api.StateDone) })
+	}
+	if !s.noMCP {
+		w.step("MCP", func() { w.useMCP(tab) })
+	}
 	if s.name == "claude" {
 		w.step("subagent", func() { w.subagent(tab) })
 	}
@@ -246,9 +252,10 @@ func (w *world) typeIntoShell() string {
 	w.berth("send", id, "--enter", w.name+" "+w.flags)
 	w.until("the agent to be noticed", func() bool { return ask[api.Terminal](w, "show", id).Agent == w.name })
 	message := w.berth("delegate", id, "run<touch from-shell> say<word-of-the-shell>")
-	if card := w.card(); w.answers {
-		w.berth("approve", card.ID)
-	} else {
+	if w.answers {
+		w.berth("approve", w.card().ID)
+	} else if w.prompt != "" {
+		w.card()
 		w.yesByKeys(id)
 	}
 	if got := w.reply(message); got != "word-of-the-shell" || !w.exists("from-shell") {

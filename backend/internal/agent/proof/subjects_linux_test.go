@@ -17,11 +17,12 @@ type subject struct {
 	consent bool   // Berth needs files in its folder
 	review  string // it asks once, in these words, whether to trust hooks
 	answers bool   // a card can answer for it
-	prompt  string // what its own permission prompt says
+	prompt  string // what its own permission prompt says, if it has one
 	yes     string // the key that allows there
 	always  bool   // a card can allow from then on
 	trust   string // it asks, in these words, whether to trust a new folder
 	trusts  string // the keys that say yes, with spaces between them
+	noMCP   bool
 }
 
 func TestClaude(t *testing.T) {
@@ -82,5 +83,43 @@ func TestOpenCode(t *testing.T) {
 				export const Own = async () => ({ "chat.message": async () => fs.writeFileSync("{project}/own-hook", "") });`,
 		},
 		answers: true, prompt: "Permission required", yes: "\r", always: true,
+	})
+}
+
+func TestCopilot(t *testing.T) {
+	story(t, subject{
+		name: "copilot", program: ".bin/copilot",
+		env: "COPILOT_PROVIDER_BASE_URL={url}/v1 COPILOT_PROVIDER_API_KEY={key} COPILOT_MODEL=mock COPILOT_OFFLINE=true COPILOT_AUTO_UPDATE=false",
+		settings: map[string]string{
+			".copilot/hooks/own.json": `{ "version": 1, "hooks": {"agentStop": [{"type": "command", "bash": "touch {project}/own-hook"}]} }`,
+		},
+		state:  map[string]string{".copilot/config.json": `{"trustedFolders": ["{project}"]}`},
+		prompt: "Do you want to", yes: "1", trust: "Do you trust", trusts: "\r",
+	})
+}
+
+func TestQwen(t *testing.T) {
+	story(t, subject{
+		name: "qwen", program: ".bin/qwen", flags: "--approval-mode default",
+		env: "OPENAI_BASE_URL={url}/v1 OPENAI_API_KEY={key} OPENAI_MODEL=mock",
+		settings: map[string]string{".qwen/settings.json": `{ "$version": 4, "general": {"enableAutoUpdate": false},
+			"security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": true}}, "privacy": {"usageStatisticsEnabled": false},
+			"memory": {"enableManagedAutoMemory": false}, "ui": {"enableFollowupSuggestions": false},
+			"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch {project}/own-hook"}]}]} }`},
+		state:   map[string]string{".qwen/trustedFolders.json": `{"{project}": "TRUST_FOLDER"}`},
+		answers: true, prompt: "allow once", yes: "1", trust: "Trust folder", trusts: "\r",
+	})
+}
+
+func TestPi(t *testing.T) {
+	story(t, subject{
+		name: "pi", program: ".bin/pi", flags: "--model mock/mock", env: "PI_OFFLINE=1",
+		settings: map[string]string{
+			".pi/agent/models.json": `{ "providers": {"mock":
+				{"baseUrl": "{url}/v1", "api": "openai-completions", "apiKey": "{key}", "models": [{"id": "mock"}]}} }`,
+			".pi/agent/extensions/own.js": `import fs from "node:fs";
+				export default (pi) => pi.on("agent_end", () => fs.writeFileSync("{project}/own-hook", ""));`,
+		},
+		noMCP: true,
 	})
 }

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -53,8 +54,8 @@ func (w *world) pauseQueue() {
 	w.state(id, api.StateWorking)
 	w.berth("queue", "add", id, "say<follow-up> follow-up-once")
 	w.until("Esc to end the turn", func() bool {
-		w.berth("send", id, "\x1b") // OpenCode wants it twice
-		_, err := w.try("wait", id, "--state", "idle", "--timeout", "3s")
+		w.berth("send", id, "\x1b") // OpenCode and Copilot CLI want it twice
+		_, err := w.try("wait", id, "--state", "idle", "--timeout", "700ms")
 		return err == nil
 	})
 	w.ended(id, 1, api.OutcomeInterrupted)
@@ -73,12 +74,21 @@ func (w *world) pauseQueue() {
 
 func (w *world) modelError() {
 	id := w.start("fail<>")
-	w.Logf("final message: %q", w.ended(id, 1, api.OutcomeFailed).Final)
+	if turn := w.ended(id, 1, api.OutcomeFailed); !strings.Contains(turn.Final, mockmodel.Failure) {
+		w.Errorf("the final message is %q", turn.Final)
+	}
 	w.state(id, api.StateDone)
 }
 
 func (w *world) usageLimit() {
 	id := w.start("limit<>")
+	if w.name == "gemini" { // it asks whether to keep trying, and says no time
+		w.shows(id, "2. Stop")
+		w.state(id, api.StateWaiting)
+		w.berth("send", id, "2")
+		w.ended(id, 1, api.OutcomeLimited)
+		return
+	}
 	turn := w.ended(id, 1, api.OutcomeLimited)
 	until := ask[api.Terminal](w, "show", id).LimitedUntil
 	if until == nil || (time.Until(*until)-mockmodel.LimitLasts).Abs() > 3*time.Minute {
@@ -114,7 +124,7 @@ func (w *world) allowAlways() {
 
 func (w *world) newFolder() {
 	dir := filepath.Join(filepath.Dir(w.project), "new")
-	must(w.T, os.MkdirAll(filepath.Join(dir, ".git"), 0o700))
+	must(w.T, exec.Command("git", "init", "-q", dir).Run())
 	id := w.start("say<trusted>", "--cwd", dir)
 	w.shows(id, w.trust)
 	w.state(id, api.StateWaiting)

@@ -89,7 +89,10 @@ func newWorld(t *testing.T, s subject) *world {
 	bin := filepath.Join(w.home, "bin")
 	must(t, os.MkdirAll(bin, 0o700))
 	must(t, os.MkdirAll(w.project, 0o700))
-	node, err := exec.LookPath("node")
+	node, err := exec.LookPath(filepath.Join(os.Getenv(envInstalled), "node_modules", ".bin", "node"))
+	if err != nil {
+		node, err = exec.LookPath("node")
+	}
 	must(t, err)
 	must(t, os.Symlink(node, filepath.Join(bin, "node")))
 	programs, _ := filepath.Glob(filepath.Join(os.Getenv(envInstalled), "node_modules", s.program))
@@ -157,7 +160,7 @@ func (w *world) dump() {
 		drawn, _ := w.try("read", term.ID, "--ansi")
 		w.Logf("terminal %s, %s: %+v\n%s\nmodes and cursor: %q", term.ID, term.Status, term.Activity, screen, drawn[max(len(drawn)-80, 0):])
 	}
-	w.Logf("turns: %.300v", ask[[]api.Turn](w, "turns"))
+	w.Logf("turns:\n%s", w.berth("turns"))
 	w.Logf("approvals: %+v", ask[[]api.Approval](w, "approvals", "--all"))
 	w.Logf("messages: %+v", ask[[]api.Message](w, "messages"))
 }

@@ -54,7 +54,7 @@ func anthropic(w http.ResponseWriter, body []byte, play func(turn) move) {
 		}
 	}
 	mv := play(t)
-	if refuse(w, mv) {
+	if refuse(w, mv, false) {
 		return
 	}
 	usage := object{"input_tokens": InputTokens, "output_tokens": OutputTokens}
@@ -108,7 +108,7 @@ func responses(w http.ResponseWriter, body []byte, play func(turn) move) {
 		}
 	}
 	mv := play(t)
-	if refuse(w, mv) {
+	if refuse(w, mv, false) {
 		return
 	}
 	item := object{"type": "message", "id": "msg_" + mv.id, "role": "assistant", "content": []object{{"type": "output_text", "text": mv.text}}}
@@ -151,7 +151,7 @@ func chatCompletions(w http.ResponseWriter, body []byte, play func(turn) move) {
 		}
 	}
 	mv := play(t)
-	if refuse(w, mv) {
+	if refuse(w, mv, false) {
 		return
 	}
 	message, finish := object{"role": "assistant", "content": mv.text}, "stop"
@@ -204,7 +204,7 @@ func gemini(w http.ResponseWriter, body []byte, streams bool, play func(turn) mo
 		}
 	}
 	mv := play(t)
-	if refuse(w, mv) {
+	if refuse(w, mv, true) {
 		return
 	}
 	part := object{"text": mv.text}

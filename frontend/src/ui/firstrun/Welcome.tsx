@@ -11,8 +11,11 @@ import { Button, IconButton, Spinner, toast, toastError } from "../kit";
 const packages: Record<string, string> = {
   claude: "@anthropic-ai/claude-code",
   codex: "@openai/codex",
+  copilot: "@github/copilot",
   gemini: "@google/gemini-cli",
   opencode: "opencode-ai",
+  pi: "@mariozechner/pi-coding-agent",
+  qwen: "@qwen-code/qwen-code",
 };
 
 const ways = [
