@@ -6,6 +6,7 @@
 #   setup.sh test                those, and the programs that the tests drive
 #   setup.sh bench               those, and Alacritty, which the window is measured against
 #   setup.sh linter              golangci-lint
+#   setup.sh agents-node         the Node.js that Qwen Code needs
 #   setup.sh apt CMD:PACKAGE...  each Debian PACKAGE whose CMD is not on the PATH
 #
 # System packages come through apt; without apt they are only named. A Go or Node that is too old is
@@ -107,21 +108,39 @@ ensure_node() {
 		install_missing
 		node_works && return
 	fi
+	say "Berth needs a newer Node.js"
+	fetch_node "$tools/node"
+	mkdir -p "$tools/bin"
+	ln -sf ../node/bin/node ../node/bin/npm ../node/bin/npx "$tools/bin/"
+}
+
+# Unpacks Node.js as the folder $1.
+fetch_node() (
 	want curl:curl
 	install_missing
-	say "Berth needs a newer Node.js; fetching $NODE_FETCHED from $NODE_MIRROR for this checkout"
+	say "fetching Node.js $NODE_FETCHED from $NODE_MIRROR for this checkout"
 	name=node-$NODE_FETCHED-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-	mkdir -p "$tools/bin"
-	(
-		cd "$tools"
-		for file in "$name.tar.gz" SHASUMS256.txt; do
-			curl -fsSLO "$NODE_MIRROR/$NODE_FETCHED/$file" || die "cannot fetch Node.js; please install 22.13 or newer, with npm"
-		done
-		grep " $name.tar.gz\$" SHASUMS256.txt | sha256sum -c --quiet
-		tar -xzf "$name.tar.gz"
-		rm "$name.tar.gz" SHASUMS256.txt
-		ln -sf "../$name/bin/node" "../$name/bin/npm" "../$name/bin/npx" bin/
-	)
+	mkdir -p "$1"
+	cd "$1"
+	for file in "$name.tar.gz" SHASUMS256.txt; do
+		curl -fsSLO "$NODE_MIRROR/$NODE_FETCHED/$file" || die "cannot fetch Node.js; please install 22.13 or newer, with npm"
+	done
+	grep " $name.tar.gz\$" SHASUMS256.txt | sha256sum -c --quiet
+	tar -xzf "$name.tar.gz" --strip-components=1
+	rm "$name.tar.gz" SHASUMS256.txt
+)
+
+# Qwen Code needs Node.js 22. Only the agents' tests use this one.
+ensure_agents_node() {
+	dir=$tools/agents/node
+	if [ -x "$dir/bin/node" ] || at_least "$(node -p process.versions.node)" 22; then
+		return
+	elif have micromamba; then
+		say "installing Node.js $NODE_FETCHED from conda-forge for the agents' tests"
+		micromamba create -q -y -p "$dir" --override-channels -c conda-forge "nodejs=${NODE_FETCHED#v}"
+	else
+		fetch_node "$dir"
+	fi
 }
 
 want_console() {
@@ -158,10 +177,11 @@ linter)
 	say "building golangci-lint $LINTER for this checkout"
 	GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$LINTER
 	;;
+agents-node) ensure_agents_node ;;
 apt)
 	shift
 	want "$@"
 	install_missing
 	;;
-*) die "usage: setup.sh console | build | test | bench | linter | apt CMD:PACKAGE..." ;;
+*) die "usage: setup.sh console | build | test | bench | linter | agents-node | apt CMD:PACKAGE..." ;;
 esac

@@ -85,7 +85,8 @@ func copilotHook(payload []byte) Event {
 	case asked != nil && asked.FullCommandText != "":
 		return Event{Kind: EventAsk, Card: Card{Kind: api.ApprovalCommand, Tool: "Shell", Text: asked.FullCommandText}}
 	case asked != nil && asked.Diff != "":
-		return Event{Kind: EventAsk, Card: Card{Kind: api.ApprovalEdit, Tool: "Edit", Path: asked.FileName, Text: asked.Diff}}
+		changes := asked.Diff[strings.Index(asked.Diff, "\n@@ ")+1:] // without the header
+		return Event{Kind: EventAsk, Card: Card{Kind: api.ApprovalEdit, Tool: "Edit", Path: asked.FileName, Text: changes}}
 	}
 	return Event{Kind: EventAsk, Card: Card{Kind: api.ApprovalText, Text: p.Message}}
 }

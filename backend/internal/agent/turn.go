@@ -141,7 +141,11 @@ func (t *Tracker) See(s Sight, now time.Time) (again bool) {
 
 func (t *Tracker) followScreenAsTitle(state api.State, quiet bool, now time.Time) (again bool) {
 	t.shows(state, byScreen, now)
-	// A turn can fail between two looks, so that no work was seen.
+	// A prompt can be answered between two looks.
+	if state == api.StateWorking && t.Cards && t.keyAt.After(t.Since) {
+		t.outcome.Answered = true
+	}
+	// A turn can fail there too, so that no work was seen.
 	unseen := state == api.StateIdle && t.InTurn && t.Doubt == "" && t.Status == ""
 	if unseen && quiet {
 		t.Turn = false

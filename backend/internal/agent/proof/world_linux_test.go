@@ -89,7 +89,7 @@ func newWorld(t *testing.T, s subject) *world {
 	bin := filepath.Join(w.home, "bin")
 	must(t, os.MkdirAll(bin, 0o700))
 	must(t, os.MkdirAll(w.project, 0o700))
-	node, err := exec.LookPath(filepath.Join(os.Getenv(envInstalled), "node_modules", ".bin", "node"))
+	node, err := exec.LookPath(filepath.Join(os.Getenv(envInstalled), "node", "bin", "node")) // there if the machine's is too old
 	if err != nil {
 		node, err = exec.LookPath("node")
 	}
