@@ -136,8 +136,8 @@ ensure_agents_node() {
 	if [ -x "$dir/bin/node" ] || at_least "$(node -p process.versions.node)" 22; then
 		return
 	elif have micromamba; then
-		say "installing Node.js $NODE_FETCHED from conda-forge for the agents' tests"
-		micromamba create -q -y -p "$dir" --override-channels -c conda-forge "nodejs=${NODE_FETCHED#v}"
+		say "installing Node.js 22 from conda-forge for the agents' tests"
+		micromamba create -q -y -p "$dir" --override-channels -c conda-forge nodejs=22 || die "cannot install Node.js 22, which Qwen Code needs"
 	else
 		fetch_node "$dir"
 	fi
