@@ -6,7 +6,7 @@
 #   setup.sh test                those, and the programs that the tests drive
 #   setup.sh bench               those, and Alacritty, which the window is measured against
 #   setup.sh linter              golangci-lint
-#   setup.sh agents-node         the Node.js that Qwen Code needs
+#   setup.sh agents-node DIR     the Node.js that Qwen Code needs, as the folder DIR
 #   setup.sh apt CMD:PACKAGE...  each Debian PACKAGE whose CMD is not on the PATH
 #
 # System packages come through apt; without apt they are only named. A Go or Node that is too old is
@@ -132,7 +132,7 @@ fetch_node() (
 
 # Qwen Code needs Node.js 22. Only the agents' tests use this one.
 ensure_agents_node() {
-	dir=$tools/agents/node
+	dir=$1
 	if [ -x "$dir/bin/node" ] || at_least "$(node -p process.versions.node)" 22; then
 		return
 	elif have micromamba; then
@@ -177,11 +177,11 @@ linter)
 	say "building golangci-lint $LINTER for this checkout"
 	GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$LINTER
 	;;
-agents-node) ensure_agents_node ;;
+agents-node) ensure_agents_node "$2" ;;
 apt)
 	shift
 	want "$@"
 	install_missing
 	;;
-*) die "usage: setup.sh console | build | test | bench | linter | agents-node | apt CMD:PACKAGE..." ;;
+*) die "usage: setup.sh console | build | test | bench | linter | agents-node DIR | apt CMD:PACKAGE..." ;;
 esac
