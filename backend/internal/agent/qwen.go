@@ -70,7 +70,29 @@ func qwenHook(payload []byte) Event {
 	if e.Kind == EventPrompt && strings.TrimSpace(e.Text) == "" { // a tool's result is on its way to the model
 		return Event{}
 	}
+	// It writes its answer down in the background, and the turn's tokens with it.
+	var p commonPayload
+	if e.Kind == EventStop && e.Outcome == "" && json.Unmarshal(payload, &p) == nil {
+		awaitTranscript(p.Transcript, (*qwenTurn).read, func(t qwenTurn) bool { return !t.unanswered })
+	}
 	return e
+}
+
+// qwenTurn is how far the last turn of a transcript has come.
+type qwenTurn struct{ unanswered bool }
+
+func (t *qwenTurn) read(line []byte) {
+	var entry struct {
+		Type    string
+		Message struct{ Parts []struct{ FunctionCall any } }
+	}
+	if json.Unmarshal(line, &entry) != nil || !has("user tool_result assistant", entry.Type) {
+		return
+	}
+	t.unanswered = entry.Type != "assistant"
+	for _, part := range entry.Message.Parts {
+		t.unanswered = t.unanswered || part.FunctionCall != nil
+	}
 }
 
 func qwenCount(line []byte, t tally) {

@@ -98,3 +98,25 @@ func TestTokensAreCountedOnceAndFromTheTurnsStart(t *testing.T) {
 		}
 	}
 }
+
+func TestQwenEndsATurnOnceItsTokensAreWrittenDown(t *testing.T) {
+	const (
+		usage  = `"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":1}}` + "\n"
+		call   = `{"type":"user"}` + "\n" + `{"uuid":"a","type":"assistant","message":{"parts":[{"functionCall":{}}]},` + usage
+		answer = `{"type":"tool_result"}` + "\n" + `{"uuid":"b","type":"assistant","message":{"parts":[{"text":"done"}]},` + usage
+	)
+	path := t.TempDir() + "/transcript.jsonl"
+	if err := refresh(path, call); err != nil {
+		t.Fatal(err)
+	}
+	written := make(chan error, 1)
+	time.AfterFunc(100*time.Millisecond, func() { written <- refresh(path, call+answer) })
+	a := Builtin().Find("qwen")
+	e := a.Hook([]byte(document(object{"hook_event_name": "Stop", "transcript_path": path})))
+	if got := a.Count(Transcript{Path: path}); e.Kind != EventStop || got != (api.Tokens{Input: 20, Output: 2}) {
+		t.Errorf("at the event %q, it had used %+v", e.Kind, got)
+	}
+	if err := <-written; err != nil {
+		t.Fatal(err)
+	}
+}
