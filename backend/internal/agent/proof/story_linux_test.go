@@ -28,31 +28,18 @@ func story(t *testing.T, s subject) {
 	w.aside("Esc pauses the queue", w.pauseQueue)
 	w.aside("model error", w.modelError)
 	w.aside("usage limit", w.usageLimit)
-	if s.answers {
-		w.aside("reason", w.denyWithReason)
-	}
-	if s.always {
-		w.aside("always", w.allowAlways)
-	}
-	if s.trust != "" {
-		w.aside("new folder", w.newFolder)
-	}
+	w.aside("reason", w.denyWithReason)
+	w.aside("always", w.allowAlways)
+	w.aside("new folder", w.newFolder)
 
 	var tab, shell string
 	w.step("prompt", func() { tab = w.firstPrompt() })
-	if s.prompt != "" {
-		w.step("allow", func() { w.allow(tab) })
-		w.step("edit denied", func() { w.denyEdit(tab) })
-		w.step("answered in the terminal", func() { w.answerByKeys(tab) })
-	} else {
-		w.step("done", func() { w.state(tab, api.StateDone) })
-	}
-	if !s.noMCP {
-		w.step("MCP", func() { w.useMCP(tab) })
-	}
-	if s.name == "claude" {
-		w.step("subagent", func() { w.subagent(tab) })
-	}
+	w.step("allow", func() { w.allow(tab) })
+	w.step("done", func() { w.state(tab, api.StateDone) })
+	w.step("edit denied", func() { w.denyEdit(tab) })
+	w.step("answered in the terminal", func() { w.answerByKeys(tab) })
+	w.step("MCP", func() { w.useMCP(tab) })
+	w.step("subagent", func() { w.subagent(tab) })
 	w.step("delegation past a draft", func() { w.delegatePastDraft(tab) })
 	w.step("typed into a shell", func() { shell = w.typeIntoShell() })
 	w.step("reboot and resume", func() { w.resume(tab, shell) })
@@ -64,6 +51,25 @@ func story(t *testing.T, s subject) {
 	if s.consent {
 		w.step("without consent", w.withoutConsent)
 	}
+}
+
+// skipIf leaves out a step that this agent cannot take, and says why.
+func (w *world) skipIf(cannot bool, why string) {
+	w.Helper()
+	if cannot {
+		w.Skip(why)
+	}
+}
+
+func (w *world) needsPermissions() {
+	w.Helper()
+	w.skipIf(w.prompt == "", "it asks for no permissions")
+}
+
+func (w *world) needsAnswers() {
+	w.Helper()
+	w.needsPermissions()
+	w.skipIf(!w.answers, "only its own prompt takes an answer")
 }
 
 func (w *world) held() { w.until("the model to be asked", func() bool { return w.model.Held() > 0 }) }
@@ -126,9 +132,13 @@ func (w *world) yesByKeys(id string) {
 }
 
 func (w *world) allow(id string) {
+	w.needsPermissions()
 	card := w.card()
 	if card.Terminal != id || card.Kind != api.ApprovalCommand || card.Text != "touch allowed" || card.Answerable != w.answers {
 		w.Fatalf("the card is %+v", card)
+	}
+	if card.Always != "" && !w.always {
+		w.Errorf("the card offers to always allow %q, which no step proves", card.Always)
 	}
 	w.state(id, api.StateWaiting)
 	w.berth("host", "restart")
@@ -155,6 +165,7 @@ func (w *world) atRest(id string) {
 }
 
 func (w *world) denyEdit(id string) {
+	w.needsPermissions()
 	w.berth("delegate", id, "write<"+filepath.Join(w.project, "denied")+">")
 	card := w.card()
 	if card.Kind != api.ApprovalEdit || !strings.Contains(card.Text, "\n+"+mockmodel.Written) || !strings.Contains(card.Path+card.Text, "/denied") {
@@ -173,6 +184,7 @@ func (w *world) denyEdit(id string) {
 }
 
 func (w *world) answerByKeys(id string) {
+	w.needsPermissions()
 	message := w.berth("delegate", id, "run<touch started; until test -e finish; do sleep 0.2; done> say<by keys>")
 	w.card()
 	w.yesByKeys(id)
@@ -185,6 +197,7 @@ func (w *world) answerByKeys(id string) {
 }
 
 func (w *world) useMCP(id string) {
+	w.skipIf(w.noMCP, "it has no MCP")
 	other := w.berth("new", "--", "cat")
 	message := w.berth("delegate", id, `call<delegate {"terminal":"`+other+`","text":"through MCP"}> say<sent>`)
 	var sent []api.Message
@@ -212,6 +225,7 @@ func (w *world) useMCP(id string) {
 }
 
 func (w *world) subagent(id string) {
+	w.skipIf(w.name != "claude", "the mock model can start only Claude Code's subagents")
 	message := w.berth("delegate", id, `call<Agent {"description":"part","prompt":"hold\u003c\u003e"}> say<the whole>`)
 	w.held()
 	w.shows(id, "Waiting for 1 background agent")

@@ -97,6 +97,7 @@ func (w *world) usageLimit() {
 }
 
 func (w *world) denyWithReason() {
+	w.needsAnswers()
 	id := w.start("run<touch refused>")
 	w.berth("deny", w.card().ID, "--reason", "word-of-the-denial")
 	w.ended(id, 1, api.OutcomeOK)
@@ -106,6 +107,8 @@ func (w *world) denyWithReason() {
 }
 
 func (w *world) allowAlways() {
+	w.needsAnswers()
+	w.skipIf(!w.always, "its cards do not offer it")
 	const prompt = "run<git init -q always>"
 	id := w.start(prompt)
 	card := w.card()
@@ -123,6 +126,7 @@ func (w *world) allowAlways() {
 }
 
 func (w *world) newFolder() {
+	w.skipIf(w.trust == "", "it does not ask whether to trust a folder")
 	dir := filepath.Join(filepath.Dir(w.project), "new")
 	must(w.T, exec.Command("git", "init", "-q", dir).Run())
 	id := w.start("say<trusted>", "--cwd", dir)

@@ -24,7 +24,8 @@ import (
 const (
 	envInstalled = "BERTH_AGENTS"       // the folder that npm installed the agents in
 	envBinary    = "BERTH_AGENTS_BERTH" // set only inside the namespace
-	patience     = 25 * time.Second
+	// patience has to cover an agent's start on a busy machine.
+	patience = time.Minute
 )
 
 func TestMain(m *testing.M) { berthtest.Main(m) }
@@ -160,7 +161,7 @@ func (w *world) dump() {
 		drawn, _ := w.try("read", term.ID, "--ansi")
 		w.Logf("terminal %s, %s: %+v\n%s\nmodes and cursor: %q", term.ID, term.Status, term.Activity, screen, drawn[max(len(drawn)-80, 0):])
 	}
-	w.Logf("turns:\n%s", w.berth("turns"))
+	w.Logf("turns: %+v", ask[[]api.Turn](w, "turns"))
 	w.Logf("approvals: %+v", ask[[]api.Approval](w, "approvals", "--all"))
 	w.Logf("messages: %+v", ask[[]api.Message](w, "messages"))
 }
