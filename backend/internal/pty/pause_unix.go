@@ -5,6 +5,7 @@ package pty
 import (
 	"os"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,13 +13,24 @@ import (
 // CanPause says whether Pause does anything on this system.
 const CanPause = true
 
+// stopTime is how long Pause waits for parents to stop. One that is stuck in the kernel may never.
+const stopTime = 500 * time.Millisecond
+
 // Pause stops a process tree. Parents go first, or a shell would see its job stop and take the terminal back.
 func Pause(root int) {
+	deadline := time.Now().Add(stopTime)
 	// A process may have forked while the last round was under way.
 	for range 3 {
-		for _, e := range members(root) {
-			if !e.stopped {
-				send(e, unix.SIGSTOP)
+		tree := members(root)
+		for _, e := range tree {
+			if e.stopped {
+				continue
+			}
+			send(e, unix.SIGSTOP)
+			// The signal takes effect only when the process next runs.
+			isParent := slices.ContainsFunc(tree, func(child entry) bool { return child.parent == e.pid })
+			for isParent && !Stopped(e.pid) && time.Now().Before(deadline) {
+				time.Sleep(time.Millisecond)
 			}
 		}
 	}

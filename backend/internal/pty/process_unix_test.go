@@ -248,3 +248,16 @@ func BenchmarkStartAndEnd(b *testing.B) {
 		_ = p.Close()
 	}
 }
+
+func TestAPausedJobKeepsItsTerminal(t *testing.T) {
+	s := sh(t, `stty -echo; exec bash -mc 'sh -c "echo begun; exec sed s/^/got:/"; echo lost; exit'`)
+	s.line()
+	for range 100 {
+		Pause(s.Pid())
+		Continue(s.Pid(), nil)
+	}
+	s.send("keys\n")
+	if got := s.line(); got != "got:keys" {
+		t.Errorf("got %q", got)
+	}
+}
