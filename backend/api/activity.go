@@ -69,11 +69,22 @@ type Activity struct {
 	// Outcome is that of the last turn or command, and empty while the next runs.
 	Outcome     Outcome `json:"outcome"`
 	LastMessage string  `json:"last_message,omitempty"` // the start of the last turn's final message
+	// TurnEndedAt is when that turn ended, and Unseen says that nobody has looked at the terminal since.
+	TurnEndedAt *time.Time `json:"turn_ended_at,omitempty"`
+	Unseen      bool       `json:"unseen,omitempty"`
+	// Question is the start of what a waiting program asks in its terminal, where Berth can tell.
+	Question string `json:"question,omitempty"`
+	// OverMemory is set while Berth has paused the terminal for its memory.
+	OverMemory bool `json:"over_memory,omitempty"`
 	// LimitedUntil is when the agent's usage limit ends, if it has said so.
 	LimitedUntil *time.Time `json:"limited_until,omitempty"`
+	// Continuable says that Berth will continue the agent then, if limits.continue is on.
+	Continuable bool `json:"continuable,omitempty"`
 	// Queued counts the person's prompts that wait, and QueuePaused says that they wait for the person.
 	Queued      int  `json:"queued,omitempty"`
 	QueuePaused bool `json:"queue_paused,omitempty"`
+	// Obstacle is set only while prompts are queued.
+	Obstacle Obstacle `json:"obstacle,omitempty"`
 }
 
 // Setup is where Berth stands with the files that an agent needs in its own folder.

@@ -31,8 +31,10 @@ type Closed struct {
 	Cwd      string    `json:"cwd"`
 	Program  string    `json:"program"` // its command's name
 	// LastMessage is the start of its last turn's final message.
-	LastMessage string `json:"last_message"`
-	Resumable   bool   `json:"resumable"`
+	LastMessage string  `json:"last_message"`
+	Outcome     Outcome `json:"outcome,omitempty"` // of that turn
+	Profile     string  `json:"profile,omitempty"` // that it was started as, where that is not Agent
+	Resumable   bool    `json:"resumable"`
 }
 
 // ReopenRequest names a closed terminal. Caller is as in NewRequest.

@@ -26,7 +26,20 @@ type Prompt struct {
 	Terminal string `json:"terminal"`
 	Text     string `json:"text"`
 	Paused   bool   `json:"paused"` // its queue is
+	// Held says that it is being edited. It is not typed meanwhile, and neither is any behind it.
+	Held     bool     `json:"held,omitempty"`
+	Obstacle Obstacle `json:"obstacle,omitempty"` // in its terminal
 }
+
+// Obstacle is what keeps a queue from being typed into a terminal, though it is not paused.
+type Obstacle string
+
+// The values of Obstacle.
+const (
+	ObstacleNoAgent Obstacle = "no_agent"
+	ObstacleNoRule  Obstacle = "no_rule" // the agent's profile does not say when it is ready
+	ObstacleDraft   Obstacle = "draft"   // the person has typed into its prompt
+)
 
 // QueueRequest adds a prompt to the end of a terminal's queue, or with First to its start.
 type QueueRequest struct {
@@ -41,9 +54,10 @@ type PromptRef struct {
 	ID string `json:"id"`
 }
 
-// ChangePromptRequest gives a prompt another text, another place in its queue, or both.
+// ChangePromptRequest gives a prompt another text or another place in its queue, or sets its Held.
 type ChangePromptRequest struct {
 	ID    string `json:"id"`
 	Text  string `json:"text,omitempty"`
 	Place int    `json:"place,omitempty"` // from 1
+	Hold  *bool  `json:"hold,omitempty"`
 }

@@ -72,6 +72,19 @@ func TestAClosedAgentIsSearchedReadAndReopened(t *testing.T) {
 	equal(t, "terminals", len(bt.JSON[[]api.Terminal](b, "ls")), 1)
 }
 
+func TestAnAgentWhoseFolderHasGoneStaysInTheHistory(t *testing.T) {
+	b := install(t, "", `echo '{"hook_event_name":"UserPromptSubmit","session_id":"abc"}' | berth hook claude; echo begun; cat`)
+	dir := t.TempDir()
+	id := b.Must("new", "--agent", "claude", "--cwd", dir)
+	shows(b, id, "begun")
+	b.Must("close", id)
+	equal(t, "removed", os.Remove(dir), nil)
+	equal(t, "the cause", strings.Contains(b.Run("history", "reopen", id).Stderr, "does not exist"), true)
+	equal(t, "its outcome", bt.JSON[[]api.Closed](b, "history")[0].Outcome, api.OutcomeInterrupted)
+	equal(t, "made again", os.Mkdir(dir, 0o700), nil)
+	b.Must("history", "reopen", id)
+}
+
 func TestForgettingRemovesTheBytes(t *testing.T) {
 	for name, forget := range map[string]func(*bt.Installed, string){
 		"at close": func(b *bt.Installed, id string) { b.Must("close", id, "--forget") },

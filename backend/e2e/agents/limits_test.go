@@ -83,6 +83,19 @@ func TestContinuingIsAskedForAndHasABudget(t *testing.T) {
 	equal(t, "queued", w.show(id).Queued, 0)
 }
 
+func TestAPromptQueuedDuringALimitFollowsItsEnd(t *testing.T) {
+	t.Parallel()
+	w := start(t, "[limits]\ncontinue = true")
+	id, typed := w.limited()
+	equal(t, "paused", w.queue(id, "later on").Paused, true)
+	equal(t, "continuable", w.show(id).Continuable, true)
+	w.Clock.Advance(2 * time.Hour)
+	bt.Eventually(t, "it is continued", func() bool { return contents(typed) == "Continue.\n" })
+	bt.Do(t, w.Client, api.OpSetState, api.StateRequest{From: id, State: api.StateWorking})
+	bt.Do(t, w.Client, api.OpSetState, api.StateRequest{From: id, State: api.StateDone})
+	bt.Eventually(t, "the queue follows", func() bool { return contents(typed) == "Continue.\nlater on\n" })
+}
+
 // The real binary goes by the machine's clock, so its agents are continued over five minutes.
 func TestSoakTwentyLimitedAgentsOutliveTheirHosts(t *testing.T) {
 	if os.Getenv("BERTH_SOAK") == "" {

@@ -38,6 +38,10 @@ func TestATerminalOverItsMemoryIsPausedUntilItsCardEnds(t *testing.T) {
 		"Continue": func(w world, card api.Approval) {
 			bt.Do(w.t, w.Client, api.OpDecide, api.DecideRequest{ID: card.ID, Allow: true})
 		},
+		"a higher limit": func(w world, _ api.Approval) {
+			w.set("terminal.max_memory", `"8GB"`)
+			w.Clock.Advance(5 * time.Second)
+		},
 		"expiry": func(w world, _ api.Approval) { w.Clock.Advance(time.Hour) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -143,7 +143,10 @@ func TestAPowerCutInterruptsPausesAndKeepsWhatIsUnread(t *testing.T) {
 	w.queue(working.id, "commit and push")
 	finished.hook("UserPromptSubmit", "prompt", "test", "session_id", "b")
 	finished.hook("Stop", "last_assistant_message", "All tests pass.")
+	finished.prompt("a draft")
+	w.queue(finished.id, "then this")
 	w.Reboot()
+	equal(t, "the queue of one at rest is paused", w.show(finished.id).QueuePaused, true)
 	cut, unread := w.show(working.id), w.show(finished.id)
 	equal(t, "the working one", fmt.Sprintln(cut.Outcome, cut.Resumable, cut.Queued, cut.QueuePaused), "interrupted claude 1 true\n")
 	equal(t, "the finished one", fmt.Sprintln(unread.State, unread.Outcome, unread.LastMessage), "done ok All tests pass.\n")
@@ -182,4 +185,49 @@ func TestAFullQueueRefusesAndGoesWithItsTerminal(t *testing.T) {
 	fails(t, api.CodeRefused, w.Client, api.OpQueueAdd, api.QueueRequest{Terminal: id, Text: "more"})
 	w.close(id)
 	equal(t, "prompts", w.size("prompts"), 0)
+}
+
+func TestAPromptThatIsBeingEditedIsNotTyped(t *testing.T) {
+	t.Parallel()
+	p := start(t, "").puppet("claude")
+	p.greet()
+	p.hook("UserPromptSubmit", "prompt", "work")
+	wrong := p.queue(p.id, "drop the prod table")
+	p.queue(p.id, "drop the next")
+	bt.Do(t, p.Client, api.OpQueueChange, api.ChangePromptRequest{ID: wrong.ID, Hold: new(true)})
+	equal(t, "paused while the agent works", p.show(p.id).QueuePaused, false)
+	p.hook("Stop")
+	p.RestartHost()
+	p.untyped("drop")
+	equal(t, "paused", p.show(p.id).QueuePaused, true)
+	bt.Do(t, p.Client, api.OpQueueChange, api.ChangePromptRequest{ID: wrong.ID, Text: "drop the test table", Hold: new(false)})
+	bt.Eventually(t, "it is typed", func() bool { return strings.Contains(p.keys(), "drop the test table") })
+}
+
+func TestOnlyTheLastOfAQueueIsNews(t *testing.T) {
+	t.Parallel()
+	log := filepath.Join(t.TempDir(), "log")
+	b := installMine(t, fmt.Sprintf("[notifications]\ncommand = ['sh', '-c', 'cat >>\"$0\"', '%s']\n", log))
+	id := b.Must("new", "--agent", "mine", "--prompt", "slow")
+	shows(b, id, "esc to stop")
+	b.Must("queue", "add", id, "second")
+	b.Must("queue", "add", id, "third")
+	b.Must("send", id, "--enter", "")
+	bt.Eventually(t, "the last is told", func() bool { return strings.Contains(contents(log), "did third") })
+	equal(t, "alerts", strings.Count(contents(log), "\n"), 1)
+}
+
+func TestAQueueThatCannotGoOnSaysWhy(t *testing.T) {
+	w := start(t, "[agents.bare]\ncommand = ['cat']")
+	equal(t, "a plain program", w.queue(w.plain(), "work").Obstacle, api.ObstacleNoAgent)
+	bare := bt.Do(t, w.Client, api.OpNew, api.NewRequest{Agent: "bare", Prompt: "work"}).ID
+	equal(t, "a profile without rules", w.show(bare).Obstacle, api.ObstacleNoRule)
+	p := w.puppet("claude")
+	p.greet()
+	bt.Do(t, w.Client, api.OpSend, api.SendRequest{Terminal: p.id, Text: "half"})
+	p.prompt("half")
+	equal(t, "a draft", w.queue(p.id, "work").Obstacle, api.ObstacleDraft)
+	ended := bt.Script(t, w.Client, "exit 1").ID
+	bt.Eventually(t, "it has exited", func() bool { return w.show(ended).Status == api.StatusExited })
+	equal(t, "one that has exited", w.queue(ended, "work").Paused, true)
 }

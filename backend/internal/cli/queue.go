@@ -52,6 +52,12 @@ func (a *app) queueCommand() *cobra.Command {
 	return cmd
 }
 
+var obstacles = map[api.Obstacle]string{
+	api.ObstacleNoAgent: "it waits until an agent runs in that terminal",
+	api.ObstacleNoRule:  "it waits until that agent's profile has a `ready` rule",
+	api.ObstacleDraft:   "it waits until that agent's prompt is empty",
+}
+
 func (a *app) queueAddCommand() *cobra.Command {
 	r := api.QueueRequest{Key: rand.Text()}
 	cmd := a.jsonFlag(&cobra.Command{
@@ -67,7 +73,10 @@ func (a *app) queueAddCommand() *cobra.Command {
 				return err
 			case a.json:
 				return a.printJSON(prompt)
-			case prompt.Paused:
+			case prompt.Obstacle != "":
+				a.warn(obstacles[prompt.Obstacle])
+			}
+			if prompt.Paused {
 				a.warn(fmt.Sprintf("the queue is paused until `berth queue continue %s`", prompt.Terminal))
 			}
 			return a.printf("%s\n", prompt.ID)

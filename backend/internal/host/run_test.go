@@ -281,6 +281,7 @@ func TestACreateOrCloseThatACrashCutShortIsFinishedQuietly(t *testing.T) {
 		store.Row{Status: api.StatusRunning, Generation: 1, Run: 1, ClosingAt: r.Clock.Now()},
 	)
 	r.StartHost()
+	bt.Eventually(t, "the close is finished", func() bool { _, closed := r.entries(api.KindClosed); return closed > 0 })
 	_, stopped := r.entries(api.KindStopped)
 	if _, closed := r.entries(api.KindClosed); r.size("terminals") != 0 || stopped != 0 || closed != 1 || r.notice(api.NoticeRestored).Text != "" {
 		t.Errorf("%d rows are left; %d stopped and %d closed", r.size("terminals"), stopped, closed)

@@ -80,6 +80,13 @@ func (s *Server) aboutChanging(ctx context.Context, r *api.ChangePromptRequest) 
 	if r.Place > 0 {
 		question += fmt.Sprintf("\n\nIt would move to place %d.", r.Place)
 	}
+	switch {
+	case r.Hold == nil:
+	case *r.Hold:
+		question += "\n\nIt would be held back."
+	default:
+		question += "\n\nIt would no longer be held back."
+	}
 	return question, err
 }
 

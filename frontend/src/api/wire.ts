@@ -59,9 +59,15 @@ export interface Activity {
   of_command?: boolean;
   outcome: Outcome;
   last_message?: string;
+  turn_ended_at?: string;
+  unseen?: boolean;
+  question?: string;
+  over_memory?: boolean;
   limited_until?: string;
+  continuable?: boolean;
   queued?: number;
   queue_paused?: boolean;
+  obstacle?: Obstacle;
 }
 
 export type Actor = "agent" | "person";
@@ -172,6 +178,7 @@ export interface ChangePromptRequest {
   id: string;
   text?: string;
   place?: number;
+  hold?: boolean;
 }
 
 export interface Changes {
@@ -208,6 +215,8 @@ export interface Closed {
   cwd: string;
   program: string;
   last_message: string;
+  outcome?: Outcome;
+  profile?: string;
   resumable: boolean;
 }
 
@@ -220,6 +229,8 @@ export interface ClosedText {
   cwd: string;
   program: string;
   last_message: string;
+  outcome?: Outcome;
+  profile?: string;
   resumable: boolean;
   text: string;
   first_line: number;
@@ -554,6 +565,8 @@ export interface NotificationSettings {
   command: string[];
 }
 
+export type Obstacle = "draft" | "no_agent" | "no_rule";
+
 export type Omission = "binary" | "huge" | "repository";
 
 export interface OpenFileRequest {
@@ -637,6 +650,8 @@ export interface Prompt {
   terminal: string;
   text: string;
   paused: boolean;
+  held?: boolean;
+  obstacle?: Obstacle;
 }
 
 export interface PromptQuestion {
@@ -887,9 +902,15 @@ export interface Terminal {
   of_command?: boolean;
   outcome: Outcome;
   last_message?: string;
+  turn_ended_at?: string;
+  unseen?: boolean;
+  question?: string;
+  over_memory?: boolean;
   limited_until?: string;
+  continuable?: boolean;
   queued?: number;
   queue_paused?: boolean;
+  obstacle?: Obstacle;
 }
 
 export interface TerminalSettings {

@@ -138,7 +138,11 @@ func (s *Service) Start() error {
 		}
 		s.Cards.ExpireLocked()
 		for _, p := range s.programs {
-			s.ChangeLocked(p, func() {})
+			s.ChangeLocked(p, func() {
+				if !p.Terminal.Running() {
+					s.Mail.CutShortLocked(p, api.OutcomeInterrupted, 0)
+				}
+			})
 		}
 		return nil
 	})
@@ -226,7 +230,14 @@ func (s *Service) ActivityLocked(t *terminals.Terminal) api.Activity {
 	if !p.resumeBy.IsZero() {
 		d.Resumable = ""
 	}
-	d.Queued, d.QueuePaused = p.Queued, p.Paused != ""
+	if p.OfTurn && d.Outcome != "" && !p.EndedAt.IsZero() {
+		d.TurnEndedAt = new(p.EndedAt)
+	}
+	d.Unseen, d.Question, d.OverMemory = p.Unseen, p.Question, p.Memory.Paused && t.Running()
+	d.Queued, d.QueuePaused, d.Continuable = p.Queued, p.QueuePaused(), p.Continuable()
+	if p.Queued > 0 {
+		d.Obstacle = p.Obstacle()
+	}
 	return d
 }
 
@@ -269,14 +280,21 @@ func (s *Service) settleLocked(p *Program) {
 	s.judgeTrialLocked(p)
 	p.Cards = s.Cards.PendingLocked(t.ID)
 	if news, changed := p.Settle(now); changed {
-		p.Alert, p.untold = nil, nil
+		p.Alert, p.untold, p.Question = nil, nil, ""
+		if news.State == api.StateWaiting {
+			p.Question = news.Text
+		}
 		if news.State != "" && !p.Cards { // a card is its own alert
 			p.Alert, p.untold = &news, &news
 		}
 		s.alerts.ChangedLocked()
 	}
 	if p.untold != nil && p.Doubt == "" { // by when it is known how the turn ended
-		s.NotifyLocked(p, *p.untold)
+		if p.untold.State == api.StateDone && p.goesOn() {
+			p.Alert = nil
+		} else {
+			s.NotifyLocked(p, *p.untold)
+		}
 		p.untold = nil
 	}
 	turnBegan := p.Entered && !p.Resting()

@@ -17,6 +17,8 @@ type Record struct {
 	LastTurn   int64            `json:"last_turn,omitempty"` // the id of the present turn, or else of the last
 	Transcript agent.Transcript `json:"transcript,omitzero"` // where that began
 	Unseen     bool             `json:"unseen,omitempty"`    // some of its turns may be
+	EndedAt    time.Time        `json:"ended_at,omitzero"`   // of the last turn
+	Question   string           `json:"question,omitempty"`  // what it said as it began to wait
 
 	Pasting *Paste `json:"pasting,omitempty"` // until the keeper has it
 	Unsent  bool   `json:"unsent,omitempty"`  // a message is in the prompt, and its turn has not begun
@@ -26,6 +28,7 @@ type Record struct {
 	// Paused is the outcome for which the person's queue waits.
 	Paused    api.Outcome `json:"paused,omitempty"`
 	Prompts   int64       `json:"prompts,omitempty"`   // how many of that queue have been typed
+	Held      []int64     `json:"held,omitempty"`      // the prompts that are being edited
 	Continued int64       `json:"continued,omitempty"` // the last limited turn that Berth has seen to
 
 	Memory Memory `json:"memory,omitzero"`
@@ -44,6 +47,7 @@ type Memory struct {
 	Paused  bool   `json:"paused,omitempty"`  // Berth has stopped its processes, or is about to
 	Largest int    `json:"largest,omitempty"` // the process that the card names
 	Asleep  []int  `json:"asleep,omitempty"`  // the jobs that the person had stopped before, which stay so
+	Limit   uint64 `json:"limit,omitempty"`   // that the card tells of
 	Allowed uint64 `json:"allowed,omitempty"` // the bytes from which it gets another card
 }
 
@@ -79,3 +83,29 @@ func (p *Program) end(now time.Time) {
 
 // TakesPrompts reports whether what has the terminal now is something to type a prompt into.
 func (r *Record) TakesPrompts() bool { return r.Agent != "" || r.Reports }
+
+// QueuePaused reports whether what the person has queued waits for them.
+func (r *Record) QueuePaused() bool { return r.Paused != "" || len(r.Held) > 0 && r.Resting() }
+
+// Obstacle is what would keep a queued prompt from being typed now, or "".
+func (p *Program) Obstacle() api.Obstacle {
+	switch a := p.Adapter(); {
+	case !p.Terminal.Running() || !p.TakesPrompts():
+		return api.ObstacleNoAgent
+	case a != nil && a.Hooks == "" && a.Ready == "" && a.TitleReady == "" && !p.Reports && p.Status == "":
+		return api.ObstacleNoRule
+	case p.Draft && p.Resting():
+		return api.ObstacleDraft
+	}
+	return ""
+}
+
+// Continuable reports whether the agent is at a limit with a known end, which Berth has yet to see to.
+func (p *Program) Continuable() bool {
+	return !p.Until.IsZero() && p.Continued != p.LastTurn && p.Terminal.Running() && p.TakesPrompts()
+}
+
+// goesOn reports whether a turn has ended well and the next prompt follows it, so that nobody is needed.
+func (p *Program) goesOn() bool {
+	return p.Own == api.StateDone && p.Result == api.OutcomeOK && p.Queued > 0 && !p.QueuePaused() && p.Obstacle() == ""
+}

@@ -30,7 +30,7 @@ func (s *Service) turnedLocked(p *Program, e agent.TurnEvent) {
 		s.saveTurnLocked(store.Turn{ID: p.LastTurn, Terminal: t.ID, BeganAt: now, Line: t.Term.Line(), Prompt: text})
 		return
 	}
-	p.Unseen = true
+	p.Unseen, p.EndedAt = true, now
 	s.saveTurnLocked(store.Turn{ID: p.LastTurn, EndedAt: now, Outcome: e.Outcome, Tokens: e.Tokens, Unseen: true, Final: text})
 	if a := p.Agents.Find(p.Conversation.Agent); a != nil && p.Transcript.Path != "" {
 		turn, from := p.LastTurn, p.Transcript

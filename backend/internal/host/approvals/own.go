@@ -56,6 +56,11 @@ func (s *Service) AskOfMemoryLocked(p *activity.Program, key, text string) error
 	return err
 }
 
+// WithdrawLocked implements memory.Cards.
+func (s *Service) WithdrawLocked(p *activity.Program, key string) {
+	s.settleLocked(api.ApprovalWithdrawn, func(c *card) bool { return c.Terminal == p.Terminal.ID && c.Key == key })
+}
+
 // IsPendingLocked implements memory.Cards.
 func (s *Service) IsPendingLocked(p *activity.Program, key string) bool {
 	return slices.ContainsFunc(s.pending, func(c *card) bool { return c.Terminal == p.Terminal.ID && c.Key == key })

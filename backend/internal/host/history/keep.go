@@ -63,6 +63,10 @@ func (s *Service) write(row store.Row, last *screen.Screen) (e entry, err error)
 	e.Closed = api.Closed{
 		ID: store.FormatID(row.ID), Name: row.Name, Project: row.Project, Agent: tracker.Conversation.Agent, ClosedAt: now,
 		Cwd: row.Cwd, Program: agent.ProgramName(row.Command), LastMessage: tracker.Last, Resumable: tracker.Lost,
+		Profile: tracker.Conversation.Profile,
+	}
+	if tracker.OfTurn {
+		e.Outcome = tracker.Result
 	}
 	if err = os.MkdirAll(s.state.Home.History, 0o700); err == nil {
 		e.size, err = archive.Write(s.path(e.ID), e.Closed, talk, last.Text(true), term.FileOf(last))

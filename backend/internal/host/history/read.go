@@ -3,11 +3,13 @@ package history
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"berth/backend/api"
 	"berth/backend/internal/agent"
 	"berth/backend/internal/archive"
+	"berth/backend/internal/folder"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/store"
@@ -56,6 +58,8 @@ func (s *Service) Read(ctx context.Context, r api.HistoryRequest) (api.ClosedTex
 	return kept, err
 }
 
+var errNotRun = errors.New("reopening does not run a command again")
+
 // Reopen moves a closed terminal back among the open ones. An agent is resumed and a shell is started.
 // Any other command is left stopped, as running it again may do harm.
 func (s *Service) Reopen(ctx context.Context, r api.ReopenRequest) (api.Terminal, error) {
@@ -72,6 +76,11 @@ func (s *Service) Reopen(ctx context.Context, r api.ReopenRequest) (api.Terminal
 	row.Cols, row.Rows, row.Caller = talk.Cols, talk.Rows, r.Caller
 	var last agent.Tracker
 	_ = json.Unmarshal(talk.Record, &last)
+	if last.Lost && !row.Shell { // an agent finds its conversation by its folder
+		if err := folder.Check(row.Dir); err != nil {
+			return api.Terminal{}, api.Errorf(api.CodeRefused, "%v. It stays in the history: make that folder or worktree again to resume it", err)
+		}
+	}
 	made := false
 	t, err := s.terminals.Revive(ctx, row, output, func(t *terminals.Terminal) {
 		made = true
@@ -89,6 +98,8 @@ func (s *Service) Reopen(ctx context.Context, r api.ReopenRequest) (api.Terminal
 		_, err = s.programs.Resume(ctx, ref)
 	case made && row.Shell:
 		_, err = s.terminals.Restart(ctx, ref)
+	case made:
+		err = errNotRun
 	}
 	if err != nil {
 		s.state.Do(func() { s.terminals.NotStartedLocked(t, err) })

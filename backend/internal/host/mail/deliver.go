@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -186,7 +187,7 @@ func (d delivery) nextLocked(tx *store.Tx) (_ activity.Paste, text string, err e
 		return activity.Paste{Message: m.ID}, agent.TypedDelegation(m.ID, d.senderLocked(m), m.Text, p.Wired || p.Hooked), nil
 	}
 	prompt, err := tx.NextPrompt(p.Terminal.ID)
-	if p.Paused != "" && prompt.Key != continuation(p) {
+	if p.Paused != "" && prompt.Key != continuation(p) || slices.Contains(p.Held, prompt.ID) {
 		return activity.Paste{}, "", err
 	}
 	return activity.Paste{Prompt: prompt.ID}, agent.TypedPrompt(strings.TrimRight(prompt.Text, "\r\n")), err

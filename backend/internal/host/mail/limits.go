@@ -33,7 +33,7 @@ func (s *Service) continueLocked(now time.Time) (next time.Time) {
 		s.continueAt = now
 	}
 	for _, p := range s.programs.AllLocked() {
-		if p.Until.IsZero() || p.Continued == p.LastTurn || !p.Terminal.Running() || !p.TakesPrompts() {
+		if !p.Continuable() {
 			continue
 		}
 		switch due := p.Until.Add(limitMargin); {

@@ -1,7 +1,9 @@
 package mail
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"berth/backend/api"
 	"berth/backend/internal/host/activity"
@@ -12,7 +14,10 @@ import (
 const unsavedTyping state.Handover[int64] = "typed prompt"
 
 func describePrompt(p *activity.Program, prompt store.Prompt) api.Prompt {
-	return api.Prompt{ID: store.FormatID(prompt.ID), Terminal: store.FormatID(prompt.Terminal), Text: prompt.Text, Paused: p.Paused != ""}
+	return api.Prompt{
+		ID: store.FormatID(prompt.ID), Terminal: store.FormatID(prompt.Terminal), Text: prompt.Text,
+		Paused: p.QueuePaused(), Held: slices.Contains(p.Held, prompt.ID), Obstacle: p.Obstacle(),
+	}
 }
 
 // waitingLocked counts what the person has queued for a terminal.
@@ -30,7 +35,7 @@ func (s *Service) recountLocked(p *activity.Program) {
 	s.boxLocked(p).empty = false
 	s.programs.ChangeLocked(p, func() {
 		if p.Queued = prompts; prompts+messages == 0 {
-			p.Paused = ""
+			p.Paused, p.Held = "", nil
 		}
 	})
 	s.revision++
@@ -123,9 +128,21 @@ func (s *Service) Add(_ context.Context, r api.QueueRequest) (api.Prompt, error)
 			prompt, err = addPrompt(tx, store.Prompt{Terminal: p.Terminal.ID, Key: r.Key, Text: r.Text}, r.First)
 			return err
 		})
+		s.programs.ChangeLocked(p, func() { p.Paused = cmp.Or(p.Paused, s.pauseForLocked(p)) })
 		s.recountLocked(p)
 		return describePrompt(p, prompt), err
 	})
+}
+
+// pauseForLocked is why a new prompt has to wait even in a queue that was empty, or "".
+func (s *Service) pauseForLocked(p *activity.Program) api.Outcome {
+	switch {
+	case !p.Terminal.Running():
+		return api.OutcomeInterrupted
+	case p.Result == api.OutcomeLimited && (p.Until.IsZero() || p.Until.After(s.state.Clock.Now())):
+		return api.OutcomeLimited
+	}
+	return ""
 }
 
 func checkRoom(tx *store.Tx, p *activity.Program) error {
@@ -148,21 +165,21 @@ func addPrompt(tx *store.Tx, prompt store.Prompt, first bool) (_ store.Prompt, e
 
 // Prompt returns a prompt that still waits.
 func (s *Service) Prompt(id string) (found api.Prompt, err error) {
-	err = s.edit(id, func(_ *store.Tx, p *activity.Program, prompt store.Prompt) error {
+	err = s.edit(id, nil, func(_ *store.Tx, p *activity.Program, prompt store.Prompt) error {
 		found = describePrompt(p, prompt)
 		return nil
 	})
 	return found, err
 }
 
-// Change edits or moves a prompt.
+// Change edits, moves or holds a prompt.
 func (s *Service) Change(_ context.Context, r api.ChangePromptRequest) (api.None, error) {
-	if r.Text != "" || r.Place < 1 {
+	if r.Text != "" || r.Place < 1 && r.Hold == nil {
 		if err := api.CheckText(r.Text, ""); err != nil {
 			return api.None{}, err
 		}
 	}
-	return api.None{}, s.edit(r.ID, func(tx *store.Tx, _ *activity.Program, prompt store.Prompt) (err error) {
+	return api.None{}, s.edit(r.ID, r.Hold, func(tx *store.Tx, _ *activity.Program, prompt store.Prompt) (err error) {
 		if r.Text != "" {
 			err = tx.SetPrompt(prompt.ID, r.Text)
 		}
@@ -175,11 +192,13 @@ func (s *Service) Change(_ context.Context, r api.ChangePromptRequest) (api.None
 
 // Cancel takes a prompt off its queue.
 func (s *Service) Cancel(_ context.Context, r api.PromptRef) (api.None, error) {
-	return api.None{}, s.edit(r.ID, func(tx *store.Tx, _ *activity.Program, prompt store.Prompt) error { return tx.DeletePrompt(prompt.ID) })
+	return api.None{}, s.edit(r.ID, new(false), func(tx *store.Tx, _ *activity.Program, prompt store.Prompt) error {
+		return tx.DeletePrompt(prompt.ID)
+	})
 }
 
-// edit runs change on a prompt, unless it is too late.
-func (s *Service) edit(id string, change func(*store.Tx, *activity.Program, store.Prompt) error) error {
+// edit runs change on a prompt, unless it is too late. Then it holds the prompt or lets it go, if hold says which.
+func (s *Service) edit(id string, hold *bool, change func(*store.Tx, *activity.Program, store.Prompt) error) error {
 	return s.state.Try(func() error {
 		var p *activity.Program
 		err := s.state.UpdateLocked(func(tx *store.Tx) error {
@@ -194,11 +213,23 @@ func (s *Service) edit(id string, change func(*store.Tx, *activity.Program, stor
 			}
 			return change(tx, p, prompt)
 		})
-		if err == nil {
-			s.recountLocked(p)
+		if err != nil {
+			return err
 		}
-		return err
+		if hold != nil {
+			s.holdLocked(p, store.ParseID(id), *hold)
+		}
+		s.recountLocked(p)
+		return nil
 	})
+}
+
+func (s *Service) holdLocked(p *activity.Program, prompt int64, hold bool) {
+	held := slices.DeleteFunc(slices.Clone(p.Held), func(id int64) bool { return id == prompt })
+	if hold {
+		held = append(held, prompt)
+	}
+	s.programs.ChangeLocked(p, func() { p.Held = held })
 }
 
 // Continue ends a queue's pause.
@@ -206,7 +237,7 @@ func (s *Service) Continue(_ context.Context, r api.Ref) (api.None, error) {
 	return api.None{}, s.state.Try(func() error {
 		p, err := s.programs.FindLocked(r.Terminal)
 		if err == nil {
-			s.programs.ChangeLocked(p, func() { p.Paused, p.Unheard = "", false })
+			s.programs.ChangeLocked(p, func() { p.Paused, p.Held, p.Unheard = "", nil, false })
 			s.recountLocked(p)
 		}
 		return err

@@ -35,6 +35,7 @@ const (
 // Cards is where the person is asked.
 type Cards interface {
 	AskOfMemoryLocked(p *activity.Program, key, text string) error
+	WithdrawLocked(p *activity.Program, key string)
 	IsPendingLocked(p *activity.Program, key string) bool
 	// StatusLocked is "" for a card that was never posted.
 	StatusLocked(p *activity.Program, key string) api.ApprovalStatus
@@ -141,6 +142,9 @@ func (s *Service) judge(p *activity.Program, root int, load pty.Load) {
 	limit, pauses := s.limit()
 	switch {
 	case !current:
+	case status == api.ApprovalPending && limit != m.Limit && (limit == 0 || load.Bytes <= limit): // it has been raised
+		s.state.Do(func() { s.cards.WithdrawLocked(p, m.Card) })
+		s.release(p, root, m, api.ApprovalWithdrawn)
 	case status == api.ApprovalPending:
 		s.hold(p, root, m)
 	case m.Card != "":
@@ -165,9 +169,9 @@ func (s *Service) set(p *activity.Program, root int, m activity.Memory) {
 // ask posts the card. Without one, as on a full disk, nothing is paused.
 func (s *Service) ask(p *activity.Program, root int, load pty.Load, limit uint64, pauses bool) {
 	// One that is let go on is asked about again when it has taken as much more.
-	m := activity.Memory{Card: rand.Text(), Paused: pauses, Largest: load.Largest, Allowed: load.Bytes + limit}
+	m := activity.Memory{Card: rand.Text(), Paused: pauses, Largest: load.Largest, Limit: limit, Allowed: load.Bytes + limit}
 	m.Asleep = slices.DeleteFunc(load.Stopped, func(pid int) bool { return pid == root })
-	text := wording(load, limit, pauses)
+	text := wording(load, cmp.Or(s.settings.Now().Terminal.MaxMemory, "half of this machine's"), pauses)
 	err := s.state.Try(func() error {
 		if p.Terminal.PID != root {
 			return errEnded
@@ -190,7 +194,7 @@ func (s *Service) ask(p *activity.Program, root int, load pty.Load, limit uint64
 var errEnded = errors.New("the run has ended")
 
 func (s *Service) hold(p *activity.Program, root int, m activity.Memory) {
-	if m.Paused && !pty.Stopped(root) {
+	if m.Paused && (!pty.Stopped(root) || !pty.Stopped(m.Largest)) {
 		pty.Pause(root)
 	}
 	s.state.Do(func() {
@@ -225,14 +229,14 @@ func (s *Service) Pulsed(t *terminals.Terminal, quiet bool) {
 	}
 }
 
-func wording(load pty.Load, limit uint64, pauses bool) string {
+func wording(load pty.Load, limit string, pauses bool) string {
 	process, _ := pty.Describe(load.Largest)
 	name := cmp.Or(agent.ProgramName(process.Args), agent.Summary(process.Name))
 	what := fmt.Sprintf("%s (pid %d) holds %s.", name, load.Largest, size(load.LargestBytes))
 	if pauses {
-		return fmt.Sprintf("Paused at %s of memory, over the limit of %s. %s", size(load.Bytes), size(limit), what)
+		return fmt.Sprintf("Paused at %s of memory, over the limit of %s. %s", size(load.Bytes), limit, what)
 	}
-	return fmt.Sprintf("Still running with %s of memory, which is over %s. %s", size(load.Bytes), size(limit), what)
+	return fmt.Sprintf("Still running with %s of memory, which is over %s. %s", size(load.Bytes), limit, what)
 }
 
 func size(bytes uint64) string {

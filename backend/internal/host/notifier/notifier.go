@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"time"
 
 	"berth/backend/api"
@@ -34,6 +35,7 @@ type Service struct {
 	env      *environment.Environment
 	waiting  []api.Alert
 	running  bool
+	failed   []string // the command that last did
 }
 
 // New returns the Service.
@@ -73,9 +75,21 @@ func (s *Service) drain() {
 		if next == nil {
 			return
 		}
-		if err := s.run(s.settings.Now().Notifications.Command, *next); err != nil {
-			s.state.Do(func() { s.journal.TellLocked(api.NoticeNotifier, fmt.Sprintf("notifications.command failed: %v", err)) })
-		}
+		command := s.settings.Now().Notifications.Command
+		err := s.run(command, *next)
+		s.state.Do(func() { s.reportLocked(command, err) })
+	}
+}
+
+// reportLocked tells of a failure, until a command that the person has mended works.
+func (s *Service) reportLocked(command []string, err error) {
+	switch {
+	case err != nil:
+		s.failed = command
+		s.journal.TellLocked(api.NoticeNotifier, fmt.Sprintf("notifications.command failed at %s: %v", s.state.Clock.Now().Local().Format("15:04"), err))
+	case s.failed != nil && !slices.Equal(command, s.failed):
+		s.failed = nil
+		s.journal.UntellLocked(api.NoticeNotifier)
 	}
 }
 

@@ -192,9 +192,11 @@ func (s *Service) Place() (api.OpenFileRequest, error) {
 	if err := config.Create(place.Path); err != nil {
 		return place, err
 	}
-	_, err := config.Load(place.Path)
+	read, err := config.Load(place.Path)
 	if mistake, ok := errors.AsType[*config.Error](err); ok {
 		place.Line = mistake.Line
+	} else if len(read.BadProfiles) > 0 {
+		place.Line = read.BadProfiles[0].Line
 	}
 	return place, nil
 }
