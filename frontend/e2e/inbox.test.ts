@@ -153,7 +153,8 @@ test("a denial says why, always is offered where the agent has it, and all that 
   await settled(page, "1");
   expect(await seriousViolations(page)).toEqual([]);
   await page.keyboard.press("Alt+R");
-  await page.keyboard.type("not yet\n");
+  await page.keyboard.type("not yet");
+  await page.getByRole("button", { name: "Deny", exact: true }).click();
   await expect.poll(() => berth.read(id, true)).toContain("and said: not yet");
   await settled(page, "2");
   await page.getByRole("button", { name: "Always allow" }).click();

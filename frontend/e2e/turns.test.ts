@@ -78,6 +78,58 @@ test("prompts are queued, edited, moved and cancelled, and wait after a failure"
   await expect.poll(() => berth.file("typed")).toBe("two\n");
 });
 
+test("a prompt that is being edited waits, even with its panel closed", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("agent", "cat >typed");
+  await turn(berth, id, "Work");
+  await berth.cli("queue", "add", id, "drop prod");
+  const page = await openPage(berth);
+  await select(page, id);
+  await page.keyboard.press("Control+Shift+X");
+  await page.getByRole("button", { name: "Edit" }).click();
+  const field = page.getByRole("textbox", { name: "Queued prompt" });
+  await field.fill("drop the");
+  await berth.cli("state", "done", "--from", id);
+  await tab(page, id).getByText("1 paused").waitFor();
+  await page.keyboard.press("Control+Shift+X");
+  await expect.poll(() => berth.cli("queue", "ls", id)).toContain("drop the");
+  await page.keyboard.press("Control+Shift+X");
+  await expect.poll(() => field.inputValue()).toBe("drop the");
+  await field.fill("drop the copy");
+  await page.keyboard.press("Control+Enter");
+  await expect.poll(() => berth.file("typed")).toBe("drop the copy\n");
+});
+
+test("with the queue open, its command still leads to the field", async () => {
+  const berth = await startBerth();
+  const [one, other] = [await berth.start("one", "cat >>typed"), await berth.start("other", "cat >>typed")];
+  const page = await openPage(berth);
+  await select(page, one);
+  await page.keyboard.press("Control+Shift+X");
+  await tab(page, other).click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Queue a prompt" }).click();
+  await page.keyboard.type("by the menu");
+  await page.keyboard.press("Control+Enter");
+  await expect.poll(() => berth.cli("queue", "ls", other)).toContain("by the menu");
+  await select(page, one);
+  await page.keyboard.press("Control+Shift+X");
+  await page.keyboard.type("by the key");
+  await page.keyboard.press("Control+Enter");
+  await expect.poll(() => berth.cli("queue", "ls", one)).toContain("by the key");
+  await page.keyboard.press("Control+Shift+W");
+  await page.getByRole("dialog").getByText("Its queued prompt is not kept.").waitFor();
+});
+
+test("a turn that ends in view is seen, however it ends", async () => {
+  const berth = await startBerth();
+  const id = await berth.start("agent", "cat");
+  await turn(berth, id, "Work");
+  const page = await openPage(berth);
+  await select(page, id);
+  await berth.cli("state", "idle", "--from", id, "--outcome", "interrupted");
+  await expect.poll(() => berth.call("turn.list", {})).toMatchObject([{ outcome: "interrupted", unseen: false }]);
+});
+
 test("a closed terminal is found, read, reopened and forgotten", async () => {
   const berth = await startBerth();
   await berth.start("home", "cat");

@@ -40,11 +40,22 @@ function newTab(beside: Terminal | undefined): Promise<void> {
   return openShell([beside?.cwd, beside?.project], selectTerminal, size);
 }
 
+/** What closing a terminal would cost, or "". */
+function atStake({ status, state, agent, queued }: Terminal): string {
+  const stakes: string[] = [];
+  if (status === "running" && (state === "working" || state === "waiting")) {
+    const doing = state === "working" ? "is still working" : "is waiting for you";
+    stakes.push(`${agent || "Its program"} ${doing}. Closing the terminal ends it.`);
+  }
+  if (queued)
+    stakes.push(queued === 1 ? "Its queued prompt is not kept." : `Its ${queued} queued prompts are not kept.`);
+  return stakes.join(" ");
+}
+
 async function close(terminal: Terminal): Promise<void> {
   const name = nameOf(terminal);
-  if (terminal.status === "running" && (terminal.state === "working" || terminal.state === "waiting")) {
-    const doing = terminal.state === "working" ? "is still working" : "is waiting for you";
-    const description = `${terminal.agent || "Its program"} ${doing}. Closing the terminal ends it.`;
+  const description = atStake(terminal);
+  if (description) {
     if (!(await confirm({ title: `Close “${name}”?`, description, action: "Close terminal", danger: true }))) return;
   }
   await handOver(async () => {

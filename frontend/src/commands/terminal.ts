@@ -5,7 +5,7 @@ import { handOver, openFind, selectTerminal } from "../state/focus";
 import { mayAskToNotify } from "../state/attention";
 import { confirm } from "../state/dialogs";
 import { stateOf } from "../state/names";
-import { nextInNeed } from "../state/need";
+import { jumper } from "../state/need";
 import { listTerminals, until, usePage } from "../state/store";
 import { toast } from "../state/toasts";
 import { formatSpan } from "../state/units";
@@ -66,6 +66,8 @@ async function carryOn(terminal: Terminal): Promise<void> {
   await host.call("queue.add", { terminal: id, text, first: true, key: `after run ${run}` });
   await host.call("queue.continue", { terminal: id });
 }
+
+const nextInNeed = jumper();
 
 function jump(from: Terminal | undefined): void {
   const next = nextInNeed(listTerminals(), from);

@@ -36,9 +36,9 @@ function markSeen(): void {
     const due = new Set<string>();
     for (const id of link.state === "live" ? watched() : []) {
       const terminal = terminals.get(id);
-      if (terminal?.state !== "done" && terminal?.state !== "waiting") continue;
+      if (!terminal || (terminal.state !== "done" && terminal.state !== "waiting" && !terminal.unseen)) continue;
       const card = topics.approvals?.findLast((approval) => approval.terminal === id);
-      const event = `${id} ${terminal.state} ${terminal.state_since} ${card?.id}`;
+      const event = `${id} ${terminal.state} ${terminal.state_since} ${terminal.turn_ended_at} ${card?.id}`;
       due.add(event);
       if (!told.has(event)) host.call("agent.seen", { terminal: id }).catch(ignore);
     }

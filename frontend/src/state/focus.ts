@@ -178,9 +178,9 @@ export function startRenaming(id: string): void {
   change({ renaming: id, sidebar: true }, "name");
 }
 
-/** A panel takes the keys as it opens. */
-export function openPanel(id: string): void {
-  wanted = undefined;
+/** A panel takes the keys as it opens. In one that is open already, `field` takes them. */
+export function openPanel(id: string, field?: HTMLElement): void {
+  wanted = field;
   change({ panel: id });
 }
 

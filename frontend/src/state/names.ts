@@ -55,12 +55,24 @@ export function stateOf({ status, state, exit_code, outcome, of_command }: Termi
   return state === "done" ? state : status === "running" ? "idle" : status;
 }
 
+/** When what `stateOf` tells began. A glance changes the state, but not the age of a turn's end. */
+export function sinceOf({ state, state_since, turn_ended_at }: Terminal): number {
+  return Date.parse((state === "idle" && turn_ended_at) || state_since);
+}
+
+/** What a terminal last said: its question while it waits, else the start of its last message. */
+export function lastWords({ question, last_message }: Terminal): string | undefined {
+  return question || last_message;
+}
+
 /** `stateOf`, with the exit code or the end of the limit. */
 export function stateInFull(terminal: Terminal): string {
   const { status, exit_code, limited_until } = terminal;
   const state = stateOf(terminal);
+  if (terminal.over_memory) return "paused";
   if (state === "failed" && status === "exited") return `exit ${exit_code}`;
-  return state === "limited" && limited_until ? `limited until ${formatMoment(limited_until)}` : state;
+  if (state !== "limited" || !limited_until) return state;
+  return Date.parse(limited_until) > Date.now() ? `limited until ${formatMoment(limited_until)}` : "limit ended";
 }
 
 /** A path from inside `folder`, or undefined for one that is not in it. */

@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import type { Terminal } from "../api/wire";
-import { stateInFull, stateOf } from "./names";
-import { byNeed, nextInNeed } from "./need";
+import { sinceOf, stateInFull, stateOf } from "./names";
+import { byNeed, jumper } from "./need";
 
 const row = (id: string, more: object, minute = 0) =>
   ({
@@ -26,19 +26,28 @@ test("terminals are ordered waiting, failed, done, working, with commands apart"
   expect(byNeed(all).map(({ id }) => id)).toEqual(["longest", "waits", "failed", "seen", "done", "works", "server"]);
 });
 
-test("the jump key takes that order, past what has been seen", () => {
-  const from = (terminal: Terminal, among = all) => nextInNeed(among, terminal)?.id;
-  expect([server, longest, waits, failed, done].map((one) => from(one))).toEqual([
-    "longest",
-    "waits",
-    "failed",
-    "done",
-    "works",
-  ]);
+function jumps(times: number, from: Terminal | undefined, among: Terminal[]) {
+  const next = jumper();
+  const terminals = structuredClone(among);
+  return Array.from({ length: times }, () => {
+    from = next(terminals, from);
+    if (from?.state === "done") from.state = "idle";
+    return from?.id;
+  }).join(" ");
+}
+
+test("the jump key takes that order once, past what has been seen, and then begins again", () => {
+  expect(jumps(8, server, all)).toBe("longest waits failed done works longest waits works");
   const other = row("other", { state: "working" });
-  expect(from(works, [...all, other])).toBe("longest");
-  expect(from(works, [works, other])).toBe("other");
-  expect(from(seen, [seen, server])).toBeUndefined();
+  expect(jumps(1, works, [...all, other])).toBe("longest");
+  expect(jumps(2, works, [works, other])).toBe("other works");
+  expect(jumps(1, seen, [seen, server])).toBe("");
+});
+
+test("a glance does not make an old turn look new", () => {
+  const turn_ended_at = "2026-01-01T09:00:00Z";
+  expect(sinceOf({ ...seen, turn_ended_at })).toBe(Date.parse(turn_ended_at));
+  expect(sinceOf({ ...waits, turn_ended_at })).toBe(Date.parse(waits.state_since));
 });
 
 test("a turn's outcome outlasts a glance, and a command's does not", () => {
@@ -54,6 +63,10 @@ test("after a power cut, a tab says what it had come to", () => {
 });
 
 test("a limit says when it ends", () => {
-  const limited_until = new Date(new Date().setHours(17, 40)).toISOString();
+  vi.setSystemTime(new Date(2026, 0, 1, 12));
+  onTestFinished(() => void vi.useRealTimers());
+  const limited_until = new Date(2026, 0, 1, 17, 40).toISOString();
   expect(stateInFull(row("a", { outcome: "limited", limited_until }))).toMatch(/^limited until (17|5):40/);
+  vi.setSystemTime(new Date(2026, 0, 1, 18));
+  expect(stateInFull(row("a", { outcome: "limited", limited_until }))).toBe("limit ended");
 });

@@ -1,6 +1,7 @@
 // In which order terminals need the person.
 import type { Terminal } from "../api/wire";
-import { stateOf } from "./names";
+import { sinceOf, stateOf } from "./names";
+import type { PageState } from "./store";
 
 export const statesByNeed: ReturnType<typeof stateOf>[] = [
   "waiting",
@@ -16,19 +17,41 @@ export const statesByNeed: ReturnType<typeof stateOf>[] = [
 ];
 
 const rankOf = (terminal: Terminal) => statesByNeed.indexOf(stateOf(terminal));
-const since = (terminal: Terminal) => Date.parse(terminal.state_since);
 
 /** Those that wait or have ended come longest first. The others keep their order, so that they seldom move. */
 export function byNeed(terminals: Terminal[]): Terminal[] {
   const working = statesByNeed.indexOf("working");
-  return terminals.toSorted((a, b) => rankOf(a) - rankOf(b) || (rankOf(a) < working ? since(a) - since(b) : 0));
+  return terminals.toSorted((a, b) => rankOf(a) - rankOf(b) || (rankOf(a) < working ? sinceOf(a) - sinceOf(b) : 0));
 }
 
-/** Where the jump key leads. What has ended is passed over once it has been seen. */
-export function nextInNeed(terminals: Terminal[], from: Terminal | undefined): Terminal | undefined {
-  const works = (terminal: Terminal) => stateOf(terminal) === "working";
-  const line = byNeed(terminals).filter((one) => one.state === "waiting" || one.state === "done" || works(one));
-  const [first] = line;
-  if (from && works(from) && first && !works(first)) return first;
-  return line[line.findIndex(({ id }) => id === from?.id) + 1] ?? first;
+/** Whether Berth will continue an agent at the end of its usage limit, so that nobody is needed. */
+export function continuesItself({ topics }: PageState, { continuable }: Terminal): boolean {
+  return !!continuable && !!topics.settings?.limits.continue;
+}
+
+const works = (terminal: Terminal) => stateOf(terminal) === "working";
+const visit = ({ id, state_since }: Terminal) => `${id} ${state_since}`;
+
+/**
+ * Returns where each press of the jump key leads. A round takes in once each terminal that waits or
+ * has ended unseen, and then one that works. It begins again when the person has gone elsewhere.
+ */
+export function jumper(): (terminals: Terminal[], from: Terminal | undefined) => Terminal | undefined {
+  const round = new Set<string>();
+  let last: string | undefined;
+  return (terminals, from) => {
+    if (from?.id !== last) round.clear();
+    if (from) round.add(visit(from));
+    const line = byNeed(terminals);
+    const needy = line.filter(({ state }) => state === "waiting" || state === "done");
+    let next = needy.find((one) => !round.has(visit(one)));
+    if (!next) {
+      round.clear();
+      const working = line.filter(works);
+      const at = working.findIndex(({ id }) => id === from?.id);
+      next = at < 0 ? (working[0] ?? needy[0]) : (needy[0] ?? working[at + 1] ?? working[0]);
+    }
+    last = next?.id;
+    return next;
+  };
 }

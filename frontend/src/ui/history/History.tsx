@@ -8,10 +8,10 @@ import { baseName, nameOf } from "../../state/names";
 import { usePage, useTopic } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { revealLine } from "../../terminal";
-import { Banner, Button, Clipped, EmptyState, formatMoment, Screen, Spinner, walkStops } from "../kit";
+import { Banner, Button, Clipped, EmptyState, formatMoment, Screen, Spinner, StateBadge, walkStops } from "../kit";
 import { Excerpt } from "../search/Excerpt";
 import type { Query } from "../search/useSearch";
-import { closedName } from "./closed";
+import { closedName, closedPlace } from "./closed";
 import { Reader, type Reading } from "./Reader";
 import { useHistoryQuery, useHits } from "./useHits";
 
@@ -25,6 +25,7 @@ export function History() {
   const [wanted, setWanted] = useState(atOnce);
   const opener = useRef<Element>(null);
   const field = useRef<HTMLInputElement>(null);
+  const list = useRef<HTMLDivElement>(null);
   const read = (what: Reading) => {
     opener.current = document.activeElement;
     setReading(what);
@@ -49,6 +50,12 @@ export function History() {
         spellCheck={false}
         value={query.text}
         onChange={(event) => useHistoryQuery.setState({ text: event.target.value })}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+          event.preventDefault();
+          const first = (kind: string) => list.current?.querySelector<HTMLElement>(kind);
+          (first(".history-match") ?? first(".closed"))?.click();
+        }}
       />
     </label>
   );
@@ -61,7 +68,7 @@ export function History() {
     >
       {error && <Banner tone="error">{error}</Banner>}
       <div className="history">
-        <div className="screen-list" inert={!!reading}>
+        <div className="screen-list" ref={list} inert={!!reading}>
           {all && query.text !== "" && <Matches {...{ all, query, wanted, version, more, read }} />}
           {query.text === "" &&
             all?.slice(0, wanted).map((closed) => (
@@ -100,9 +107,8 @@ function Title({ closed }: { closed: Closed }) {
   return (
     <span className="closed-title">
       <Clipped className="strong" text={closedName(closed)} />
-      <span className="muted truncate">
-        {[closed.name && closed.agent, baseName(closed.project)].filter(Boolean).join(" · ")}
-      </span>
+      <span className="muted truncate">{closedPlace(closed)}</span>
+      {closed.outcome && closed.outcome !== "ok" && <StateBadge state={closed.outcome} />}
       <time className="muted">{formatMoment(closed.closed_at)}</time>
     </span>
   );

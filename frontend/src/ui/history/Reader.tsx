@@ -4,7 +4,7 @@ import type { Closed, ClosedText, Match } from "../../api/wire";
 import { useAnswer } from "../../state/useAnswer";
 import { TurnCard } from "../activity/TurnCard";
 import { Banner, Button, Choices, Clipped, Folded, formatMoment, IconButton, toastError } from "../kit";
-import { closedName, forget, reopen } from "./closed";
+import { closedName, closedPlace, forget, reopen } from "./closed";
 
 const linesAtOnce = 1000;
 
@@ -51,6 +51,7 @@ export function Reader({ closed, match, onBack }: Reading & { onBack: () => void
       <div className="reader-head">
         <IconButton icon={ArrowLeft} label="Back" onClick={onBack} />
         <Clipped className="strong" text={closedName(closed)} />
+        <span className="reader-place muted truncate">{closedPlace(closed)}</span>
         {Object.keys(parts).length > 1 && <Choices label="Part" choices={parts} value={part} onChange={setPart} />}
         <IconButton
           icon={Trash2}

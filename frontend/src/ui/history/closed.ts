@@ -3,9 +3,15 @@ import { host } from "../../api/link";
 import type { Closed } from "../../api/wire";
 import { confirm } from "../../state/dialogs";
 import { handOver, listing, selectTerminal } from "../../state/focus";
+import { baseName } from "../../state/names";
 
-export function closedName({ id, name, agent, program }: Closed): string {
-  return name || `${agent || program || "terminal"} ${id}`;
+export function closedName({ id, name, profile, agent, program }: Closed): string {
+  return name || `${profile || agent || program || "terminal"} ${id}`;
+}
+
+/** What its name does not say: its agent, its project, and the worktree or folder that it was in. */
+export function closedPlace({ name, profile, agent, project, cwd }: Closed): string {
+  return [...new Set([name && (profile || agent), baseName(project), baseName(cwd)])].filter(Boolean).join(" · ");
 }
 
 export function reopen({ id }: Closed): Promise<void> {

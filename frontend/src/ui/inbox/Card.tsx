@@ -1,7 +1,7 @@
 import { ShieldOff, SquareTerminal } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { host } from "../../api/link";
-import { MaxReasonBytes, type Approval, type DecideRequest } from "../../api/wire";
+import { MaxReasonBytes, type Approval } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
 import { selectTerminal } from "../../state/focus";
 import { baseName, nameOf } from "../../state/names";
@@ -40,18 +40,21 @@ export function Card({ approval, moves, onDecide }: CardProps) {
   const card = useRef<HTMLElement>(null);
   const actions = useRef<HTMLDivElement>(null);
   const [sending, setSending] = useState(false);
-  const [explaining, setExplaining] = useState(false);
+  const [reason, setReason] = useState<string>();
+  const explaining = reason !== undefined;
   const ofMemory = approval.kind === "memory";
   const ready = useSettled(moves) && !sending;
 
-  const decide = (allow: boolean, more?: Pick<DecideRequest, "always" | "reason">) => {
+  const decide = (allow: boolean, always?: true) => {
     if (!ready || !approval.answerable) return;
     setSending(true);
     onDecide();
-    host.call("approval.decide", { id: approval.id, allow, ...more }).catch((error) => {
-      setSending(false);
-      toastError(error);
-    });
+    host
+      .call("approval.decide", { id: approval.id, allow, always, reason: allow ? undefined : reason?.trim() })
+      .catch((error) => {
+        setSending(false);
+        toastError(error);
+      });
   };
 
   // The dangerous part of a long command may be its end, so the key first brings that into view.
@@ -59,7 +62,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
     const bottom = (element?: Element | null) => element?.getBoundingClientRect().bottom ?? 0;
     const hidden = bottom(actions.current?.previousElementSibling) > bottom(card.current?.closest(".panel-body"));
     if (hidden) actions.current?.scrollIntoView({ block: "nearest" });
-    else decide(true, { always });
+    else decide(true, always);
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
@@ -68,9 +71,10 @@ export function Card({ approval, moves, onDecide }: CardProps) {
     const act = {
       [allowKey]: () => allowByKey(),
       [alwaysKey]: approval.always ? () => allowByKey(true) : undefined,
-      [reasonKey]: approval.answerable && !ofMemory ? () => setExplaining(true) : undefined,
+      [reasonKey]: approval.answerable && !ofMemory ? () => setReason(reason ?? "") : undefined,
       [denyKey]: () => decide(false),
-      Enter: event.target === card.current ? () => selectTerminal(approval.terminal) : undefined,
+      Enter:
+        event.target === card.current ? () => (ready || moves === 0) && selectTerminal(approval.terminal) : undefined,
     }[shortcutOf(event)];
     if (!act) return;
     event.preventDefault();
@@ -80,7 +84,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
   // The two buttons never hold the keys, so no Tab, Space or Enter that was meant for a terminal can press them.
   const answer = (allow: boolean) => (
     <Button
-      className={allow ? "approval-allow" : ""}
+      className={allow !== explaining ? "approval-default" : ofMemory ? "approval-end" : ""}
       tabIndex={-1}
       aria-disabled={!ready}
       aria-keyshortcuts={allow ? allowKey : denyKey}
@@ -135,7 +139,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
             aria-disabled={!ready}
             aria-keyshortcuts={alwaysKey}
             onFocus={() => card.current?.focus({ preventScroll: true })}
-            onClick={(event) => event.detail < 2 && decide(true, { always: true })}
+            onClick={(event) => event.detail < 2 && decide(true, true)}
           >
             Always allow
             <kbd aria-hidden>{displayKey(alwaysKey)}</kbd>
@@ -162,16 +166,18 @@ export function Card({ approval, moves, onDecide }: CardProps) {
         {approval.answerable && answer(true)}
       </div>
       {approval.answerable && !ofMemory && !explaining && (
-        <button type="button" className="link approval-why" tabIndex={-1} onClick={() => setExplaining(true)}>
+        <button type="button" className="link approval-why" tabIndex={-1} onClick={() => setReason("")}>
           Deny, and say why <kbd aria-hidden>{displayKey(reasonKey)}</kbd>
         </button>
       )}
       {approval.answerable && explaining && (
         <Reason
-          onDeny={(reason) => decide(false, { reason })}
+          value={reason}
+          onChange={setReason}
+          onDeny={() => decide(false)}
           onLeave={() => {
             card.current?.focus();
-            setExplaining(false);
+            setReason(undefined);
           }}
         />
       )}
@@ -179,7 +185,14 @@ export function Card({ approval, moves, onDecide }: CardProps) {
   );
 }
 
-function Reason({ onDeny, onLeave }: { onDeny: (reason: string) => void; onLeave: () => void }) {
+interface ReasonProps {
+  value: string;
+  onChange: (value: string) => void;
+  onDeny: () => void;
+  onLeave: () => void;
+}
+
+function Reason({ value, onChange, onDeny, onLeave }: ReasonProps) {
   return (
     <input
       className="input"
@@ -187,10 +200,12 @@ function Reason({ onDeny, onLeave }: { onDeny: (reason: string) => void; onLeave
       placeholder="Why not, or what to do instead. Enter denies."
       maxLength={MaxReasonBytes}
       autoFocus
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
       onKeyDown={(event) => {
         if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
         event.preventDefault();
-        if (event.key === "Enter") onDeny(event.currentTarget.value.trim());
+        if (event.key === "Enter") onDeny();
         else onLeave();
       }}
     />

@@ -1,12 +1,23 @@
 import { Inbox as InboxIcon } from "lucide-react";
-import { togglePanel } from "../../state/focus";
+import type { Terminal } from "../../api/wire";
+import { openPanel, togglePanel } from "../../state/focus";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
+import { Banner, Button } from "../kit";
 import { Inbox } from "./Inbox";
 import { waiters } from "./Waiter";
 
 function useBadge(): number {
   return usePage((state) => (state.topics.approvals?.length ?? 0) + waiters(state).length);
+}
+
+function MemoryBar({ terminal }: { terminal: Terminal }) {
+  if (!terminal.over_memory) return null;
+  return (
+    <Banner tone="warning" actions={<Button onClick={() => openPanel("inbox")}>Continue or end…</Button>}>
+      Berth has paused it, as it holds too much memory.
+    </Banner>
+  );
 }
 
 export default {
@@ -31,4 +42,5 @@ export default {
       order: 20,
     },
   ],
+  paneBanner: MemoryBar,
 } satisfies Feature;

@@ -11,7 +11,9 @@ const ending = /(?: · |[\s/_-])?[\p{L}\p{N}#][\p{L}\p{N}\p{M}.…]{0,9}$/u;
 
 /** Text that loses its middle when there is no room, because names and branches differ at their ends. */
 export function Clipped({ text, className = "", draw = (part) => part }: ClippedProps) {
-  const cut = ending.exec(text)?.index || text.length;
+  // A start that is shorter than its ellipsis is not worth cutting.
+  const end = ending.exec(text)?.index ?? 0;
+  const cut = end > 3 ? end : text.length;
   return (
     <bdi className={`clipped ${className}`}>
       <span>{draw(text.slice(0, cut))}</span>

@@ -11,7 +11,7 @@ import {
   Square,
 } from "lucide-react";
 import type { Terminal } from "../../api/wire";
-import { stateOf } from "../../state/names";
+import { stateInFull, stateOf } from "../../state/names";
 
 // Each state has a shape and a word of its own, so that none is told by colour alone.
 const icons = {
@@ -40,7 +40,7 @@ export function StateBadge(props: { terminal: Terminal } | { state: State }) {
   return (
     <span className={`state-badge state-${state}`}>
       <StateIcon state={state} />
-      <span>{state}</span>
+      <span>{"state" in props ? state : stateInFull(props.terminal)}</span>
     </span>
   );
 }

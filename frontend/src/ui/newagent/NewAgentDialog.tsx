@@ -21,6 +21,11 @@ export function NewAgentDialog() {
   const picked = form.chosen ? found.filter(({ name }) => form.agents.includes(name)) : found.slice(0, 1);
   const draft = { ...form, agents: picked.map(({ name }) => name) };
   const edit = useForm.setState;
+  // Several agents get new branches, which must not be named after one that they hold nothing of.
+  const choose = (choice: Partial<typeof form>) => {
+    const misnamed = launchesOf({ ...draft, ...choice }).length > 1 && project.data?.branches.includes(form.branch);
+    edit(misnamed ? { ...choice, branch: "" } : choice);
+  };
   const total = launchesOf(draft).length;
   // Berth knows more agents than anyone has. Those that are missing are named only where none is there.
   const offered = (known.data ?? []).filter(({ path, profile }) => path !== "" || profile);
@@ -56,7 +61,6 @@ export function NewAgentDialog() {
           <kbd>{platform === "mac" ? "⌘↩" : "Ctrl+Enter"} starts</kbd>
         )}
       </span>
-      {picked.length > 0 && <Count value={form.count} each={picked.length > 1} onChange={(count) => edit({ count })} />}
       <Button onClick={closeDialog}>{busy ? "Hide" : "Cancel"}</Button>
       <Button type="submit" variant="primary" aria-disabled={busy}>
         {total > 1 ? `Start ${total} agents` : `Start ${picked[0]?.title ?? "a shell"}`}
@@ -69,6 +73,9 @@ export function NewAgentDialog() {
         <FolderField value={folder} onChange={(folder) => edit({ folder, error: "" })} />
         <fieldset className="field">
           <legend>Agents</legend>
+          {picked.length > 0 && (
+            <Count value={form.count} each={picked.length > 1} onChange={(count) => choose({ count })} />
+          )}
           <div className="newagent-agents">
             {!known.data && !known.error && <Spinner label="Looking for agents…" />}
             {offered.map((agent) => (
@@ -76,7 +83,7 @@ export function NewAgentDialog() {
                 key={agent.name}
                 agent={agent}
                 checked={picked.includes(agent)}
-                onChange={(on) => edit({ chosen: true, agents: toggled(draft.agents, agent.name, on) })}
+                onChange={(on) => choose({ chosen: true, agents: toggled(draft.agents, agent.name, on) })}
               />
             ))}
             {known.data && offered.length === 0 && (

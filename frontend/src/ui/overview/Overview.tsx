@@ -4,11 +4,13 @@ import { LayoutGrid } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent } from "react";
 import type { Terminal, Tile } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
-import { baseName, nameOf } from "../../state/names";
+import { baseName, lastWords, nameOf, sinceOf } from "../../state/names";
 import { byNeed, statesByNeed } from "../../state/need";
 import { useTerminals } from "../../state/store";
 import { Clipped, EmptyState, formatSpan, Screen, StateBadge, stateOf, useNow } from "../kit";
 import { useTiles } from "./useTiles";
+
+const untimed = ["limited", "idle", "exited", "stopped"];
 
 function census(terminals: Terminal[]): string {
   return statesByNeed
@@ -49,7 +51,7 @@ export function Overview() {
             key={terminal.id}
             terminal={terminal}
             tile={tiles.get(terminal.id)}
-            since={terminal.state !== "idle" ? formatSpan(now - Date.parse(terminal.state_since)) : ""}
+            since={untimed.includes(stateOf(terminal)) ? "" : formatSpan(now - sinceOf(terminal))}
           />
         ))}
         {terminals.length === 0 && (
@@ -69,6 +71,7 @@ interface TileProps {
 }
 
 const TileView = memo(function TileView({ terminal, tile, since }: TileProps) {
+  const said = lastWords(terminal);
   return (
     <button
       type="button"
@@ -85,7 +88,7 @@ const TileView = memo(function TileView({ terminal, tile, since }: TileProps) {
       <span className="tile-screen" aria-hidden>
         {tile?.rows.join("\n")}
       </span>
-      {terminal.last_message && <bdi className="tile-message truncate">{terminal.last_message}</bdi>}
+      {said && <bdi className="tile-message truncate">{said}</bdi>}
     </button>
   );
 });

@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
 import { host } from "../../api/link";
-import type { Terminal } from "../../api/wire";
+import type { Obstacle, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
+import { continuesItself } from "../../state/need";
+import { usePage } from "../../state/store";
 import { Banner, Button } from "../kit";
 
 const causes: Record<string, string> = {
@@ -10,12 +12,19 @@ const causes: Record<string, string> = {
   limited: ", as the agent is at its limit",
 };
 
+export const obstacles: Record<Obstacle, string> = {
+  no_agent: "It waits until an agent runs here.",
+  no_rule: "Berth can't tell when this agent is ready. Give its profile a Ready rule in Settings.",
+  draft: "It waits until the agent's prompt is empty.",
+};
+
 export function continueQueue({ id }: Terminal): Promise<unknown> {
   return host.call("queue.continue", { terminal: id });
 }
 
 /** Says why a queue waits for the person, if it does. `children` are further buttons. */
 export function Paused({ terminal, children }: { terminal: Terminal; children?: ReactNode }) {
+  const byItself = usePage((state) => continuesItself(state, terminal));
   if (!terminal.queue_paused) return null;
   const actions = (
     <>
@@ -25,7 +34,9 @@ export function Paused({ terminal, children }: { terminal: Terminal; children?: 
   );
   return (
     <Banner tone="warning" actions={actions}>
-      The queue is paused{causes[terminal.outcome]}.
+      {byItself
+        ? "The queue goes on when the limit has ended."
+        : `The queue is paused${causes[terminal.outcome] ?? ""}.`}
     </Banner>
   );
 }

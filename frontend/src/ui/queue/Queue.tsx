@@ -8,7 +8,7 @@ import { useSelectedTerminal, useTopic } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Banner, Button, EmptyState, Folded, IconButton, Panel, toast, toastError } from "../kit";
 import { setDraft, useDraft } from "./drafts";
-import { Paused } from "./Paused";
+import { obstacles, Paused } from "./Paused";
 
 /** The selected terminal's prompts. */
 export function Queue() {
@@ -44,8 +44,8 @@ export function Queue() {
 }
 
 function Item({ prompt, place, last }: { prompt: Prompt; place: number; last: boolean }) {
-  const { id, terminal, text } = prompt;
-  const [editing, setEditing] = useState(false);
+  const { id, terminal, text, held } = prompt;
+  const edit = () => void host.call("queue.change", { id, hold: true }).catch(toastError);
   const move = (by: number) => void host.call("queue.change", { id, place: place + by }).catch(toastError);
   const cancel = async () => {
     await host.call("queue.cancel", { id });
@@ -60,15 +60,15 @@ function Item({ prompt, place, last }: { prompt: Prompt; place: number; last: bo
   return (
     <li className="queue-item" data-prompt={id}>
       <span className="queue-place">{place}</span>
-      {editing ? (
-        <Editor prompt={prompt} onEnd={() => setEditing(false)} />
+      {held ? (
+        <Editor prompt={prompt} />
       ) : (
         <>
           <Folded text={text} lines={4} />
           <div className="queue-actions">
             <IconButton icon={ArrowUp} label="Move up" disabled={place === 1} onClick={once(() => move(-1))} />
             <IconButton icon={ArrowDown} label="Move down" disabled={last} onClick={once(() => move(1))} />
-            <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
+            <IconButton icon={Pencil} label="Edit" onClick={edit} />
             <IconButton
               icon={Trash2}
               label="Cancel this prompt"
@@ -81,23 +81,32 @@ function Item({ prompt, place, last }: { prompt: Prompt; place: number; last: bo
   );
 }
 
-function Editor({ prompt, onEnd }: { prompt: Prompt; onEnd: () => void }) {
+/** The host holds the prompt until Save or Discard, whatever becomes of this window. */
+function Editor({ prompt }: { prompt: Prompt }) {
+  const { id, terminal } = prompt;
   const [text, setText] = useState(prompt.text);
-  // The queue does not wait for an edit. One that comes too late goes to the field below.
   const unsaved = useRef("");
   useEffect(() => {
     return () => {
-      if (!unsaved.current) return;
-      setDraft(prompt.terminal, (draft) => [draft, unsaved.current].filter(Boolean).join("\n"));
-      toast("Your edit was not saved. It is in the queue's field for a new prompt.");
+      const text = unsaved.current;
+      if (text.trim() === "") return;
+      host.call("queue.change", { id, text }).catch(() => {
+        setDraft(terminal, (draft) => [draft, text].filter(Boolean).join("\n"));
+        toast("Your edit was not saved. It is in the queue's field for a new prompt.");
+      });
     };
-  }, [prompt.terminal]);
-  const end = () => {
+  }, [id, terminal]);
+  const end = (text?: string) => {
+    const typed = unsaved.current;
     unsaved.current = "";
     document.querySelector<HTMLElement>(".queue-composer textarea")?.focus();
-    onEnd();
+    host.call("queue.change", { id, text, hold: false }).catch((error) => {
+      unsaved.current = typed;
+      toastError(error);
+    });
   };
-  const save = () => void host.call("queue.change", { id: prompt.id, text }).then(end, toastError);
+  const save = () => text.trim() !== "" && end(text);
+  const discard = () => end();
   return (
     <div className="queue-editor">
       <textarea
@@ -108,13 +117,13 @@ function Editor({ prompt, onEnd }: { prompt: Prompt; onEnd: () => void }) {
         value={text}
         onChange={(event) => setText((unsaved.current = event.target.value))}
         onKeyDown={(event) => {
-          const act = { [submitKey]: save, Escape: end }[shortcutOf(event)];
+          const act = { [submitKey]: save, Escape: discard }[shortcutOf(event)];
           if (!act || event.nativeEvent.isComposing) return;
           event.preventDefault();
           act();
         }}
       />
-      <Button onClick={end}>Discard</Button>
+      <Button onClick={discard}>Discard</Button>
       <Button variant="primary" disabled={text.trim() === ""} onClick={save}>
         Save
       </Button>
@@ -124,11 +133,15 @@ function Editor({ prompt, onEnd }: { prompt: Prompt; onEnd: () => void }) {
 
 function Composer({ terminal }: { terminal: Terminal }) {
   const { id, agent, of_command } = terminal;
+  const obstacle = !agent && of_command ? "no_agent" : terminal.obstacle;
   const { text, key } = useDraft(id);
   const [error, setError] = useState("");
   const field = useRef<HTMLTextAreaElement>(null);
   const sending = useRef<Promise<unknown>>(Promise.resolve());
-  useEffect(() => field.current?.focus(), []);
+  useEffect(() => {
+    field.current?.focus();
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+  }, []);
 
   // The field is free at once for the next prompt, which is sent after this one.
   const add = () => {
@@ -160,7 +173,7 @@ function Composer({ terminal }: { terminal: Terminal }) {
         }}
       />
       <div className="composer-foot">
-        {error ? <p role="alert">{error}</p> : <p>{!agent && of_command && "It waits until an agent runs here."}</p>}
+        {error ? <p role="alert">{error}</p> : <p>{obstacle && obstacles[obstacle]}</p>}
         <Button variant="primary" disabled={text.trim() === ""} onClick={add}>
           Queue <kbd aria-hidden>{displayKey(submitKey)}</kbd>
         </Button>

@@ -6,8 +6,8 @@ import { onTerminal, runCommand } from "../../commands/table";
 import { closePanel, followFocusTo, openPanel } from "../../state/focus";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
-import { Button } from "../kit";
-import { continueQueue, Paused } from "./Paused";
+import { Banner, Button } from "../kit";
+import { continueQueue, obstacles, Paused } from "./Paused";
 import { Queue } from "./Queue";
 
 function Count({ terminal: { queued, queue_paused } }: { terminal: Terminal }) {
@@ -23,7 +23,8 @@ function Count({ terminal: { queued, queue_paused } }: { terminal: Terminal }) {
 function PausedBar({ terminal }: { terminal: Terminal }) {
   const inPanel = usePage(({ panel, selected }) => panel === "queue" && selected === terminal.id);
   // An agent that has gone has a bar of its own, which offers to bring it back.
-  if (inPanel || terminal.status !== "running" || terminal.resumable) return null;
+  if (inPanel || terminal.obstacle === "no_agent" || terminal.status !== "running" || terminal.resumable) return null;
+  if (terminal.obstacle === "no_rule") return <Banner tone="warning">A prompt is queued. {obstacles.no_rule}</Banner>;
   return (
     <Paused terminal={terminal}>
       <Button onClick={() => runCommand("queue.open", terminal)}>Show</Button>
@@ -32,10 +33,11 @@ function PausedBar({ terminal }: { terminal: Terminal }) {
 }
 
 function toggle({ id }: Terminal): void {
-  const { panel, selected } = usePage.getState();
-  if (panel === "queue" && selected === id) return closePanel();
+  const field = document.querySelector<HTMLElement>(".queue-composer textarea") ?? undefined;
+  const inPanel = field?.closest(".panel")?.contains(document.activeElement);
+  if (inPanel && usePage.getState().selected === id) return closePanel();
   followFocusTo(id);
-  openPanel("queue");
+  openPanel("queue", field);
 }
 
 export default {

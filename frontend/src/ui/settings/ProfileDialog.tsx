@@ -42,7 +42,7 @@ export function ProfileDialog({ editing }: { editing?: string }) {
   const field = (key: keyof Form, label: string, placeholder: string) => (
     <label className="field">
       <span>{label}</span>
-      <input {...bound(key)} placeholder={placeholder} />
+      <input {...bound(key)} placeholder={`e.g. ${placeholder}`} />
     </label>
   );
 

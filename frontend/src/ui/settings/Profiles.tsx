@@ -1,6 +1,8 @@
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { host } from "../../api/link";
 import type { Settings } from "../../api/wire";
+import { runCommand } from "../../commands/table";
+import { useAnswer } from "../../state/useAnswer";
 import { Banner, Button, confirm, IconButton, openDialog, toastError } from "../kit";
 import { ProfileDialog } from "./ProfileDialog";
 import { joinWords } from "./words";
@@ -13,10 +15,15 @@ async function remove(name: string): Promise<void> {
 
 /** The user's own agents, and their own ways to start a known one. */
 export function Profiles({ settings }: { settings: Settings }) {
+  const missing = useAnswer("agent.list", {}, settings).data?.filter(({ path }) => path === "");
   return (
     <>
       {settings.bad_profiles?.map(({ name, line, text }) => (
-        <Banner key={name} tone="warning">
+        <Banner
+          key={name}
+          tone="warning"
+          actions={<Button onClick={() => runCommand("settings.edit")}>Edit the file</Button>}
+        >
           Line {line}: “{name}” is left out: {text}.
         </Banner>
       ))}
@@ -24,6 +31,9 @@ export function Profiles({ settings }: { settings: Settings }) {
         <div key={name} className="setting" data-profile={name}>
           <div>
             {name}
+            {missing?.some((agent) => agent.name === name) && (
+              <span className="state-waiting"> · its program is not installed</span>
+            )}
             <p className="setting-hint truncate">
               {[profile.extends && `Like ${profile.extends}`, joinWords(profile.command)].filter(Boolean).join(" · ")}
             </p>

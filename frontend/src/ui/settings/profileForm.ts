@@ -29,6 +29,8 @@ function variablesIn(text: string): Map<string, string> {
 
 /** The keys below a profile that the form has changed. Null takes one out. */
 export function changesOf(before: Profile, form: Form): Record<string, unknown> {
+  if (/^\s*\w+=/.test(form.command))
+    throw new Error("No shell reads the command: put its variables under Environment.");
   const was = formOf(before);
   const changes: Record<string, unknown> = {};
   for (const key of lists) if (form[key] !== was[key]) changes[key] = form[key].trim() ? splitWords(form[key]) : null;

@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { host } from "../../api/link";
 import type { Terminal, Usage } from "../../api/wire";
-import { nameOf } from "../../state/names";
+import { lastWords, nameOf, sinceOf } from "../../state/names";
 import { formatBytes, formatSpan, stateInFull, stateOf, useNow } from "../kit";
 
 const restMs = 600;
@@ -65,9 +65,9 @@ function Facts({ terminal }: { terminal: Terminal }) {
   const facts = {
     Title: terminal.title,
     Agent: terminal.profile ? `${terminal.profile} (${terminal.agent || terminal.resumable})` : terminal.agent,
-    State: stateInFull(terminal) + (timed ? ` for ${formatSpan(now - Date.parse(terminal.state_since))}` : ""),
+    State: stateInFull(terminal) + (timed ? ` for ${formatSpan(now - sinceOf(terminal))}` : ""),
     Unwired: terminal.unwired,
-    "Last said": terminal.last_message,
+    "Last said": lastWords(terminal),
     "Known by": running && terminal.state_source,
     Folder: terminal.cwd,
     Memory: usage && formatBytes(usage.memory_bytes),

@@ -5,7 +5,7 @@ import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { focusTerminal, selectTerminal } from "../../state/focus";
-import { below, nameOf, type Named } from "../../state/names";
+import { below, lastWords, nameOf, sinceOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
 import { Clipped, formatSpan, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
@@ -28,6 +28,7 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
   useEffect(() => void (selected && row.current?.scrollIntoView({ block: "nearest" })), [selected]);
   if (!terminal) return null;
 
+  const said = lastWords(terminal);
   const onKeyDown = ({ key }: KeyboardEvent) => {
     if (key === "F2") runCommand("tab.rename", terminal);
     if (key === "Delete") runCommand("tab.close", terminal);
@@ -53,7 +54,7 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
           {!takesTurns(terminal) && <Status terminal={terminal} />}
         </span>
         <Detail terminal={terminal} />
-        {terminal.last_message && <bdi className="row-message truncate">{terminal.last_message}</bdi>}
+        {said && <bdi className="row-message truncate">{said}</bdi>}
       </button>
       {carded && <TabCard terminal={terminal} />}
       {dragging && <DropArea {...data} />}
@@ -82,8 +83,8 @@ function Status({ terminal }: { terminal: Terminal }) {
   // An idle shell is the unremarkable case, and says nothing.
   const quiet = state === "idle" && !takesTurns(terminal);
   const timed = !quiet && terminal.status === "running" && state !== "limited";
-  const since = Date.parse(terminal.state_since);
-  const span = useNow(!timed ? null : Date.now() - since < 60_000 ? 1000 : 15_000) - since;
+  const since = sinceOf(terminal);
+  const span = useNow(!timed && state !== "limited" ? null : Date.now() - since < 60_000 ? 1000 : 15_000) - since;
   return (
     <span className={quiet ? "sr-only" : `row-state state-${state}`}>
       {stateInFull(terminal)}
@@ -97,11 +98,12 @@ function Detail({ terminal }: { terminal: Named }) {
   const { agent, profile, name, apart, title, project, cwd, unwired } = terminal;
   // What the name does not say: the agent, else what an agent calls its work, else where a shell has gone.
   const about = agent ? (name && apart !== agent ? profile || agent : title) : below(project, cwd)?.slice(1);
+  const crowded = terminal.limited_until || terminal.queued;
   return (
     <span className="row-line row-detail">
       {takesTurns(terminal) && <Status terminal={terminal} />}
       {unwired && <span className="row-state">unwired</span>}
-      {about && !terminal.limited_until && <bdi className="row-about truncate">{about}</bdi>}
+      {about && !crowded && <bdi className="row-about truncate">{about}</bdi>}
       {features.map(({ tabDetail: TabDetail }, i) => (
         <Boundary key={i}>{TabDetail && <TabDetail terminal={terminal} />}</Boundary>
       ))}

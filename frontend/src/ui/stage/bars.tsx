@@ -8,6 +8,7 @@ import { useTopic } from "../../state/store";
 import { Banner, Button, formatMoment, stateOf, toast, toastError, useNow } from "../kit";
 
 function ending({ status, exit_code, problem }: Terminal): string {
+  if (status === "stopped" && problem?.startsWith("Not started")) return problem;
   const how =
     status === "stopped"
       ? "Stopped with Berth or the machine."
