@@ -65,14 +65,56 @@ func (r rules) atPrompt(s Screen, typedIn bool) bool {
 	return state == api.StateIdle
 }
 
+// withoutOldWork blanks those of the first old rows that tell of work, which was an earlier program's.
+func (r rules) withoutOldWork(rows []string, old int) []string {
+	rows = slices.Clone(rows)
+	for i, row := range rows[:old] {
+		if matches(r.working, row) {
+			rows[i] = ""
+		}
+	}
+	return rows
+}
+
+// question returns the lowest row that tells of waiting, or "".
+func (r rules) question(rows []string) string {
+	for _, row := range slices.Backward(lastRows(rows)) {
+		if matches(r.waiting, row) {
+			return row
+		}
+	}
+	return ""
+}
+
+// promptRow returns the index of the lowest row that tells of being ready, or -1.
+func (r rules) promptRow(rows []string) int {
+	for i, row := range slices.Backward(rows) {
+		if matches(r.ready, strings.TrimRightFunc(row, unicode.IsSpace)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// lastTurn returns the rows below the last prompt that was entered, if the screen still shows it.
+func (r rules) lastTurn(rows []string) []string {
+	at := r.promptRow(rows)
+	if at < 0 {
+		return rows
+	}
+	entered := strings.TrimRightFunc(rows[at], unicode.IsSpace) + " "
+	for i, row := range slices.Backward(rows[:at]) {
+		if strings.HasPrefix(row, entered) {
+			return rows[i+1:]
+		}
+	}
+	return rows
+}
+
 // lastWords returns the paragraph above an agent's prompt, which is the best guess at its final message.
 func (r rules) lastWords(rows []string) string {
-	end := len(rows)
-	for end > 0 && !matches(r.ready, strings.TrimRightFunc(rows[end-1], unicode.IsSpace)) {
-		end--
-	}
 	var words []string
-	for _, row := range slices.Backward(rows[:max(end-1, 0)]) {
+	for _, row := range slices.Backward(rows[:max(r.promptRow(rows), 0)]) {
 		row = strings.TrimSpace(row)
 		if strings.ContainsFunc(row, unicode.IsLetter) && r.of(row) == "" {
 			words = slices.Insert(words, 0, row)
@@ -105,9 +147,13 @@ func (a *Adapter) errorIn(rows []string) string {
 func (a *Adapter) limitIn(rows []string) string {
 	last := lastRows(rows)
 	for i, row := range slices.Backward(last) {
-		if matches(a.limited, row) {
-			return strings.Join(strings.Fields(strings.Join(last[i:min(i+2, len(last))], " ")), " ")
+		if !matches(a.limited, row) {
+			continue
 		}
+		if i+1 < len(last) && a.screen.of(last[i+1]) == "" { // it may go on there
+			row += " " + last[i+1]
+		}
+		return strings.Join(strings.Fields(row), " ")
 	}
 	return ""
 }

@@ -93,9 +93,10 @@ func (t *Tracker) OSC(code int, text string, now time.Time) {
 		t.programStatus(text, now)
 	case code == 133:
 		status, _, _ := strings.Cut(rest, ";")
-		t.commandMark(head, status)
+		own := strings.HasSuffix(text, ";aid=berth")
+		t.commandMark(head, status, own, now)
 		// Of the state, Berth's own marks say nothing that the foreground process doesn't.
-		if t.guessing() && !strings.HasSuffix(text, ";aid=berth") {
+		if t.guessing() && !own {
 			t.mark(head, now)
 		}
 	case !t.guessing():

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -40,6 +41,19 @@ func Summary(text string) string {
 	const limit = 200
 	line := strings.Join(strings.Fields(Visible(clip.To(text, 4*limit))), " ")
 	return clip.Marked(line, limit)
+}
+
+var (
+	// A heading, a fence or a rule frames a message, and says little of it.
+	framing = regexp.MustCompile("(?m)^ {0,3}(?:#{1,6} .*|```.*|[-*_=]{3,})\r?$")
+	markup  = regexp.MustCompile("(?m)^[ \t]*(?:#{1,6}|[-*+>]) +|\\*\\*(\\S[^*\n]*)\\*\\*|`([^`\n]+)`")
+)
+
+// gist is the start of an agent's message as one line, without the Markdown that it is written in.
+func gist(message string) string {
+	message = clip.To(message, 4096)
+	plain := func(text string) string { return Summary(markup.ReplaceAllString(text, "$1$2")) }
+	return cmp.Or(plain(framing.ReplaceAllString(message, "")), plain(message))
 }
 
 // TypedDelegation is a delegation as it is typed into an agent, whose hooks may take its reply.

@@ -221,8 +221,8 @@ func (t *Tracker) End(status api.Status, exitCode int, own bool, now time.Time) 
 	if own || status == api.StatusStopped || t.Agent != "" && len(t.Conversation.Via) > 0 {
 		t.Lost = t.Lost || t.CanResume()
 	}
-	if status == api.StatusExited && !t.escaped && t.Doubt == "" {
-		t.endTurn(TurnEvent{Outcome: outcomeOf(exitCode)}, now)
+	if status == api.StatusExited {
+		t.exited(exitCode, now)
 	}
 	if status == api.StatusExited && !t.OfTurn {
 		t.Result = outcomeOf(exitCode)
@@ -252,7 +252,7 @@ func (t *Tracker) Report(r api.StateRequest, now time.Time) {
 	case api.StateWorking:
 		t.beginTurn(r.Text, now)
 	case api.StateDone:
-		if t.Own != api.StateDone && !t.InTurn || Summary(r.Text) != t.Last && !t.InTurn { // one that is repeated makes no turn
+		if t.Own != api.StateDone && !t.InTurn || gist(r.Text) != t.Last && !t.InTurn { // one that is repeated makes no turn
 			t.beginTurn("", now)
 		}
 		t.endTurn(TurnEvent{Text: r.Text, Outcome: cmp.Or(r.Outcome, api.OutcomeOK)}, now)

@@ -22,6 +22,7 @@ type bench struct {
 	turns   []TurnEvent
 	last    Outcome
 	news    api.State
+	said    string // with the last alert
 }
 
 func newBench(agent string) *bench {
@@ -73,7 +74,11 @@ func (b *bench) do(step string) {
 		b.Prompted(rest)
 		b.Submitted(b.now)
 	case "shows", "rests":
-		b.See(Sight{Rows: strings.Split(rest, "¶"), Quiet: verb == "rests", Late: verb == "rests"}, b.now)
+		old := 0 // rows up to a § are from before the agent
+		if above, _, ok := strings.Cut(rest, "§"); ok {
+			old, rest = strings.Count(above, "¶")+1, strings.Replace(rest, "§", "¶", 1)
+		}
+		b.See(Sight{Rows: strings.Split(rest, "¶"), Old: old, Quiet: verb == "rests", Late: verb == "rests"}, b.now)
 	case "reload":
 		data, _ := json.Marshal(b.Tracker)
 		b.Tracker = Tracker{Agents: b.Agents}
@@ -89,7 +94,7 @@ func (b *bench) do(step string) {
 	b.turns = append(b.turns, b.last.Turns...)
 	news, _ := b.Settle(b.now)
 	if b.news = news.State; b.news != "" {
-		b.alerts = append(b.alerts, string(b.news))
+		b.alerts, b.said = append(b.alerts, string(b.news)), news.Text
 	}
 	if b.last.Reply != 0 {
 		b.replies = append(b.replies, strconv.FormatInt(b.last.Reply, 10)+":"+b.last.Final)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -54,7 +55,7 @@ func (t *Tracker) endTurn(end TurnEvent, now time.Time) {
 		end.Delegation, t.Typed = t.Typed, 0
 	}
 	t.outcome.Turns = append(t.outcome.Turns, end)
-	t.InTurn, t.Doubt, t.Result, t.Last = false, "", end.Outcome, Summary(end.Text)
+	t.InTurn, t.Doubt, t.Result, t.Last = false, "", end.Outcome, gist(end.Text)
 	if end.Outcome == api.OutcomeLimited {
 		t.Until = LimitEnd(end.Text, now)
 	}
@@ -85,6 +86,8 @@ func (t *Tracker) follow(state api.State, by source, now time.Time) {
 // Sight is a terminal's screen at one moment.
 type Sight struct {
 	Rows []string
+	// Old is how many of the Rows were there before the agent started.
+	Old int
 	// Quiet says that there has been output since the last prompt, and none for a while.
 	Quiet bool
 	// Late says that a hook about the Doubt would have come by now.
@@ -109,7 +112,13 @@ func (t *Tracker) See(s Sight, now time.Time) (again bool) {
 	if a == nil {
 		a = &Adapter{code: &integration{}}
 	}
+	if !t.Turned {
+		s.Rows = a.screen.withoutOldWork(s.Rows, s.Old)
+	}
 	state, spinning := a.screen.onScreen(s.Rows)
+	if state == api.StateWaiting {
+		t.text = a.screen.question(s.Rows)
+	}
 	t.Asking = state == api.StateWaiting && !t.Turned && !t.ruled() || t.InTurn && inLastRows(a.code.stalls, s.Rows)
 	switch {
 	case t.ruled():
@@ -124,12 +133,13 @@ func (t *Tracker) See(s Sight, now time.Time) (again bool) {
 	if t.Hooked && !s.Late {
 		return true
 	}
-	end := TurnEvent{Outcome: t.Doubt, Text: cmp.Or(t.said, a.screen.lastWords(s.Rows))}
+	turn := a.screen.lastTurn(s.Rows)
+	end := TurnEvent{Outcome: t.Doubt, Text: cmp.Or(t.said, a.screen.lastWords(turn))}
 	shown := a.errorIn(s.Rows)
 	if shown != "" && t.Doubt == api.OutcomeFailed {
 		end.Text = shown
 	}
-	if limit := a.limitIn(s.Rows); limit != "" {
+	if limit := a.limitIn(turn); limit != "" {
 		end = TurnEvent{Outcome: api.OutcomeLimited, Text: cmp.Or(shown, limit)}
 	}
 	t.endTurn(end, now)
@@ -179,16 +189,32 @@ func (t *Tracker) followScreen(state api.State, spinning, quiet bool, now time.T
 }
 
 // commandMark follows a shell's marks, for the outcome of its commands.
-func (t *Tracker) commandMark(kind, status string) {
+// own says that the mark is from the terminal's shell, and not from one that an agent runs.
+func (t *Tracker) commandMark(kind, status string, own bool, now time.Time) {
 	code, err := strconv.Atoi(status)
 	switch {
 	case t.Agent != "":
+		if own && kind == "D" && outcomeOf(code) == api.OutcomeFailed {
+			t.exited(code, now)
+		}
 	case kind == "C":
 		t.commandRuns = true
 	case kind == "D" && t.commandRuns && err == nil:
 		t.commandRuns = false
 		t.Result, t.Last, t.OfTurn = outcomeOf(code), "", false
 	}
+}
+
+// exited ends a turn whose program has exited, unless the turn was stopped or seemed to be over.
+func (t *Tracker) exited(code int, now time.Time) {
+	if t.escaped || t.Doubt != "" {
+		return
+	}
+	end := TurnEvent{Outcome: outcomeOf(code)}
+	if end.Outcome == api.OutcomeFailed {
+		end.Text = fmt.Sprintf("It exited with code %d.", code)
+	}
+	t.endTurn(end, now)
 }
 
 func outcomeOf(exitCode int) api.Outcome {

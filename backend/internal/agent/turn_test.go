@@ -18,14 +18,20 @@ func TestEachWitnessMakesTurns(t *testing.T) {
 		{"no at its own prompt", "gemini", "title ◇|prompt a|title ✋|key 3|title ◇", "a/interrupted:"},
 		{"an error that no hook tells", "gemini", "title ◇|prompt a|title ✦|title ◇|rests", "a/failed:"},
 		{"a limit that no hook tells", "codex", "prompt a|title ⠋|title x|rests You've hit your usage limit.", "a/limited:You've hit your usage limit."},
-		{"a crash", "claude", "prompt a|end exited 1", "a/failed:"},
+		{"a crash", "claude", "prompt a|end exited 1", "a/failed:It exited with code 1."},
+		{"a crash in a shell", "", "job mine|submit a|shows esc to stop|133 D;3;aid=berth|job", "a/failed:It exited with code 3."},
+		{"a command that the agent runs", "", "job mine|submit a|shows esc to stop|133 D;3|shows fine¶>", "a/ok:fine"},
+		{"Ctrl+C in a shell", "", "job mine|submit a|shows esc to stop|key \x03|133 D;1;aid=berth|job", "a/interrupted:"},
 		{"a power cut", "claude", "prompt a|reload|end stopped", "a/interrupted:"},
 		{"a program's word", "", "report working|report done|report done", "/ok:"},
 		{"rules", "mine", "shows >|=idle|submit a|shows esc to stop|=working|shows Sure? (y/n)|=waiting|shows esc to stop|shows all good¶>|=done", "a/ok:all good"},
 		{"rules, too quick to see", "mine", "shows >|submit a|shows >|=working|rests it is done¶>|=done", "a/ok:it is done"},
 		{"rules, with an old line of work", "mine", "submit a|shows esc to stop|shows esc to stop¶fine¶>|=working|rests esc to stop¶fine¶>|=done", "a/ok:fine"},
 		{"rules, and Esc", "mine", "submit a|shows esc to stop|key \x1b|shows >|=idle", "a/interrupted:"},
-		{"rules, and a limit", "mine", "submit a|shows esc to stop|shows out of credit¶>", "a/limited:out of credit >"},
+		{"rules, and a limit", "mine", "submit a|shows esc to stop|shows out of credit¶>", "a/limited:out of credit"},
+		{"rules, and a limit on two rows", "mine", "submit a|shows esc to stop|shows out of credit¶until 9pm¶>", "a/limited:out of credit until 9pm"},
+		{"rules, and the last turn's limit", "mine", "submit b|shows esc to stop|shows > a¶out of credit¶> b¶fine¶>", "b/ok:fine"},
+		{"rules, and an earlier run's work", "mine", "shows esc to stop§starting|key \r|shows esc to stop§starting¶>|=idle", ""},
 		{"a shell's command", "", "job make|later|job", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -57,6 +63,25 @@ func TestAQuestionBeforeTheFirstTurnIsWaiting(t *testing.T) {
 	play(t, "claude", "shows Do you trust this folder?¶ Enter to confirm · Esc to cancel|=waiting|shows ❯|=idle")
 	play(t, "gemini", "title ◇|shows 1. Trust folder¶3. Don't trust|=waiting")
 	play(t, "claude", "prompt|stop|seen|shows Enter to confirm|=idle")
+}
+
+func TestARulesQuestionIsTold(t *testing.T) {
+	if got := play(t, "mine", "submit a|shows esc to stop|shows Remove dist? (y/n)|=waiting").said; got != "Remove dist? (y/n)" {
+		t.Errorf("the alert says %q", got)
+	}
+}
+
+func TestATabShowsAMessageWithoutItsMarkdown(t *testing.T) {
+	for message, want := range map[string]string{
+		"## Summary\n\n**All** `go test` runs pass:\n- one\n- two": "All go test runs pass: one two",
+		"```go\nx := a * b * c\n```\n---\nDone":                    "x := a * b * c Done",
+		"# The build fails":                                        "The build fails",
+		"#12 is fixed, in src/**/*.ts and __init__.py":             "#12 is fixed, in src/**/*.ts and __init__.py",
+	} {
+		if got := play(t, "opencode", "prompt a|stop "+message).Activity().LastMessage; got != want {
+			t.Errorf("%q shows as %q, want %q", message, got, want)
+		}
+	}
 }
 
 func TestALimitsEndIsRead(t *testing.T) {

@@ -54,6 +54,20 @@ func (s *Screen) places(b *buffer) iter.Seq2[int, Place] {
 	}
 }
 
+// RowsBefore returns how many of the normal screen's rows show lines before that one. It is 0 while
+// the alternate screen shows.
+func (s *Screen) RowsBefore(line int64) int {
+	if s.buffer != &s.normal {
+		return 0
+	}
+	for y, at := range s.places(s.buffer) {
+		if at.Line >= line {
+			return y
+		}
+	}
+	return s.rows
+}
+
 // span is how many cells r adds to the line that next continues.
 func span(r, next *row) int {
 	cols := len(r.cells)

@@ -132,6 +132,9 @@ func (w *wiring) BeganLocked() {
 	s.ChangeLocked(p, func() {
 		p.Lost = p.Lost && (t.Shell || w.byScript())
 		p.begin(w.start, s.state.Clock.Now())
+		if t.Run > 1 {
+			p.watch.firstLine = t.Term.Line() + 1
+		}
 		s.beginTrialLocked(p, w.start, w.how)
 		switch {
 		case w.byScript():

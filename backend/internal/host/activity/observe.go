@@ -31,6 +31,9 @@ func (s *Service) SignalledLocked(t *terminals.Terminal, signals []screen.Signal
 // TypedLocked implements terminals.Observer.
 func (s *Service) TypedLocked(t *terminals.Terminal, data []byte) {
 	p := s.programs[t.ID]
+	if p.Agent == "" { // these keys may start one
+		p.watch.firstLine = t.Term.Line()
+	}
 	s.ChangeLocked(p, func() {
 		if p.Input(data, s.state.Clock.Now()) {
 			p.KeyAt, p.Unsent, p.Unheard = time.Now(), false, false

@@ -108,7 +108,7 @@ func (s *Service) launched(p *Program, root int, e agent.Event) {
 		s.ChangeLocked(p, func() {
 			p.Launch(start, jobOf(process.Pid, root), s.state.Clock.Now())
 			s.beginTrialLocked(p, start, terminals.Start{})
-			p.resumeBy = time.Time{}
+			p.resumeBy, p.watch.firstLine = time.Time{}, t.Term.Line()
 		})
 	})
 }

@@ -14,7 +14,8 @@ const settleTime = 1500 * time.Millisecond
 // watch is what it takes to judge a Program by its screen.
 type watch struct {
 	outputAt, promptAt, doubtAt time.Time
-	again                       bool // another look is on its way
+	again                       bool  // another look is on its way
+	firstLine                   int64 // output before it is not the present agent's
 }
 
 // SubmittedLocked says that Berth has pressed Enter on a prompt.
@@ -28,23 +29,24 @@ func (s *Service) read(p *Program) {
 	p.looking.Lock()
 	defer p.looking.Unlock()
 	t, run, began := p.Terminal, 0, time.Now()
+	var firstLine int64
 	s.state.Do(func() {
 		if t.Running() && p.Watches() {
-			run = t.Run
+			run, firstLine = t.Run, p.watch.firstLine
 		}
 	})
 	if run == 0 {
 		return
 	}
-	var rows []string
-	t.Term.Screen(func(s *screen.Screen) { rows = s.Rows() })
+	var sight agent.Sight
+	t.Term.Screen(func(s *screen.Screen) { sight.Rows, sight.Old = s.Rows(), s.RowsBefore(firstLine) })
 	s.state.Do(func() {
 		w := &p.watch
 		if !t.Running() || t.Run != run || w.promptAt.After(began) {
 			return
 		}
 		still := time.Since(w.outputAt) >= settleTime
-		sight := agent.Sight{Rows: rows, Quiet: still && w.outputAt.After(w.promptAt), Late: time.Since(w.doubtAt) >= settleTime}
+		sight.Quiet, sight.Late = still && w.outputAt.After(w.promptAt), time.Since(w.doubtAt) >= settleTime
 		again := false
 		s.ChangeLocked(p, func() { again = p.See(sight, s.state.Clock.Now()) })
 		if again && !w.again && (!still || p.Doubt != "") {
