@@ -107,6 +107,7 @@ test("the key shows the end of a long request before it approves, and Enter lead
   expect(await statuses(berth)).toEqual(["pending", "pending"]);
   await page.keyboard.press("Alt+Y");
   await expect.poll(() => focused(page)).toBe(short);
+  await settled(page, short);
   await page.keyboard.press("Enter");
   await pane(page, id).waitFor();
   expect(await statuses(berth)).toEqual(["approved", "pending"]);

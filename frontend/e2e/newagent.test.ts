@@ -17,8 +17,10 @@ test("a newcomer gets from the first screen to a running agent by keys alone", a
   await expect.poll(() => page.getByRole("alert").textContent()).toContain("shap");
   await page.keyboard.press("Control+A");
   await page.keyboard.type("~/shop");
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Tab");
+  for (const next of ["More", "Claude Code", "Prompt"]) {
+    await page.keyboard.press("Tab");
+    await page.getByLabel(next, { exact: true }).and(page.locator(":focus")).waitFor();
+  }
   await page.keyboard.type("Add a coupon field");
   expect(await seriousViolations(page)).toEqual([]);
   await page.keyboard.press("Control+Enter");

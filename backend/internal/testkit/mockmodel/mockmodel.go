@@ -25,7 +25,10 @@ import (
 const Written = "a line from the mock"
 
 // The tokens that every answer is said to have used.
-const InputTokens, OutputTokens = 100, 7
+const (
+	InputTokens  = 100
+	OutputTokens = 7
+)
 
 // Model is an http.Handler. Its zero value is ready.
 type Model struct {
