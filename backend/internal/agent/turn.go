@@ -194,8 +194,9 @@ func (t *Tracker) commandMark(kind, status string, own bool, now time.Time) {
 	code, err := strconv.Atoi(status)
 	switch {
 	case t.Agent != "":
-		if own && kind == "D" && outcomeOf(code) == api.OutcomeFailed {
+		if own && kind == "D" && outcomeOf(code) == api.OutcomeFailed && t.InTurn && !t.escaped {
 			t.exited(code, now)
+			t.set(api.StateDone, byExit, now)
 		}
 	case kind == "C":
 		t.commandRuns = true
