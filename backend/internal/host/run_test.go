@@ -102,9 +102,10 @@ func TestUndoKeepsTheProgramAndSilenceClosesIt(t *testing.T) {
 	bt.Do(t, r.Client, api.OpClose, closing)
 	r.RestartHost()
 	r.Clock.Advance(10 * time.Second)
-	if rows, programs, files := r.size("terminals"), r.size("keeper_programs"), r.size("output_files"); rows+programs+files != 0 {
-		t.Errorf("left: %d rows, %d programs, %d files", rows, programs, files)
+	if rows := r.size("terminals"); rows != 0 {
+		t.Errorf("%d rows are left", rows)
 	}
+	bt.Eventually(t, "its program and its output have gone", func() bool { return r.size("keeper_programs")+r.size("output_files") == 0 })
 }
 
 func TestAShellComesBackBelowItsOutputWithDefaultModes(t *testing.T) {
