@@ -66,7 +66,7 @@ test("a stop is explained, and after it shells restart when shown and other prog
   expect(await focused(page)).toBe(shell);
 
   await select(page, job);
-  await pane(page, job).getByText("was stopped").waitFor();
+  await pane(page, job).getByText("Stopped with Berth").waitFor();
   await shows(page, job, "ran");
   expect(await berth.show(job)).toMatchObject({ status: "stopped", run: 1 });
 
