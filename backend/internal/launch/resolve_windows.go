@@ -91,7 +91,7 @@ func shimTarget(path string, env []string) []string {
 	}
 	node := filepath.Join(dir, "node.exe")
 	if regular(node) != nil {
-		if node, err = find("node.exe", dir, env); err != nil {
+		if node, err = Find("node.exe", dir, env); err != nil {
 			return nil
 		}
 	}
