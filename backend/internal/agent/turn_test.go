@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"errors"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -131,11 +133,18 @@ func TestQwenEndsATurnOnceItsTokensAreWrittenDown(t *testing.T) {
 		answer = `{"type":"tool_result"}` + "\n" + `{"uuid":"b","type":"assistant","message":{"parts":[{"text":"done"}]},` + usage
 	)
 	path := t.TempDir() + "/transcript.jsonl"
-	if err := refresh(path, call); err != nil {
+	transcript, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := transcript.WriteString(call); err != nil {
 		t.Fatal(err)
 	}
 	written := make(chan error, 1)
-	time.AfterFunc(100*time.Millisecond, func() { written <- refresh(path, call+answer) })
+	time.AfterFunc(100*time.Millisecond, func() {
+		_, err := transcript.WriteString(answer)
+		written <- errors.Join(err, transcript.Close())
+	})
 	a := Builtin().Find("qwen")
 	e := a.Hook([]byte(document(object{"hook_event_name": "Stop", "transcript_path": path})))
 	if got := a.Count(Transcript{Path: path}); e.Kind != EventStop || got != (api.Tokens{Input: 20, Output: 2}) {
