@@ -134,7 +134,7 @@ test("an edit that only the agent's own prompt can answer leads to its terminal"
 });
 
 test("a denial says why, always is offered where the agent has it, and all that waits is listed", async () => {
-  const berth = await startBerth({ scripts: { claude: "for _ in 1 2; do berth hook claude <hook.json; done; cat" } });
+  const berth = await startBerth({ scripts: { claude: "for _ in 1 2 3; do berth hook claude <hook.json; done; cat" } });
   const quiet = await berth.start("quiet", "cat");
   const rules = [{ toolName: "Bash", ruleContent: "make:*" }];
   const request = {
@@ -154,10 +154,14 @@ test("a denial says why, always is offered where the agent has it, and all that 
   await settled(page, "1");
   expect(await seriousViolations(page)).toEqual([]);
   await page.keyboard.press("Alt+R");
-  await page.keyboard.type("not yet");
-  await page.getByRole("button", { name: "Deny", exact: true }).click();
+  await page.keyboard.type("not yet\n");
   await expect.poll(() => berth.read(id, true)).toContain("and said: not yet");
   await settled(page, "2");
+  await page.getByRole("button", { name: "Deny, and say why" }).click();
+  await page.keyboard.type("nor now");
+  await page.getByRole("button", { name: "Deny", exact: true }).click();
+  await expect.poll(() => berth.read(id, true)).toContain("and said: nor now");
+  await settled(page, "3");
   await page.getByRole("button", { name: "Always allow" }).click();
   await expect.poll(() => berth.read(id, true)).toContain("updatedPermissions");
 });
