@@ -19,6 +19,16 @@ func (r rules) any() bool { return r != rules{} }
 
 func matches(rule *regexp.Regexp, text string) bool { return rule != nil && rule.MatchString(text) }
 
+// lowest returns the index of the lowest row that, right-trimmed, matches a rule, or -1.
+func lowest(rule *regexp.Regexp, rows []string) int {
+	for i, row := range slices.Backward(rows) {
+		if matches(rule, strings.TrimRightFunc(row, unicode.IsSpace)) {
+			return i
+		}
+	}
+	return -1
+}
+
 // of returns the state that a line tells, or "".
 func (r rules) of(line string) api.State {
 	switch {
@@ -78,27 +88,16 @@ func (r rules) withoutOldWork(rows []string, old int) []string {
 
 // question returns the lowest row that tells of waiting, or "".
 func (r rules) question(rows []string) string {
-	for _, row := range slices.Backward(lastRows(rows)) {
-		if matches(r.waiting, row) {
-			return row
-		}
+	last := lastRows(rows)
+	if at := lowest(r.waiting, last); at >= 0 {
+		return last[at]
 	}
 	return ""
 }
 
-// promptRow returns the index of the lowest row that tells of being ready, or -1.
-func (r rules) promptRow(rows []string) int {
-	for i, row := range slices.Backward(rows) {
-		if matches(r.ready, strings.TrimRightFunc(row, unicode.IsSpace)) {
-			return i
-		}
-	}
-	return -1
-}
-
 // lastTurn returns the rows below the last prompt that was entered, if the screen still shows it.
 func (r rules) lastTurn(rows []string) []string {
-	at := r.promptRow(rows)
+	at := lowest(r.ready, rows)
 	if at < 0 {
 		return rows
 	}
@@ -114,7 +113,7 @@ func (r rules) lastTurn(rows []string) []string {
 // lastWords returns the paragraph above an agent's prompt, which is the best guess at its final message.
 func (r rules) lastWords(rows []string) string {
 	var words []string
-	for _, row := range slices.Backward(rows[:max(r.promptRow(rows), 0)]) {
+	for _, row := range slices.Backward(rows[:max(lowest(r.ready, rows), 0)]) {
 		row = strings.TrimSpace(row)
 		if strings.ContainsFunc(row, unicode.IsLetter) && r.of(row) == "" {
 			words = slices.Insert(words, 0, row)
@@ -146,21 +145,20 @@ func (a *Adapter) errorIn(rows []string) string {
 // limitIn returns what a screen says of a usage limit, from the row that says so, or "".
 func (a *Adapter) limitIn(rows []string) string {
 	last := lastRows(rows)
-	for i, row := range slices.Backward(last) {
-		if !matches(a.limited, row) {
-			continue
-		}
-		if i+1 < len(last) && a.screen.of(last[i+1]) == "" { // it may go on there
-			row += " " + last[i+1]
-		}
-		return strings.Join(strings.Fields(row), " ")
+	at := lowest(a.limited, last)
+	if at < 0 {
+		return ""
 	}
-	return ""
+	said := last[at]
+	if at+1 < len(last) && a.screen.of(last[at+1]) == "" { // it may go on there
+		said += " " + last[at+1]
+	}
+	return strings.Join(strings.Fields(said), " ")
 }
 
 // Refused reports whether a screen's last rows say that the agent has exited on the flags that Berth gave it.
 func (a *Adapter) Refused(rows []string) bool { return inLastRows(a.refuses, rows) }
 
 func inLastRows(rule *regexp.Regexp, rows []string) bool {
-	return slices.ContainsFunc(lastRows(rows), func(row string) bool { return matches(rule, row) })
+	return lowest(rule, lastRows(rows)) >= 0
 }

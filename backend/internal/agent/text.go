@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -53,7 +52,10 @@ var (
 func gist(message string) string {
 	message = clip.To(message, 4096)
 	plain := func(text string) string { return Summary(markup.ReplaceAllString(text, "$1$2")) }
-	return cmp.Or(plain(framing.ReplaceAllString(message, "")), plain(message))
+	if body := plain(framing.ReplaceAllString(message, "")); body != "" {
+		return body
+	}
+	return plain(message)
 }
 
 // TypedDelegation is a delegation as it is typed into an agent, whose hooks may take its reply.

@@ -223,9 +223,9 @@ func (t *Tracker) End(status api.Status, exitCode int, own bool, now time.Time) 
 	}
 	if status == api.StatusExited {
 		t.exited(exitCode, now)
-	}
-	if status == api.StatusExited && !t.OfTurn {
-		t.Result = outcomeOf(exitCode)
+		if !t.OfTurn {
+			t.Result = outcomeOf(exitCode)
+		}
 	}
 	t.forget(now)
 	if own {
@@ -252,7 +252,7 @@ func (t *Tracker) Report(r api.StateRequest, now time.Time) {
 	case api.StateWorking:
 		t.beginTurn(r.Text, now)
 	case api.StateDone:
-		if t.Own != api.StateDone && !t.InTurn || gist(r.Text) != t.Last && !t.InTurn { // one that is repeated makes no turn
+		if !t.InTurn && (t.Own != api.StateDone || gist(r.Text) != t.Last) { // one that is repeated makes no turn
 			t.beginTurn("", now)
 		}
 		t.endTurn(TurnEvent{Text: r.Text, Outcome: cmp.Or(r.Outcome, api.OutcomeOK)}, now)

@@ -56,14 +56,19 @@ func (s *Service) AskOfMemoryLocked(p *activity.Program, key, text string) error
 	return err
 }
 
+// keyed picks a terminal's card by its key.
+func keyed(p *activity.Program, key string) func(*card) bool {
+	return func(c *card) bool { return c.Terminal == p.Terminal.ID && c.Key == key }
+}
+
 // WithdrawLocked implements memory.Cards.
 func (s *Service) WithdrawLocked(p *activity.Program, key string) {
-	s.settleLocked(api.ApprovalWithdrawn, func(c *card) bool { return c.Terminal == p.Terminal.ID && c.Key == key })
+	s.settleLocked(api.ApprovalWithdrawn, keyed(p, key))
 }
 
 // IsPendingLocked implements memory.Cards.
 func (s *Service) IsPendingLocked(p *activity.Program, key string) bool {
-	return slices.ContainsFunc(s.pending, func(c *card) bool { return c.Terminal == p.Terminal.ID && c.Key == key })
+	return slices.ContainsFunc(s.pending, keyed(p, key))
 }
 
 // StatusLocked implements memory.Cards.

@@ -10,6 +10,11 @@ import { Banner, Button, EmptyState, Folded, IconButton, Panel, toast, toastErro
 import { setDraft, useDraft } from "./drafts";
 import { obstacles, Paused } from "./Paused";
 
+/** The field for a new prompt, while the panel is open. */
+export function composerField(): HTMLElement | undefined {
+  return document.querySelector<HTMLElement>(".queue-composer textarea") ?? undefined;
+}
+
 /** The selected terminal's prompts. */
 export function Queue() {
   const terminal = useSelectedTerminal();
@@ -99,7 +104,7 @@ function Editor({ prompt }: { prompt: Prompt }) {
   const end = (text?: string) => {
     const typed = unsaved.current;
     unsaved.current = "";
-    document.querySelector<HTMLElement>(".queue-composer textarea")?.focus();
+    composerField()?.focus();
     host.call("queue.change", { id, text, hold: false }).catch((error) => {
       unsaved.current = typed;
       toastError(error);

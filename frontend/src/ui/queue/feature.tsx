@@ -8,7 +8,7 @@ import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import { Banner, Button } from "../kit";
 import { continueQueue, obstacles, Paused } from "./Paused";
-import { Queue } from "./Queue";
+import { composerField, Queue } from "./Queue";
 
 function Count({ terminal: { queued, queue_paused } }: { terminal: Terminal }) {
   if (!queued) return null;
@@ -33,7 +33,7 @@ function PausedBar({ terminal }: { terminal: Terminal }) {
 }
 
 function toggle({ id }: Terminal): void {
-  const field = document.querySelector<HTMLElement>(".queue-composer textarea") ?? undefined;
+  const field = composerField();
   const inPanel = field?.closest(".panel")?.contains(document.activeElement);
   if (inPanel && usePage.getState().selected === id) return closePanel();
   followFocusTo(id);
