@@ -82,7 +82,7 @@ linters:
             - berth/backend/internal/host/journal
           deny: *above
         floor-2:
-          files: ["**/host/{terminals,layout}/*.go", "!$test"]
+          files: ["**/host/{terminals,layout,checkouts}/*.go", "!$test"]
           list-mode: lax
           allow:
             - berth/backend/internal/host/state
@@ -94,7 +94,7 @@ linters:
             - berth/backend/internal/host/budgets
           deny: *above
         floor-3:
-          files: ["**/host/{activity,scrollback}/*.go", "!$test"]
+          files: ["**/host/{activity,scrollback,projects}/*.go", "!$test"]
           list-mode: lax
           allow:
             - berth/backend/internal/host/state
@@ -106,9 +106,10 @@ linters:
             - berth/backend/internal/host/budgets
             - berth/backend/internal/host/terminals
             - berth/backend/internal/host/layout
+            - berth/backend/internal/host/checkouts
           deny: *above
         floor-4:
-          files: ["**/host/{approvals,mail,repos,files,history,memory,notifier}/*.go", "!$test"]
+          files: ["**/host/{approvals,mail,repos,files,history,memory,notifier,checkpoints}/*.go", "!$test"]
           list-mode: lax
           allow:
             - berth/backend/internal/host/state
@@ -120,9 +121,17 @@ linters:
             - berth/backend/internal/host/budgets
             - berth/backend/internal/host/terminals
             - berth/backend/internal/host/layout
+            - berth/backend/internal/host/checkouts
             - berth/backend/internal/host/activity
             - berth/backend/internal/host/scrollback
+            - berth/backend/internal/host/projects
           deny: *above
+        floor-5:
+          files: ["**/host/{review,landing}/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: berth/backend/internal/host/review, desc: a floor imports only those below it }
+            - { pkg: berth/backend/internal/host/landing, desc: a floor imports only those below it }
         pure:
           files: ["**/backend/internal/budget/*.go", "**/backend/internal/screen/*.go", "!$test"]
           deny:

@@ -110,4 +110,8 @@ const (
 	KindContinueRefused  Kind = "continue.refused"
 	KindPaused           Kind = "terminal.paused" // for its memory
 	KindWorktreeRemoved  Kind = "worktree.removed"
+	KindLanded           Kind = "worktree.landed"
+	KindPushed           Kind = "worktree.pushed"
+	KindTrusted          Kind = "project.trusted"
+	KindUndone           Kind = "changes.undone"
 )

@@ -7,8 +7,8 @@ const (
 	OpWorktrees Op[FolderRef, []Worktree] = "worktree.list"
 	// OpRemoveWorktree gives a refusal as a Removal, not as an Error.
 	OpRemoveWorktree Op[RemoveWorktreeRequest, Removal] = "worktree.remove"
-	OpChanges        Op[ChangesRequest, Changes]        = "changes.list"
-	OpDiff           Op[DiffRequest, Diff]              = "changes.diff"
+	// OpRemoveMerged removes every merged worktree of a repository that has nothing to lose.
+	OpRemoveMerged Op[RemoveMergedRequest, []Tidied] = "worktree.prune"
 	// OpRefreshGit has TopicGit brought up to date with changes made outside any terminal.
 	OpRefreshGit Op[None, None] = "git.refresh"
 )
@@ -17,7 +17,9 @@ const (
 const (
 	// TopicGit has an entry, by id, for each terminal whose folder is in a repository.
 	TopicGit Topic[map[string]GitStatus] = "git"
-	// TopicGitWork lists the worktrees that are being made or removed.
+	// TopicAttempts has, by root, the NewRequest.Attempts of each worktree that was started with others.
+	TopicAttempts Topic[map[string]string] = "attempts"
+	// TopicGitWork lists the worktrees that are being made, landed or removed.
 	TopicGitWork Topic[[]GitWork] = "git.work"
 )
 
@@ -29,6 +31,8 @@ type Project struct {
 	NoWorktree string   `json:"no_worktree,omitempty"`
 	Branch     string   `json:"branch"`   // what a new branch would start from
 	Branches   []string `json:"branches"` // the names that are taken
+	// Occupied has the branches whose worktree has an agent in it.
+	Occupied []string `json:"occupied"`
 }
 
 // GitStatus is a checkout's branch, and how far it is from its base.
@@ -42,6 +46,13 @@ type GitStatus struct {
 	Removed int    `json:"removed"`
 	// Stamp changes whenever the diff may have.
 	Stamp string `json:"stamp"`
+	// The rest is as in Worktree, and is set only if Linked.
+	Ahead     int  `json:"ahead"`
+	Behind    int  `json:"behind"`
+	Dirty     bool `json:"dirty"`
+	Merged    bool `json:"merged"`
+	Conflicts int  `json:"conflicts"`
+	Clashes   int  `json:"clashes"`
 }
 
 // GitWork is slow work in progress.
@@ -60,6 +71,39 @@ type Worktree struct {
 	Missing   bool     `json:"missing"` // its folder is gone
 	Locked    bool     `json:"locked"`
 	Terminals []string `json:"terminals"` // the ids of those whose folder is in it
+	Base      string   `json:"base"`
+	Ahead     int      `json:"ahead"` // commits
+	Behind    int      `json:"behind"`
+	Dirty     bool     `json:"dirty"`
+	// Merged says that it has commits of its own, and that the base has their changes: by a merge, a squash or a rebase.
+	Merged bool `json:"merged"`
+	// Conflicts are the files that would conflict with the base, its uncommitted work counted.
+	Conflicts []string `json:"conflicts"`
+	Clashes   []Clash  `json:"clashes"`
+	Port      int      `json:"port"`               // its BERTH_PORT, or 0
+	Attempts  string   `json:"attempts,omitempty"` // as in NewRequest
+}
+
+// Clash is another worktree whose work would conflict with this one's. Attempts at one task are none.
+type Clash struct {
+	Branch string   `json:"branch"`
+	Path   string   `json:"path"`
+	Files  []string `json:"files"`
+}
+
+// RemoveMergedRequest names a repository by any folder in it.
+type RemoveMergedRequest struct {
+	Folder string `json:"folder"`
+	Check  bool   `json:"check,omitempty"` // only say which would go
+}
+
+// Tidied is what became of one worktree.
+type Tidied struct {
+	Branch  string `json:"branch"`
+	Path    string `json:"path"`
+	Removed bool   `json:"removed"`
+	// Skipped says why it stays, for a person to read.
+	Skipped string `json:"skipped,omitempty"`
 }
 
 // RemoveWorktreeRequest removes a worktree of the repository that Folder is in.
@@ -92,69 +136,4 @@ type Removal struct {
 type Names struct {
 	Names []string `json:"names"`
 	Total int      `json:"total"`
-}
-
-// ChangesRequest asks what has changed in a terminal's checkout.
-type ChangesRequest struct {
-	Terminal    string `json:"terminal"`
-	Uncommitted bool   `json:"uncommitted,omitempty"` // since the last commit, not since the base
-}
-
-// Changes lists the files that differ from a checkout's base.
-type Changes struct {
-	Root   string `json:"root"`
-	Branch string `json:"branch"`
-	// Base is the branch whose fork point is compared with, or "" for the last commit.
-	Base    string       `json:"base"`
-	Files   []FileChange `json:"files"` // the first of Total
-	Total   int          `json:"total"`
-	Added   int          `json:"added"`
-	Removed int          `json:"removed"`
-}
-
-// ChangeKind is what happened to a file.
-type ChangeKind string
-
-// The kinds of FileChange.
-const (
-	ChangeAdded    ChangeKind = "added"
-	ChangeModified ChangeKind = "modified"
-	ChangeDeleted  ChangeKind = "deleted"
-	ChangeRenamed  ChangeKind = "renamed"
-)
-
-// Omission is why a file's diff is not shown.
-type Omission string
-
-// The omissions.
-const (
-	OmitBinary     Omission = "binary"
-	OmitHuge       Omission = "huge"
-	OmitRepository Omission = "repository" // a submodule, or a repository inside this one
-)
-
-// FileChange is one changed file. Its paths are relative to the root, with forward slashes.
-type FileChange struct {
-	Path    string     `json:"path"`
-	OldPath string     `json:"old_path,omitempty"`
-	Kind    ChangeKind `json:"kind"`
-	Added   int        `json:"added"`
-	Removed int        `json:"removed"`
-	Bytes   int64      `json:"bytes"` // its size now
-	Omitted Omission   `json:"omitted,omitempty"`
-	// Stamp changes whenever this file's diff may have.
-	Stamp string `json:"stamp"`
-}
-
-// DiffRequest asks for the diff of one FileChange.
-type DiffRequest struct {
-	ChangesRequest
-	Path    string `json:"path"`
-	OldPath string `json:"old_path,omitempty"`
-}
-
-// Diff is one file's unified diff, from its first "@@" line on.
-type Diff struct {
-	Hunks   string   `json:"hunks"`
-	Omitted Omission `json:"omitted,omitempty"`
 }

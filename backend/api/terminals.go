@@ -59,6 +59,8 @@ type Terminal struct {
 	// KittyKeyboard is set while the program asks for the kitty keyboard protocol.
 	KittyKeyboard bool    `json:"kitty_keyboard,omitempty"`
 	Budgets       Budgets `json:"budgets"`
+	// Duty is set while its program is a command of berth.toml.
+	Duty *Duty `json:"duty,omitempty"`
 	Activity
 }
 
@@ -81,6 +83,9 @@ type NewRequest struct {
 	Agent    string `json:"agent,omitempty"`   // or a profile
 	Prompt   string `json:"prompt,omitempty"`
 	Worktree string `json:"worktree,omitempty"` // a branch
+	Base     string `json:"base,omitempty"`     // what a new branch starts from, and lands on
+	// Attempts is any text that the worktrees of several attempts at one task share.
+	Attempts string `json:"attempts,omitempty"`
 	// Key makes the request safe to repeat: while its terminal exists, the same key returns it.
 	Key string `json:"key,omitempty"`
 	// Caller is what the terminal takes after. By default that is the caller's terminal, or else the window.

@@ -51,6 +51,8 @@ type Turn struct {
 	Line     int64      `json:"line"`  // the Place.Line at which it began
 	Tokens   Tokens     `json:"tokens"`
 	Unseen   bool       `json:"unseen"`
+
+	Checkpoint Checkpoint `json:"checkpoint"`
 }
 
 // Tokens are what a turn used, or zero where the agent does not tell. Input counts cached ones too.

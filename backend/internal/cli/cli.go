@@ -129,7 +129,8 @@ func (a *app) root() *cobra.Command {
 	group("Agents", a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(), a.turnsCommand(), a.queueCommand(),
 		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
 		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
-		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand(), a.worktreeCommand())
+		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand())
+	group("Tasks", append(a.projectCommands(), a.worktreeCommand())...)
 	root.AddCommand(a.keeperCommand())
 	a.prepare(root)
 	return root

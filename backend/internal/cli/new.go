@@ -55,6 +55,8 @@ func (a *app) newCommand() *cobra.Command {
 	f.StringVar(&r.Agent, "agent", "", "start an agent or a profile, wired up: see berth agents")
 	f.StringVar(&r.Prompt, "prompt", "", "the agent's first prompt")
 	f.StringVar(&r.Worktree, "worktree", "", "start in a git worktree of this `branch`")
+	f.StringVar(&r.Base, "base", "", "the `ref` that a new branch starts from, and lands on (default: this folder's branch)")
+	f.StringVar(&r.Attempts, "attempts", "", "a `name` for the worktrees that are attempts at one task, to compare them")
 	_ = cmd.MarkFlagDirname("cwd")
 	return a.jsonFlag(cmd)
 }

@@ -17,6 +17,7 @@ import (
 func (a *app) worktreeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "worktree", Short: "List and remove the worktrees of this folder's repository"}
 	cmd.AddCommand(a.worktreeLsCommand(), a.worktreeRemoveCommand())
+	cmd.AddCommand(a.landCommands()...)
 	return cmd
 }
 

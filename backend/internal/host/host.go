@@ -18,15 +18,18 @@ import (
 	"berth/backend/internal/host/approvals"
 	"berth/backend/internal/host/budgets"
 	"berth/backend/internal/host/caller"
+	"berth/backend/internal/host/checkouts"
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
 	"berth/backend/internal/host/files"
 	"berth/backend/internal/host/history"
 	"berth/backend/internal/host/journal"
+	"berth/backend/internal/host/landing"
 	"berth/backend/internal/host/layout"
 	"berth/backend/internal/host/mail"
 	"berth/backend/internal/host/memory"
 	"berth/backend/internal/host/notifier"
+	"berth/backend/internal/host/projects"
 	"berth/backend/internal/host/repos"
 	"berth/backend/internal/host/scrollback"
 	"berth/backend/internal/host/settings"
@@ -59,15 +62,18 @@ type Host struct {
 	Journal    *journal.Service
 	Budgets    *budgets.Service
 	Layout     *layout.Service
+	Checkouts  *checkouts.Service
 	Terminals  *terminals.Service
 	Activity   *activity.Service
 	Scrollback *scrollback.Service
+	Projects   *projects.Service
 	Approvals  *approvals.Service
 	Mail       *mail.Service
 	Repos      *repos.Service
 	Files      *files.Service
 	History    *history.Service
 	Memory     *memory.Service
+	Landing    *landing.Service
 
 	state *state.State
 	link  *keeper.Link
@@ -114,21 +120,32 @@ func (h *Host) wire(env *environment.Environment, secret home.Secret) {
 	h.Journal = journal.New(st, h.Feed, h.Settings)
 	h.Budgets = budgets.New(st, h.Feed, h.Settings, h.Journal)
 	h.Layout = layout.New(st, h.Feed)
+	h.Checkouts = checkouts.New(st, env)
 	h.Terminals = terminals.New(terminals.Needs{
 		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Budgets: h.Budgets, Env: env, Link: h.link, Secret: secret,
 	})
 	h.Activity = activity.New(st, h.Feed, h.Settings, h.Terminals, env, secret)
 	h.Scrollback = scrollback.New(st, h.Terminals)
+	h.Projects = projects.New(projects.Needs{
+		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Env: env, Terminals: h.Terminals, Checkouts: h.Checkouts,
+	})
 	h.Approvals = approvals.New(st, h.Feed, h.Settings, h.Activity)
 	h.Mail = mail.New(st, h.Feed, h.Settings, h.Journal, h.Budgets, h.Activity, h.Terminals)
-	h.Repos = repos.New(st, h.Feed, h.Settings, h.Journal, env, h.Terminals)
+	h.Repos = repos.New(repos.Needs{
+		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Env: env, Terminals: h.Terminals,
+		Checkouts: h.Checkouts, Activity: h.Activity, Projects: h.Projects,
+	})
 	h.Files = files.New(st, h.Settings, env, h.Terminals)
 	h.History = history.New(st, h.Feed, h.Settings, h.Journal, h.Terminals, h.Activity)
 	h.Memory = memory.New(st, h.Settings, h.Journal, h.Activity, h.Approvals)
+	h.Landing = landing.New(landing.Needs{
+		State: st, Feed: h.Feed, Journal: h.Journal, Env: env, Terminals: h.Terminals,
+		Checkouts: h.Checkouts, Activity: h.Activity, Projects: h.Projects, Repos: h.Repos,
+	})
 
 	h.Activity.Cards, h.Activity.Mail, h.Activity.Notifier = h.Approvals, h.Mail, notifier.New(st, h.Settings, h.Journal, env)
 	h.Terminals.Agents, h.Terminals.Placer, h.Terminals.Archivist = h.Activity, h.Repos, h.History
-	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Mail, h.Repos, h.Memory}
+	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Projects, h.Mail, h.Repos, h.Memory}
 	h.Settings.OnChange(func(s *api.Settings) { h.link.SetPolicy(s.Recovery.Host) })
 	h.idle = st.NewAlarm(func() { h.finishLocked(nil) })
 	st.OnChange(h.considerIdleLocked)
@@ -141,6 +158,9 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 	h.state.Do(func() {
 		h.Journal.RecordLocked(store.Event{Kind: api.KindHostStarted, Detail: api.Detail{Version: api.Version, Terminals: len(h.link.Programs)}})
 	})
+	if err := h.Checkouts.Start(); err != nil {
+		return err
+	}
 	follow, err := h.Terminals.Restore(setAside)
 	if err != nil {
 		return err
@@ -151,11 +171,13 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 	if err := h.Activity.Start(); err != nil {
 		return err
 	}
+	h.Projects.Start()
 	h.Mail.Start()
 	h.Repos.Start()
 	h.Files.Start()
 	h.History.Start()
 	h.Memory.Start()
+	h.Landing.Start()
 	follow()
 	h.state.StartSweeps()
 	h.state.Do(h.considerIdleLocked)

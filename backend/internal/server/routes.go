@@ -79,10 +79,9 @@ func (s *Server) routes() {
 	handle(s, api.OpHistoryReopen, anyone, h.History.Reopen)
 	handle(s, api.OpHistoryForget, anyone, permitted(s, s.aboutForgetting, h.History.Forget))
 
-	handle(s, api.OpProject, anyone, h.Repos.Project)
-	handle(s, api.OpWorktrees, anyone, h.Repos.Worktrees)
-	handle(s, api.OpRemoveWorktree, anyone, h.Repos.RemoveWorktree)
-	handle(s, api.OpRefreshGit, anyone, h.Repos.Refresh)
+	s.projectRoutes()
+	s.repoRoutes()
+	s.landingRoutes()
 	handle(s, api.OpChanges, anyone, h.Repos.Changes)
 	handle(s, api.OpDiff, anyone, h.Repos.Diff)
 

@@ -1,27 +1,22 @@
 package worktree
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"hash/fnv"
-	"io"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/pathname"
 )
 
 const (
-	hugeBytes = 2 << 20 // a larger file is never read
+	hugeBytes = 2 << 20 // a larger file has no diff
 	hugeLines = 5000    // a diff that changes more lines is not shown
-	maxListed = 1000    // files in one list of changes
-	// New files are read to count their lines, but no more than this much in all.
-	maxCountedBytes = 32 << 20
 )
 
 // Changes lists the files of c that differ from its base, or from its last commit.
@@ -30,199 +25,155 @@ func (g Git) Changes(ctx context.Context, c Checkout, uncommitted bool) (api.Cha
 	if err != nil {
 		return api.Changes{}, err
 	}
-	return g.changes(ctx, c, with)
+	from, err := g.line(ctx, c.Root, "rev-parse", "--verify", with.from+"^{tree}")
+	if err != nil {
+		return api.Changes{}, err
+	}
+	now, err := g.Snapshot(ctx, c)
+	if err != nil {
+		return api.Changes{}, err
+	}
+	all, err := g.changesSince(ctx, c, from, now)
+	all.Branch, all.Base = with.name(), with.baseName()
+	return all, err
 }
 
-func (g Git) changes(ctx context.Context, c Checkout, with comparison) (api.Changes, error) {
-	files, err := g.tracked(ctx, c, with)
+// changesSince compares a commit's files with those of now, and knows which of them git no longer tracks.
+func (g Git) changesSince(ctx context.Context, c Checkout, from string, now Snapshot) (api.Changes, error) {
+	files, err := g.fileChanges(ctx, c, from, now)
 	if err != nil {
 		return api.Changes{}, err
 	}
-	untracked, err := g.fields(ctx, c.Root, "ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil && !errors.Is(err, errTooMuch) {
-		return api.Changes{}, err
-	}
-	root, err := os.OpenRoot(c.Root)
-	if err != nil {
-		return api.Changes{}, err
-	}
-	defer root.Close()
-
-	all := api.Changes{Root: c.Root, Branch: with.name(), Base: with.baseName()}
 	listed := map[string]bool{}
 	for i := range files {
-		listed[files[i].Path] = true
-		measure(root, &files[i], with.from)
-	}
-	untracked = slices.DeleteFunc(untracked, func(path string) bool { return listed[path] })
-	all.Total = len(files) + len(untracked)
-	unread := int64(maxCountedBytes)
-	for _, path := range untracked[:min(len(untracked), maxListed)] {
-		f := api.FileChange{Path: strings.TrimSuffix(path, "/"), Kind: api.ChangeAdded}
-		measure(root, &f, with.from)
-		if f.Bytes > hugeBytes || unread > 0 {
-			var text []byte
-			text, f.Omitted = readNew(root, f.Path)
-			f.Added = countLines(text)
-			unread -= int64(len(text))
-		}
-		files = append(files, f)
-	}
-	for i := range files {
 		f := &files[i]
-		all.Added += f.Added
-		all.Removed += f.Removed
-		if f.Added+f.Removed > hugeLines {
-			f.Omitted = api.OmitHuge
+		path := pathname.Raw(f.Path)
+		listed[path] = true
+		if f.Kind == api.ChangeModified && now.Unindexed[path] {
+			f.Kind = api.ChangeUntracked
+		}
+		if info, err := os.Lstat(filepath.Join(c.Root, path)); f.Kind == api.ChangeDeleted && err == nil && info.Mode().IsRegular() {
+			f.Kind = api.ChangeUntracked // and ignored
 		}
 	}
-	// Tracked files come first, so a flood of new ones cannot push them off the list.
-	all.Files = append([]api.FileChange{}, files[:min(len(files), maxListed)]...)
-	slices.SortFunc(all.Files, func(a, b api.FileChange) int { return strings.Compare(a.Path, b.Path) })
-	return all, nil
-}
-
-// Status sums up the Changes of c.
-func (g Git) Status(ctx context.Context, c Checkout) (api.GitStatus, error) {
-	with, err := g.compare(ctx, c, false)
-	if err != nil {
-		return api.GitStatus{}, err
+	for path := range now.Unindexed {
+		if _, inFolder := leftOutOf(now.LeftOut, path); !listed[path] && !inFolder {
+			files = append(files, api.FileChange{Path: pathname.Text(path), Kind: api.ChangeUntracked, Stamp: stamp(path)})
+		}
 	}
-	all, err := g.changes(ctx, c, with)
-	return api.GitStatus{
-		Project: c.Project, Root: c.Root, Branch: all.Branch, Linked: c.Linked(),
-		Files: all.Total, Added: all.Added, Removed: all.Removed, Stamp: stamp(all, with.head),
-	}, err
+	return sum(c, from, now.Tree, files), nil
 }
 
-// diffIndex is plumbing, because "git diff" refreshes the index even when told to take no locks.
-var diffIndex = []string{"diff-index", "--find-renames", "-l200", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"}
+// Between lists the files that differ between a tree and a snapshot.
+func (g Git) Between(ctx context.Context, c Checkout, from string, to Snapshot) (api.Changes, error) {
+	files, err := g.fileChanges(ctx, c, from, to)
+	return sum(c, from, to.Tree, files), err
+}
 
-func (g Git) tracked(ctx context.Context, c Checkout, with comparison) ([]api.FileChange, error) {
-	fields, err := g.fields(ctx, c.Root, slices.Concat(diffIndex, []string{"-z", "--raw", "--numstat", with.from, "--"})...)
+func (g Git) fileChanges(ctx context.Context, c Checkout, from string, to Snapshot) ([]api.FileChange, error) {
+	deltas, err := g.deltas(ctx, c.Root, from, to.Tree, withRenames, withCounts)
 	if err != nil {
 		return nil, err
 	}
-	next := func() (field string) {
-		if len(fields) > 0 {
-			field, fields = fields[0], fields[1:]
+	var ids []string
+	for _, d := range deltas {
+		if d.new.exists() && !d.submodule() {
+			ids = append(ids, d.new.id)
 		}
-		return field
 	}
+	sizes, err := g.sizes(ctx, c.Root, ids)
 	var files []api.FileChange
-	raw := map[string]api.FileChange{}
-	doubtful := map[string]bool{}
-	for len(fields) > 0 {
-		field := next()
-		// First ":oldmode newmode oldid newid status" and paths for every file, and then the counts.
-		if meta := strings.Fields(field); strings.HasPrefix(field, ":") && len(meta) == 5 {
-			f := api.FileChange{Path: next(), Kind: api.ChangeModified}
-			switch meta[4][0] {
-			case 'A':
-				f.Kind = api.ChangeAdded
-			case 'D':
-				f.Kind = api.ChangeDeleted
-			case 'R':
-				f.Kind, f.OldPath, f.Path = api.ChangeRenamed, f.Path, next()
-			}
-			if meta[0] == ":160000" || meta[1] == "160000" {
-				f.Omitted = api.OmitRepository
-			}
-			raw[f.Path] = f
-			continue
+	known := map[string]api.ChangeKind{}
+	for _, d := range deltas {
+		if _, leftOut := leftOutOf(to.LeftOut, d.new.path); !leftOut {
+			files = append(files, describe(d, sizes[d.new.id]))
+		} else if !d.old.exists() {
+			known[d.new.path] = api.ChangeAdded
+		} else {
+			known[d.new.path] = api.ChangeModified
 		}
-		added, rest, _ := strings.Cut(field, "\t")
-		removed, path, _ := strings.Cut(rest, "\t")
-		if path == "" {
-			next()
-			path = next()
-		}
-		f := raw[path]
-		if f.Omitted == "" {
-			f.Added, _ = strconv.Atoi(added)
-			f.Removed, _ = strconv.Atoi(removed)
-		}
-		if added == "-" {
-			f.Omitted = api.OmitBinary
-		}
-		if f.Kind == api.ChangeModified && f.Added+f.Removed == 0 {
-			doubtful[path] = true
-		}
-		files = append(files, f)
 	}
-	if len(doubtful) > 0 {
-		err = g.clearDoubts(ctx, c, with, doubtful)
+	for _, f := range to.LeftOut {
+		kind := known[f.Path]
+		if kind == "" && f.New {
+			kind = api.ChangeAdded
+		} else if kind == "" {
+			kind = api.ChangeModified
+		}
+		files = append(files, api.FileChange{
+			Path: pathname.Text(strings.TrimSuffix(f.Path, "/")), Kind: kind, Bytes: f.Bytes, Omitted: f.Why, Stamp: stamp(f),
+		})
 	}
-	return slices.DeleteFunc(files, func(f api.FileChange) bool { return doubtful[f.Path] }), err
+	return files, err
 }
 
-// clearDoubts takes the files that really differ out of doubtful. diff-index takes a binary file
-// for changed when only its time is.
-func (g Git) clearDoubts(ctx context.Context, c Checkout, with comparison, doubtful map[string]bool) error {
-	dirty, err := g.fields(ctx, c.Root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty")
-	if err != nil {
-		return err
+// leftOutOf finds the entry that stands for a path: its own, or its folder's.
+func leftOutOf(all []Loose, path string) (Loose, bool) {
+	for _, f := range all {
+		if f.Path == path || strings.HasSuffix(f.Path, "/") && strings.HasPrefix(path+"/", f.Path) {
+			return f, true
+		}
 	}
-	for _, entry := range dirty {
-		delete(doubtful, entry[min(3, len(entry)):])
-	}
-	if with.head == "" || with.head == with.from {
-		return nil
-	}
-	committed, err := g.fields(ctx, c.Root, "diff-tree", "-r", "-z", "--name-only", with.from, with.head, "--")
-	for _, path := range committed {
-		delete(doubtful, path)
-	}
-	return err
+	return Loose{}, false
 }
 
-func measure(root *os.Root, f *api.FileChange, from string) {
-	var modified int64
-	if info, err := root.Lstat(f.Path); err == nil && !info.IsDir() {
-		f.Bytes, modified = info.Size(), info.ModTime().UnixNano()
+func describe(d delta, size int64) api.FileChange {
+	f := api.FileChange{
+		Path: pathname.Text(d.new.path), Kind: api.ChangeModified, Added: d.added, Removed: d.removed, Bytes: size, Stamp: stamp(d.old, d.new),
 	}
-	if f.Bytes > hugeBytes {
-		f.Omitted = api.OmitHuge
-	}
-	f.Stamp = stamp(from, f.OldPath, f.Bytes, modified)
-}
-
-// readNew returns an untracked file as git would store it: a link is its target's name.
-func readNew(root *os.Root, path string) ([]byte, api.Omission) {
-	info, err := root.Lstat(path)
 	switch {
-	case err != nil:
-		return nil, ""
-	case info.IsDir():
-		return nil, api.OmitRepository
-	case info.Mode()&fs.ModeSymlink != 0:
-		target, _ := root.Readlink(path)
-		return []byte(target), ""
-	case !info.Mode().IsRegular():
-		return nil, api.OmitBinary
-	case info.Size() > hugeBytes:
-		return nil, api.OmitHuge
+	case !d.old.exists():
+		f.Kind = api.ChangeAdded
+	case !d.new.exists():
+		f.Kind = api.ChangeDeleted
+	case d.old.path != d.new.path:
+		f.Kind, f.OldPath = api.ChangeRenamed, pathname.Text(d.old.path)
 	}
-	f, err := root.Open(path)
-	if err != nil {
-		return nil, ""
+	switch {
+	case !d.old.exists() || !d.new.exists() || d.old.mode == d.new.mode:
+	case d.new.mode == modeLink:
+		f.Mode = api.ModeLink
+	case d.old.mode == modeLink:
+		f.Mode = api.ModeFile
+	case d.new.mode == modeExecutable:
+		f.Mode = api.ModeExecutable
+	case d.old.mode == modeExecutable:
+		f.Mode = api.ModeNotExecutable
 	}
-	defer f.Close()
-	const sniffed = 8000 // as git does
-	head, _ := io.ReadAll(io.LimitReader(f, sniffed))
-	if bytes.IndexByte(head, 0) >= 0 {
-		return nil, api.OmitBinary
+	switch {
+	case d.submodule():
+		f.Omitted, f.Added, f.Removed = api.OmitRepository, 0, 0
+	case d.old.id == d.new.id:
+	case size > hugeBytes || d.added+d.removed > hugeLines:
+		f.Omitted = api.OmitHuge
+	case d.binary:
+		f.Omitted = api.OmitBinary
 	}
-	rest, _ := io.ReadAll(io.LimitReader(f, hugeBytes))
-	return append(head, rest...), ""
+	return f
 }
 
-func countLines(text []byte) int {
-	n := bytes.Count(text, []byte("\n"))
-	if len(text) > 0 && text[len(text)-1] != '\n' {
-		n++
+func sum(c Checkout, from, to string, files []api.FileChange) api.Changes {
+	all := api.Changes{Root: pathname.Text(c.Root), From: from, To: to, Total: len(files)}
+	var added, others []api.FileChange
+	for _, f := range files {
+		all.Added += f.Added
+		all.Removed += f.Removed
+		if f.Kind == api.ChangeAdded {
+			added = append(added, f)
+		} else {
+			others = append(others, f)
+		}
 	}
-	return n
+	// A flood of new files must not push an edit off the list.
+	all.Files = append([]api.FileChange{}, append(others, added...)[:min(len(files), api.MaxListedFiles)]...)
+	slices.SortFunc(all.Files, func(a, b api.FileChange) int { return strings.Compare(a.Path, b.Path) })
+	return all
+}
+
+// Branch returns the name of the branch of c, or a short commit id if it has none.
+func (g Git) Branch(ctx context.Context, c Checkout) (string, error) {
+	p, err := g.locate(ctx, c)
+	return p.name(), err
 }
 
 func stamp(parts ...any) string {

@@ -25,9 +25,17 @@ func (f clone) expectChanges(uncommitted bool, base string, want ...string) {
 	}
 }
 
+// change names a file's difference from the base.
+func (f clone) change(path, oldPath string) Change {
+	f.t.Helper()
+	all, err := f.Changes(f.t.Context(), f.checkout(), false)
+	check(f.t, err)
+	return Change{From: all.From, To: all.To, Path: path, OldPath: oldPath}
+}
+
 func (f clone) expectDiff(path, oldPath string, want api.Diff) {
 	f.t.Helper()
-	if got, err := f.Diff(f.t.Context(), f.checkout(), false, path, oldPath); err != nil || got != want {
+	if got, err := f.Diff(f.t.Context(), f.checkout(), f.change(path, oldPath)); err != nil || got != want {
 		f.t.Errorf("diff of %q: %.200q %q, %v\nwant %+v", path, got.Hunks, got.Omitted, err, want)
 	}
 }
@@ -92,7 +100,7 @@ func TestHugeAndBinaryFilesAreSummarised(t *testing.T) {
 	repo.commit("More")
 	repo.write("logo.png", "\x00b", "new.bin", "\x00", "long.txt", strings.Repeat("x\n", hugeLines+1), "wide.js", strings.Repeat("x", maxDiffBytes+1), "dump.sql", "")
 	for _, name := range []string{"grown.log", "dump.sql"} {
-		check(t, os.Truncate(filepath.Join(repo.path, name), 64<<20))
+		check(t, os.Truncate(filepath.Join(repo.path, name), 128<<20))
 	}
 	for _, name := range []string{"touched.png", "a.txt"} {
 		check(t, os.Chtimes(filepath.Join(repo.path, name), time.Time{}, time.Now().Add(-time.Hour)))
@@ -100,7 +108,7 @@ func TestHugeAndBinaryFilesAreSummarised(t *testing.T) {
 	repo.git("init", "inner")
 	repo.expectChanges(false, "", "added dump.sql +0 -0 huge", "modified grown.log +0 -0 huge", "added inner +0 -0 repository",
 		"modified logo.png +0 -0 binary", "added long.txt +5001 -0 huge", "added new.bin +0 -0 binary", "added wide.js +1 -0")
-	for name, why := range map[string]api.Omission{"dump.sql": api.OmitHuge, "logo.png": api.OmitBinary, "long.txt": api.OmitHuge, "wide.js": api.OmitHuge} {
+	for name, why := range map[string]api.Omission{"logo.png": api.OmitBinary, "long.txt": api.OmitHuge, "wide.js": api.OmitHuge} {
 		repo.expectDiff(name, "", api.Diff{Omitted: why})
 	}
 	repo.git("add", "wide.js")
@@ -109,12 +117,12 @@ func TestHugeAndBinaryFilesAreSummarised(t *testing.T) {
 
 func TestAFloodOfNewFilesHidesNoEdit(t *testing.T) {
 	repo := newRepo(t)
-	for i := range maxListed + 5 {
+	for i := range api.MaxListedFiles + 5 {
 		repo.write(fmt.Sprint("0/", i), "")
 	}
 	repo.write("src/b.go", "edited\n")
 	all, err := repo.Changes(t.Context(), repo.checkout(), false)
-	if err != nil || all.Total != maxListed+6 || len(all.Files) != maxListed || all.Files[maxListed-1].Path != "src/b.go" {
+	if err != nil || all.Total != api.MaxListedFiles+6 || len(all.Files) != api.MaxListedFiles || all.Files[api.MaxListedFiles-1].Path != "src/b.go" {
 		t.Errorf("%d of %d files, %v", len(all.Files), all.Total, err)
 	}
 }
@@ -131,16 +139,16 @@ func TestPathsStayText(t *testing.T) {
 	outside := repo.at(t.TempDir())
 	outside.write("secret", "secret\n")
 	check(t, os.Symlink(filepath.Join(outside.path, "secret"), filepath.Join(repo.path, "z")))
-	for _, count := range []string{"1,1", "1"} {
+	for range 2 { // new, and then staged
 		repo.expectChanges(false, "", append(want, "added z +1 -0")...)
 		for _, name := range names {
-			repo.expectDiff(name, "", api.Diff{Hunks: "@@ -0,0 +" + count + " @@\n+" + name[:1] + "\n"})
+			repo.expectDiff(name, "", api.Diff{Hunks: "@@ -0,0 +1 @@\n+" + name[:1] + "\n"})
 		}
-		repo.expectDiff("z", "", api.Diff{Hunks: "@@ -0,0 +" + count + " @@\n+" + outside.path + "/secret\n\\ No newline at end of file\n"})
+		repo.expectDiff("z", "", api.Diff{Hunks: "@@ -0,0 +1 @@\n+" + outside.path + "/secret\n\\ No newline at end of file\n"})
 		repo.git("add", "-A")
 	}
 	for _, path := range []string{"../x", "/x", ""} {
-		if _, err := repo.Diff(t.Context(), repo.checkout(), false, path, ""); api.CodeOf(err) != api.CodeInvalid {
+		if _, err := repo.Diff(t.Context(), repo.checkout(), repo.change(path, "")); api.CodeOf(err) != api.CodeInvalid {
 			t.Errorf("%q gave %v", path, err)
 		}
 	}

@@ -1,10 +1,9 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,42 +13,39 @@ import (
 
 const maxDiffBytes = 512 << 10
 
-// Diff returns the diff of one file of [Git.Changes]. Any other file has none.
-func (g Git) Diff(ctx context.Context, c Checkout, uncommitted bool, path, oldPath string) (api.Diff, error) {
-	var specs []string
-	for i, p := range []string{path, oldPath} {
-		if i > 0 && p == "" {
-			continue
+// CheckPaths says that one of paths, which come from a request, is not inside a checkout.
+func CheckPaths(paths ...string) error {
+	for _, path := range paths {
+		if !filepath.IsLocal(path) || strings.ContainsRune(path, 0) {
+			return api.Errorf(api.CodeInvalid, "%.1000q is not a path inside the repository", path)
 		}
-		if !filepath.IsLocal(p) || strings.ContainsRune(p, 0) {
-			return api.Diff{}, api.Errorf(api.CodeInvalid, "%q is not a path inside the repository", p)
-		}
-		specs = append(specs, ":(literal)"+p)
 	}
-	with, err := g.compare(ctx, c, uncommitted)
-	if err != nil {
+	return nil
+}
+
+// A Change names one file's difference between two trees.
+type Change struct {
+	From, To      string
+	Path, OldPath string // OldPath is "" unless it was renamed
+}
+
+func (f Change) check() error {
+	return cmp.Or(CheckStates(f.From, f.To), CheckPaths(f.Path, cmp.Or(f.OldPath, f.Path)))
+}
+
+// Diff returns the diff of one file. One that has not changed has none.
+func (g Git) Diff(ctx context.Context, c Checkout, f Change) (api.Diff, error) {
+	if err := f.check(); err != nil {
 		return api.Diff{}, err
 	}
-	patch, err := g.run(ctx, call{dir: c.Root, limit: maxDiffBytes},
-		slices.Concat(diffIndex, []string{"--patch", "--histogram", with.from, "--"}, specs)...)
-	switch {
-	case errors.Is(err, errTooMuch):
+	specs := literal(f.Path, cmp.Or(f.OldPath, f.Path))
+	// A file may have been a folder, or have become one.
+	specs = append(specs, ":(exclude,literal)"+f.Path+"/")
+	patch, err := g.diffTree(ctx, c.Root, maxDiffBytes, slices.Concat([]string{withRenames, "--patch", f.From, f.To, "--"}, specs)...)
+	if errors.Is(err, errTooMuch) {
 		return api.Diff{Omitted: api.OmitHuge}, nil
-	case err != nil:
-		return api.Diff{}, err
-	case patch != "":
-		return hunksOf(patch), nil
 	}
-	untracked, err := g.fields(ctx, c.Root, "ls-files", "-z", "--others", "--exclude-standard", "--", specs[0])
-	if err != nil || !slices.Contains(untracked, path) {
-		return api.Diff{}, err
-	}
-	root, err := os.OpenRoot(c.Root)
-	if err != nil {
-		return api.Diff{}, err
-	}
-	defer root.Close()
-	return newFileDiff(readNew(root, path)), nil
+	return hunksOf(patch), err
 }
 
 // hunksOf drops a patch's headers. A file that became a link has two sets of them.
@@ -64,8 +60,6 @@ func hunksOf(patch string) api.Diff {
 			inHunk = false
 		case !inHunk && strings.HasPrefix(line, "Binary files "):
 			return api.Diff{Omitted: api.OmitBinary}
-		case line == "\n":
-			line = " \n" // diff.suppressBlankEmpty
 		case inHunk && (line[0] == '+' || line[0] == '-'):
 			changed++
 		}
@@ -79,21 +73,14 @@ func hunksOf(patch string) api.Diff {
 	return api.Diff{Hunks: b.String()}
 }
 
-func newFileDiff(text []byte, omitted api.Omission) api.Diff {
-	lines := countLines(text)
-	switch {
-	case lines == 0:
-		return api.Diff{Omitted: omitted}
-	case lines > hugeLines || len(text) > maxDiffBytes:
-		return api.Diff{Omitted: api.OmitHuge}
+// Text returns a file as a tree has it.
+func (g Git) Text(ctx context.Context, c Checkout, tree, path string) (string, error) {
+	if err := cmp.Or(CheckStates(tree), CheckPaths(path)); err != nil {
+		return "", err
 	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "@@ -0,0 +1,%d @@\n", lines)
-	for line := range strings.Lines(string(text)) {
-		b.WriteString("+" + line)
+	text, err := g.run(ctx, call{dir: c.Root, limit: hugeBytes}, "cat-file", "blob", tree+":"+path)
+	if errors.Is(err, errTooMuch) {
+		return "", api.Errorf(api.CodeRefused, "%q is over the limit of %d MiB", path, hugeBytes>>20)
 	}
-	if text[len(text)-1] != '\n' {
-		b.WriteString("\n\\ No newline at end of file\n")
-	}
-	return api.Diff{Hunks: b.String()}
+	return text, err
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +25,13 @@ var errTooMuch = errors.New("it printed too much")
 // Git runs the git on the PATH of Env.
 type Git struct {
 	Env []string
+	// Trusts reports whether the person allows a command that a project names. If it is nil, they allow none.
+	Trusts func(project, command string) bool
+	// Temp is the folder for private indexes and objects, or "" for the system's.
+	Temp string
+
+	guard   *guard   // the repository's, once it has been read
+	private []string // the variables that name a private index, or private objects
 }
 
 // Variables that point git at another repository than the folder's, or change what a path means.
@@ -34,8 +44,14 @@ var misleading = []string{
 type call struct {
 	dir   string
 	stdin string
-	limit int  // of the output; maxOutput if 0
-	write bool // it may take locks and fetch objects
+	limit int // of the output; maxOutput if 0
+	// write is for what the person has asked git to do. It may take locks and fetch objects, and it runs
+	// the repository's hooks, filters and merge drivers. Any other call runs only the filters that they trust.
+	write  bool
+	env    []string
+	config []string // KEY=VALUE
+	// output, if set, takes all that git and its hooks print. An *os.File outlasts the host.
+	output io.Writer
 }
 
 // exitError is git's own failure.
@@ -56,11 +72,22 @@ func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
 	env := environ.Set(environ.Unset(g.Env, misleading...), "GIT_TERMINAL_PROMPT=0")
 	// git enters the folder itself: one that hangs between fork and exec would stop this whole process.
 	argv := []string{"git", "-C", c.dir}
-	argv = append(argv, "-c", "core.fsmonitor=") // else a repository could name a program to run
+	config := []string{"core.fsmonitor="} // else a repository could name a program to run
 	if !c.write {
 		// An agent's own "git commit" would fail if it met our lock on the index.
 		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1")
-		argv = append(argv, "-c", fmt.Sprint("core.bigFileThreshold=", hugeBytes))
+		config = append(config, "core.hooksPath="+os.DevNull)
+		if !slices.Contains(readsNoFile, args[0]) {
+			guarded, err := g.guarded(ctx, c.dir)
+			if err != nil {
+				return "", err
+			}
+			config = append(config, guarded.guard.config...)
+		}
+	}
+	env = environ.Set(env, slices.Concat(g.private, c.env)...)
+	for _, setting := range append(config, c.config...) {
+		argv = append(argv, "-c", setting)
 	}
 	// The PATH's relative entries must not find a "git" in the repository.
 	path, _, err := launch.Resolve(argv[:1], "", env)
@@ -76,6 +103,9 @@ func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
 	stderr := &capped{limit: 4096}
 	cmd := exec.CommandContext(ctx, path, append(argv[1:], args...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, stdout, stderr
+	if c.output != nil {
+		cmd.Stdout, cmd.Stderr = c.output, c.output
+	}
 	if c.stdin != "" {
 		cmd.Stdin = strings.NewReader(c.stdin)
 	}
@@ -111,6 +141,9 @@ func (g Git) fields(ctx context.Context, dir string, args ...string) ([]string, 
 	out, err := g.run(ctx, call{dir: dir}, args...)
 	return split(out, "\x00"), err
 }
+
+// joinFields is the reverse of fields, for git's input.
+func joinFields(fields []string) string { return strings.Join(fields, "\x00") + "\x00" }
 
 // split drops what follows the last separator, which is nothing unless the output was cut.
 func split(out, separator string) []string {

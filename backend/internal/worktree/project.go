@@ -29,6 +29,9 @@ type Checkout struct {
 // Linked reports whether c is a worktree other than the repository's main one.
 func (c Checkout) Linked() bool { return c.gitDir != c.common }
 
+// Repository is the folder of the objects and refs that c shares with its other worktrees.
+func (c Checkout) Repository() string { return c.common }
+
 // Find returns the checkout that dir is in. Its paths have their links resolved, as git's do.
 func Find(dir string) (Checkout, bool) {
 	if !filepath.IsAbs(dir) {

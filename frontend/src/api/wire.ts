@@ -9,9 +9,13 @@ export const MaxCards = 100;
 export const MaxClosed = 5000;
 export const MaxCols = 1000;
 export const MaxCommandBytes = 1048576;
+export const MaxCommentBytes = 16384;
+export const MaxComments = 20000;
+export const MaxCommentsEach = 1000;
 export const MaxInputBytes = 4194304;
 export const MaxKeyBytes = 256;
 export const MaxLayoutBytes = 1048576;
+export const MaxListedFiles = 3000;
 export const MaxMailbox = 100;
 export const MaxMatchesAsked = 1000;
 export const MaxNameBytes = 256;
@@ -30,8 +34,11 @@ export const MaxSearchMatches = 100000;
 export const MaxSenderBytes = 64;
 export const MaxTerminals = 1000;
 export const MaxTextBytes = 65536;
+export const MaxTrusted = 10000;
 export const MaxTurns = 20000;
 export const MaxTurnsEach = 1000;
+export const MaxUndos = 5000;
+export const MaxUndosEach = 200;
 export const MinSize = 2;
 export const NoticeHeader = "Berth-Notice";
 export const Protocol = 1;
@@ -71,6 +78,16 @@ export interface Activity {
 }
 
 export type Actor = "agent" | "person";
+
+export interface AddCommentRequest {
+  folder: string;
+  state: string;
+  path: string;
+  line: number;
+  removed?: boolean;
+  text?: string;
+  key?: string;
+}
 
 export interface Agent {
   name: string;
@@ -172,7 +189,12 @@ export interface Bundle {
   data: string;
 }
 
-export type ChangeKind = "added" | "deleted" | "modified" | "renamed";
+export interface ChangeCommentRequest {
+  id: string;
+  text: string;
+}
+
+export type ChangeKind = "added" | "deleted" | "modified" | "renamed" | "untracked";
 
 export interface ChangePromptRequest {
   id: string;
@@ -189,15 +211,49 @@ export interface Changes {
   total: number;
   added: number;
   removed: number;
+  from: string;
+  to: string;
+  turn?: Turn;
+  reviewed_at?: string;
 }
 
 export interface ChangesRequest {
-  terminal: string;
+  terminal?: string;
+  folder?: string;
   uncommitted?: boolean;
+  unreviewed?: boolean;
+  turn?: string;
+}
+
+export interface Check {
+  result: CheckResult;
+  command: string;
+  state: string;
+  terminal: string;
+  exit_code: number;
+  output?: string;
+  at: string;
+}
+
+export type CheckResult = "failed" | "passed" | "running";
+
+export interface Checkpoint {
+  missing?: Missing;
+  root?: string;
+  total: number;
+  shared?: boolean;
+  left_out?: LeftOut[];
+  undone_by?: string;
 }
 
 export interface ClaimRequest {
   in_view?: string[];
+}
+
+export interface Clash {
+  branch: string;
+  path: string;
+  files: string[];
 }
 
 export interface CloseRequest {
@@ -275,6 +331,37 @@ export interface Colors {
   ansi: number[];
 }
 
+export interface Command {
+  role: Role;
+  name?: string;
+  text: string;
+  trusted: boolean;
+}
+
+export interface Commands {
+  root: string;
+  project: string;
+  commands: Command[];
+  problem?: string;
+}
+
+export interface Comment {
+  id: string;
+  path: string;
+  removed: boolean;
+  line: number;
+  outdated: boolean;
+  code: string;
+  text: string;
+  sent: boolean;
+}
+
+export interface CommentsRequest {
+  folder: string;
+  from?: string;
+  to?: string;
+}
+
 export interface DeadKey {
   command: string;
   line: number;
@@ -330,13 +417,33 @@ export interface Diff {
 }
 
 export interface DiffRequest {
-  terminal: string;
+  terminal?: string;
+  folder?: string;
   uncommitted?: boolean;
+  unreviewed?: boolean;
+  turn?: string;
   path: string;
   old_path?: string;
+  from?: string;
+  to?: string;
+}
+
+export interface DiscardRequest {
+  folder: string;
+  from: string;
+  to: string;
+  path: string;
+  old_path?: string;
+  hunk?: number;
+  accept?: string;
 }
 
 export type Duration = string;
+
+export interface Duty {
+  role: Role;
+  name?: string;
+}
 
 export interface EditorSettings {
   command: string;
@@ -381,11 +488,23 @@ export interface FileChange {
   path: string;
   old_path?: string;
   kind: ChangeKind;
+  mode?: ModeChange;
   added: number;
   removed: number;
   bytes: number;
   omitted?: Omission;
   stamp: string;
+  viewed?: boolean;
+}
+
+export interface FileText {
+  text: string;
+}
+
+export interface FileTextRequest {
+  folder: string;
+  state: string;
+  path: string;
 }
 
 export interface FindQuestion {
@@ -410,6 +529,12 @@ export interface GitStatus {
   added: number;
   removed: number;
   stamp: string;
+  ahead: number;
+  behind: number;
+  dirty: boolean;
+  merged: boolean;
+  conflicts: number;
+  clashes: number;
 }
 
 export interface GitWork {
@@ -442,6 +567,17 @@ export interface HistorySettings {
   max_age: Duration;
   max_size: string;
 }
+
+export interface Hitch {
+  kind: HitchKind;
+  step: Step;
+  message: string;
+  files: Names;
+  output?: string;
+  prompt?: string;
+}
+
+export type HitchKind = "check_failed" | "check_removed" | "conflict" | "hook" | "in_the_way" | "no_gh" | "other" | "rejected" | "untrusted";
 
 export interface HostStatus {
   running: boolean;
@@ -482,7 +618,45 @@ export interface Keys {
   data: string;
 }
 
-export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "output.damaged" | "terminal.paused" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "worktree.removed";
+export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "worktree.landed" | "output.damaged" | "terminal.paused" | "worktree.pushed" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "project.trusted" | "changes.undone" | "worktree.removed";
+
+export interface LandRequest {
+  folder: string;
+  branch: string;
+  message?: string;
+  squash?: boolean;
+  remove?: boolean;
+}
+
+export interface Landed {
+  branch: string;
+  base: string;
+  done: Step[];
+  commit?: string;
+  pull_request?: PullRequest;
+  removal?: Removal;
+  hitch?: Hitch;
+}
+
+export interface Landing {
+  worktree: Worktree;
+  next: Step;
+  next_remote: Step;
+  by_pull_request: boolean;
+  squash: boolean;
+  remote: string;
+  has_gh: boolean;
+  message: string;
+  has_check: boolean;
+  check?: Check;
+  pull_request?: PullRequest;
+  hitch?: Hitch;
+}
+
+export interface LeftOut {
+  path: string;
+  why: Omission;
+}
 
 export interface LimitSettings {
   continue: boolean;
@@ -523,6 +697,10 @@ export interface MessagesRequest {
   first?: number;
 }
 
+export type Missing = "failed" | "none" | "slow";
+
+export type ModeChange = "executable" | "file" | "link" | "not_executable";
+
 export interface Names {
   names: string[];
   total: number;
@@ -540,6 +718,8 @@ export interface NewRequest {
   agent?: string;
   prompt?: string;
   worktree?: string;
+  base?: string;
+  attempts?: string;
   key?: string;
   caller?: Surroundings;
 }
@@ -567,7 +747,7 @@ export interface NotificationSettings {
 
 export type Obstacle = "draft" | "no_agent" | "no_rule";
 
-export type Omission = "binary" | "huge" | "repository";
+export type Omission = "binary" | "filtered" | "huge" | "many" | "repository" | "unreadable";
 
 export interface OpenFileRequest {
   terminal?: string;
@@ -593,6 +773,11 @@ export interface PageError {
 
 export interface Paste {
   data: string;
+}
+
+export interface Patch {
+  data: string;
+  checkpoint: Checkpoint;
 }
 
 export interface Pattern {
@@ -643,6 +828,7 @@ export interface Project {
   no_worktree?: string;
   branch: string;
   branches: string[];
+  occupied: string[];
 }
 
 export interface Prompt {
@@ -661,6 +847,26 @@ export interface PromptQuestion {
 
 export interface PromptRef {
   id: string;
+}
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  title: string;
+  state: PullRequestState;
+  checks?: CheckResult;
+  failed?: string[];
+  prompt?: string;
+}
+
+export type PullRequestState = "closed" | "draft" | "merged" | "open";
+
+export interface PushRequest {
+  folder: string;
+  branch: string;
+  pull_request?: boolean;
+  title?: string;
+  body?: string;
 }
 
 export interface Question {
@@ -726,6 +932,11 @@ export interface Removal {
   stamp: string;
 }
 
+export interface RemoveMergedRequest {
+  folder: string;
+  check?: boolean;
+}
+
 export interface RemoveWorktreeRequest {
   folder: string;
   branch: string;
@@ -760,15 +971,31 @@ export interface ResizeRequest {
   rows: number;
 }
 
+export interface ResolveRequest {
+  ids: string[];
+}
+
 export interface Resumed {
   terminal: string;
   error?: string;
 }
 
+export interface ReviewedRequest {
+  folder: string;
+  to: string;
+}
+
+export type Role = "check" | "filter" | "run" | "setup" | "teardown";
+
 export interface RowsQuestion {
   at: Place;
   before: number;
   after: number;
+}
+
+export interface RunRequest {
+  folder: string;
+  name: string;
 }
 
 export interface SavedPaste {
@@ -803,12 +1030,23 @@ export interface SearchResult {
   more: boolean;
 }
 
+export interface SendCommentsRequest {
+  folder: string;
+  terminal?: string;
+}
+
 export interface SendRequest {
   terminal: string;
   text?: string;
   data?: string;
   paste?: boolean;
   enter?: boolean;
+}
+
+export interface SentComments {
+  count: number;
+  text: string;
+  queued: boolean;
 }
 
 export interface SetSettingsRequest {
@@ -864,6 +1102,8 @@ export interface StateRequest {
 
 export type Status = "exited" | "running" | "stopped";
 
+export type Step = "check" | "clean_up" | "commit" | "merge" | "none" | "pull_request" | "push" | "resolve" | "update";
+
 export interface Surroundings {
   env: string[];
   umask: number;
@@ -890,6 +1130,7 @@ export interface Terminal {
   closing_at?: string;
   kitty_keyboard?: boolean;
   budgets: Budgets;
+  duty?: Duty;
   agent: string;
   state: State;
   state_since: string;
@@ -940,6 +1181,13 @@ export interface TextRun {
 
 export type Theme = "dark" | "light" | "system";
 
+export interface Tidied {
+  branch: string;
+  path: string;
+  removed: boolean;
+  skipped?: string;
+}
+
 export interface Tile {
   terminal: string;
   stamp: string;
@@ -955,6 +1203,11 @@ export interface Tokens {
   output: number;
 }
 
+export interface TrustRequest {
+  folder: string;
+  texts: string[];
+}
+
 export interface Turn {
   id: string;
   terminal: string;
@@ -967,6 +1220,7 @@ export interface Turn {
   line: number;
   tokens: Tokens;
   unseen: boolean;
+  checkpoint: Checkpoint;
 }
 
 export interface TurnCount {
@@ -981,6 +1235,30 @@ export interface TurnRef {
 export interface TurnsRequest {
   terminal?: string;
   limit?: number;
+}
+
+export interface Undo {
+  id: string;
+  at: string;
+  turn?: string;
+  path?: string;
+  hunk?: boolean;
+  files: number;
+}
+
+export interface UndoRequest {
+  id: string;
+  force?: boolean;
+  accept?: string;
+}
+
+export interface Undone {
+  id?: string;
+  files: Names;
+  conflicts: Names;
+  unheld: Names;
+  stamp: string;
+  left_alone?: LeftOut[];
 }
 
 export interface Usage {
@@ -1009,6 +1287,13 @@ export interface ViewMessage {
 
 export type ViewType = "ack" | "answer" | "ask" | "dropped" | "error" | "extent" | "hide" | "input" | "refused" | "size" | "snapshot" | "taken" | "text" | "use";
 
+export interface ViewedRequest {
+  folder: string;
+  to: string;
+  path: string;
+  viewed: boolean;
+}
+
 export interface WaitRequest {
   terminal: string;
   exit?: boolean;
@@ -1025,6 +1310,20 @@ export interface Worktree {
   missing: boolean;
   locked: boolean;
   terminals: string[];
+  base: string;
+  ahead: number;
+  behind: number;
+  dirty: boolean;
+  merged: boolean;
+  conflicts: string[];
+  clashes: Clash[];
+  port: number;
+  attempts?: string;
+}
+
+export interface WorktreeRef {
+  folder: string;
+  branch: string;
 }
 
 export interface WorktreeSettings {
@@ -1033,20 +1332,28 @@ export interface WorktreeSettings {
 }
 
 export interface Ops {
+  "comment.add": { request: AddCommentRequest; response: Comment };
   "agent.list": { request: None; response: Agent[] };
   "host.announce": { request: None; response: None };
   "approval.list": { request: ApprovalsRequest; response: Approval[] };
   "approval.ask": { request: AskRequest; response: Approval };
   "message.await": { request: AwaitRequest; response: Message };
   "diagnostics.bundle": { request: None; response: Bundle };
+  "comment.change": { request: ChangeCommentRequest; response: None };
   "changes.list": { request: ChangesRequest; response: Changes };
+  "project.check": { request: FolderRef; response: Check };
   "alert.claim": { request: ClaimRequest; response: Alert[] };
   "terminal.close": { request: CloseRequest; response: None };
+  "project.commands": { request: FolderRef; response: Commands };
+  "comment.list": { request: CommentsRequest; response: Comment[] };
+  "worktree.commit": { request: LandRequest; response: Landed };
   "approval.decide": { request: DecideRequest; response: Approval };
   "message.delegate": { request: DelegateRequest; response: Message };
   "changes.diff": { request: DiffRequest; response: Diff };
+  "changes.discard": { request: DiscardRequest; response: Undone };
   "notice.dismiss": { request: NoticeRef; response: None };
   "settings.edit": { request: None; response: OpenedFile };
+  "changes.text": { request: FileTextRequest; response: FileText };
   "folder.complete": { request: FolderRef; response: string[] };
   "layout.get": { request: None; response: unknown };
   "history.list": { request: None; response: Closed[] };
@@ -1056,12 +1363,15 @@ export interface Ops {
   "history.search": { request: HistorySearchRequest; response: HistoryHits };
   "terminal.introduce": { request: IntroduceRequest; response: None };
   "journal.list": { request: JournalRequest; response: Entry[] };
+  "worktree.land": { request: LandRequest; response: Landed };
+  "worktree.landing": { request: WorktreeRef; response: Landing };
   "terminal.list": { request: None; response: Terminal[] };
   "message.list": { request: MessagesRequest; response: Message[] };
   "terminal.new": { request: NewRequest; response: Terminal };
   "file.open": { request: OpenFileRequest; response: OpenedFile };
   "page.error": { request: PageError; response: None };
   "project.show": { request: FolderRef; response: Project };
+  "worktree.push": { request: PushRequest; response: Landed };
   "queue.list": { request: Ref; response: Prompt[] };
   "queue.add": { request: QueueRequest; response: Prompt };
   "queue.cancel": { request: PromptRef; response: None };
@@ -1071,18 +1381,24 @@ export interface Ops {
   "git.refresh": { request: None; response: None };
   "window.reload": { request: ReloadRequest; response: Decision };
   "view.remount": { request: RemountRequest; response: Decision };
+  "worktree.prune": { request: RemoveMergedRequest; response: Tidied[] };
   "worktree.remove": { request: RemoveWorktreeRequest; response: Removal };
   "terminal.rename": { request: RenameRequest; response: Terminal };
   "terminal.reopen": { request: Ref; response: Terminal };
   "message.reply": { request: ReplyRequest; response: Message };
   "terminal.resize": { request: ResizeRequest; response: None };
+  "comment.resolve": { request: ResolveRequest; response: None };
   "terminal.restart": { request: Ref; response: Terminal };
+  "undo.restore": { request: UndoRequest; response: Undone };
   "agent.resume": { request: Ref; response: Terminal };
   "agent.resume_all": { request: None; response: Resumed[] };
+  "review.done": { request: ReviewedRequest; response: None };
+  "project.run": { request: RunRequest; response: Terminal };
   "paste.save": { request: Paste; response: SavedPaste };
   "terminal.search": { request: SearchRequest; response: SearchResult };
   "agent.seen": { request: Ref; response: None };
   "terminal.send": { request: SendRequest; response: None };
+  "comment.send": { request: SendCommentsRequest; response: SentComments };
   "colors.set": { request: Colors; response: None };
   "layout.set": { request: unknown; response: None };
   "settings.set": { request: SetSettingsRequest; response: Settings };
@@ -1093,9 +1409,15 @@ export interface Ops {
   "terminal.show": { request: Ref; response: Terminal };
   "host.status": { request: None; response: HostStatus };
   "terminal.tiles": { request: TilesRequest; response: Tile[] };
+  "project.trust": { request: TrustRequest; response: Commands };
+  "turn.diff": { request: TurnRef; response: Patch };
   "turn.list": { request: TurnsRequest; response: Turn[] };
   "turn.seen": { request: TurnRef; response: None };
+  "turn.undo": { request: UndoRequest; response: Undone };
+  "undo.list": { request: FolderRef; response: Undo[] };
+  "worktree.update": { request: LandRequest; response: Landed };
   "terminal.usage": { request: Ref; response: Usage };
+  "review.viewed": { request: ViewedRequest; response: None };
   "terminal.wait": { request: WaitRequest; response: Terminal };
   "worktree.list": { request: FolderRef; response: Worktree[] };
 }
@@ -1103,6 +1425,7 @@ export interface Ops {
 export interface Topics {
   "alerts": number;
   "approvals": Approval[];
+  "attempts": Record<string, string>;
   "git": Record<string, GitStatus>;
   "git.work": GitWork[];
   "history": number;
@@ -1110,7 +1433,9 @@ export interface Topics {
   "layout": unknown;
   "messages": number;
   "notices": Notice[];
+  "pull_requests": Record<string, PullRequest>;
   "queues": number;
+  "reviews": number;
   "settings": Settings;
   "turns": TurnCount;
 }

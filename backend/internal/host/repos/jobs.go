@@ -44,6 +44,15 @@ func (s *Service) beginJob(ctx context.Context, project, branch string) (j *job,
 	return j, err
 }
 
+// TakeTurn waits for a repository's turn, for a higher floor's work. step says what that is doing.
+func (s *Service) TakeTurn(ctx context.Context, project, branch string) (step func(string), end func(), err error) {
+	j, err := s.beginJob(ctx, project, branch)
+	if err != nil {
+		return nil, nil, err
+	}
+	return j.step, j.end, nil
+}
+
 func (s *Service) addJobLocked(project, branch string) *job {
 	j := &job{GitWork: api.GitWork{Project: project, Branch: branch, Step: "Asking git"}, service: s}
 	s.jobs = append(s.jobs, j)

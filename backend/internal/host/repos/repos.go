@@ -9,9 +9,12 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/folder"
+	"berth/backend/internal/host/activity"
+	"berth/backend/internal/host/checkouts"
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
 	"berth/backend/internal/host/journal"
+	"berth/backend/internal/host/projects"
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
@@ -29,6 +32,9 @@ type Service struct {
 	journal   *journal.Service
 	env       *environment.Environment
 	terminals *terminals.Service
+	checkouts *checkouts.Service
+	programs  *activity.Service
+	projects  *projects.Service
 
 	tracker     worktree.Tracker
 	statuses    map[string]api.GitStatus // replaced, and never changed
@@ -37,9 +43,26 @@ type Service struct {
 	jobsTopic   feed.Topic
 }
 
+// Needs is what the Service stands on.
+type Needs struct {
+	State     *state.State
+	Feed      *feed.Feed
+	Settings  *settings.Service
+	Journal   *journal.Service
+	Env       *environment.Environment
+	Terminals *terminals.Service
+	Checkouts *checkouts.Service
+	Activity  *activity.Service
+	Projects  *projects.Service
+}
+
 // New returns the Service.
-func New(st *state.State, f *feed.Feed, set *settings.Service, j *journal.Service, env *environment.Environment, t *terminals.Service) *Service {
-	s := &Service{state: st, feed: f, settings: set, journal: j, env: env, terminals: t, statuses: map[string]api.GitStatus{}}
+func New(n Needs) *Service {
+	st, f := n.State, n.Feed
+	s := &Service{
+		state: st, feed: f, settings: n.Settings, journal: n.Journal, env: n.Env, terminals: n.Terminals,
+		checkouts: n.Checkouts, programs: n.Activity, projects: n.Projects, statuses: map[string]api.GitStatus{},
+	}
 	s.statusTopic = feed.Offer(f, api.TopicGit, func() (map[string]api.GitStatus, error) { return s.statuses, nil })
 	s.jobsTopic = feed.Offer(f, api.TopicGitWork, s.describeJobsLocked)
 	s.tracker.Status = func(ctx context.Context, c worktree.Checkout) (api.GitStatus, error) { return s.git().Status(ctx, c) }
@@ -58,7 +81,7 @@ func (s *Service) Start() {
 	s.state.Do(s.resumeJobsLocked)
 }
 
-func (s *Service) git() worktree.Git { return worktree.Git{Env: s.env.Plain()} }
+func (s *Service) git() worktree.Git { return s.checkouts.Git() }
 
 // watchedFolders is empty with no window open, since nobody would see what git says.
 func (s *Service) watchedFolders() map[string]string {
@@ -94,19 +117,13 @@ func (s *Service) Pulsed(t *terminals.Terminal, _ bool) {
 // ClosedLocked implements terminals.Observer.
 func (s *Service) ClosedLocked(*terminals.Terminal) { s.tracker.Survey() }
 
+// Stir has a terminal's checkout looked at again, or with "" every one.
+func (s *Service) Stir(terminal string) { s.tracker.Stir(terminal) }
+
 // Refresh has every checkout looked at again.
 func (s *Service) Refresh(context.Context, api.None) (api.None, error) {
 	s.tracker.Stir("")
 	return api.None{}, nil
-}
-
-// checkoutOf returns the checkout that a folder is in.
-func checkoutOf(dir string) (worktree.Checkout, error) {
-	dir = folder.ExpandHome(dir)
-	if !filepath.IsAbs(dir) {
-		return worktree.Checkout{}, api.Errorf(api.CodeInvalid, "%.1000q is not a folder's full path", dir)
-	}
-	return worktree.Open(dir)
 }
 
 // Project describes the project that a folder belongs to.
@@ -116,31 +133,4 @@ func (s *Service) Project(ctx context.Context, r api.FolderRef) (api.Project, er
 		return api.Project{}, err
 	}
 	return s.git().Describe(ctx, filepath.Clean(dir)), nil
-}
-
-func (s *Service) checkoutOfTerminal(ctx context.Context, ref string) (worktree.Checkout, error) {
-	t, err := s.terminals.Show(ctx, api.Ref{Terminal: ref})
-	if err != nil {
-		return worktree.Checkout{}, err
-	}
-	return worktree.Open(t.Cwd)
-}
-
-// Changes lists what has changed in a terminal's checkout.
-func (s *Service) Changes(ctx context.Context, r api.ChangesRequest) (api.Changes, error) {
-	c, err := s.checkoutOfTerminal(ctx, r.Terminal)
-	if err != nil {
-		return api.Changes{}, err
-	}
-	s.tracker.Stir(r.Terminal) // so that the tab agrees with the panel
-	return s.git().Changes(ctx, c, r.Uncommitted)
-}
-
-// Diff returns the diff of one changed file.
-func (s *Service) Diff(ctx context.Context, r api.DiffRequest) (api.Diff, error) {
-	c, err := s.checkoutOfTerminal(ctx, r.Terminal)
-	if err != nil {
-		return api.Diff{}, err
-	}
-	return s.git().Diff(ctx, c, r.Uncommitted, r.Path, r.OldPath)
 }

@@ -10,6 +10,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/folder"
 	"berth/backend/internal/host/caller"
+	"berth/backend/internal/host/checkouts"
 	"berth/backend/internal/store"
 	"berth/backend/internal/worktree"
 )
@@ -27,7 +28,7 @@ func (s *Service) Place(ctx context.Context, r *api.NewRequest) (undo func(), er
 	}
 	defer j.end()
 	settings := s.settings.Now().Worktrees
-	git := worktree.Git{Env: s.env.With(r.Caller, s.env.Path(r.Path), nil)}
+	git := s.checkouts.GitWith(s.env.With(r.Caller, s.env.Path(r.Path), nil))
 	made, err := git.Add(ctx, worktree.Plan{
 		From: r.Cwd, Branch: r.Worktree, Copy: settings.Copy, Step: j.step, Note: j.note,
 		Parent: cmp.Or(folder.ExpandHome(settings.Folder), filepath.Join(s.state.Home.Dir, "worktrees")),
@@ -83,7 +84,7 @@ func within(root string, all []tenant) []tenant {
 
 // Worktrees lists a repository's worktrees, with the terminals in each.
 func (s *Service) Worktrees(ctx context.Context, r api.FolderRef) ([]api.Worktree, error) {
-	c, err := checkoutOf(r.Folder)
+	c, err := checkouts.Open(r.Folder)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (s *Service) Worktrees(ctx context.Context, r api.FolderRef) ([]api.Worktre
 
 // RemoveWorktree removes a worktree, unless something is at stake that the caller has not accepted.
 func (s *Service) RemoveWorktree(ctx context.Context, r api.RemoveWorktreeRequest) (api.Removal, error) {
-	c, err := checkoutOf(r.Folder)
+	c, err := checkouts.Open(r.Folder)
 	if err != nil {
 		return api.Removal{}, err
 	}
