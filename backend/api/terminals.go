@@ -86,6 +86,8 @@ type NewRequest struct {
 	Base     string `json:"base,omitempty"`     // what a new branch starts from, and lands on
 	// Attempts is any text that the worktrees of several attempts at one task share.
 	Attempts string `json:"attempts,omitempty"`
+	// Fresh is set within the host, once Worktree has been made for this request.
+	Fresh bool `json:"-"`
 	// Key makes the request safe to repeat: while its terminal exists, the same key returns it.
 	Key string `json:"key,omitempty"`
 	// Caller is what the terminal takes after. By default that is the caller's terminal, or else the window.
