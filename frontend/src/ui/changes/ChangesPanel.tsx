@@ -71,7 +71,7 @@ function Review({ terminal }: { terminal: Terminal }) {
 const openFiles = 20;
 const openLines = 1500;
 
-function Files({ changes, request, comments }: { changes: Changes; request: ChangesRequest; comments: Comment[] }) {
+export function Files({ changes, request, comments }: { changes: Changes; request: ChangesRequest; comments: Comment[] }) {
   const { files, total, branch, base, root } = changes;
   const against = base || "its last commit";
   if (total === 0) {

@@ -60,11 +60,14 @@ const omissions: Record<Omission, string> = {
   binary: "Binary file",
   huge: "Too large to show",
   repository: "A repository of its own",
+  filtered: "Goes through a filter that is not trusted",
+  many: "Too many new files to show",
+  unreadable: "Cannot be read",
 };
 
 function Body({ request, file, comments }: Pick<FileSectionProps, "request" | "file" | "comments">) {
   const { path, old_path } = file;
-  const { terminal } = request;
+  const terminal = request.terminal ?? request.folder ?? "";
   const { data, error } = useAnswer("changes.diff", file.omitted ? null : { ...request, path, old_path }, file.stamp);
   if (data?.hunks) return <Lines {...{ terminal, path, comments }} text={data.hunks} />;
 
