@@ -27,6 +27,12 @@ export interface Layout {
   tabs: Tab[];
   /** The projects that are folded in the sidebar. */
   collapsed: string[];
+  /** The worktrees whose tabs are all listed. The others are folded into one row. */
+  unfolded?: string[];
+  /** Commit messages that are written and not yet used, by their worktree. */
+  messages?: Record<string, string>;
+  /** Whether a review shows the old lines beside the new. */
+  sideBySide?: boolean;
   /** In pixels, once the person has dragged an edge. */
   sidebarWidth?: number;
   panelWidth?: number;
@@ -36,6 +42,9 @@ export interface Layout {
 export interface Row {
   id: string;
   project: string;
+  worktree?: string;
+  shell?: boolean;
+  duty?: { role: string };
 }
 
 const maxDepth = 32;
@@ -73,6 +82,12 @@ export function reconcile(stored: unknown, rows: readonly Row[]): Layout {
   const folded = new Set(list(field(stored, "collapsed")));
   const collapsed = [...new Set(rows.map((row) => row.project))].filter((project) => folded.has(project));
   const layout: Layout = { tabs, collapsed };
+  const opened = new Set(list(field(stored, "unfolded")));
+  const unfolded = [...new Set(rows.flatMap((row) => row.worktree ?? []))].filter((root) => opened.has(root));
+  if (unfolded.length > 0) layout.unfolded = unfolded;
+  const messages = Object.entries(field(stored, "messages") ?? {}).filter(([, text]) => typeof text === "string");
+  if (messages.length > 0) layout.messages = Object.fromEntries(messages);
+  if (field(stored, "sideBySide") === true) layout.sideBySide = true;
   for (const name of ["sidebarWidth", "panelWidth"] as const) {
     const width = field(stored, name);
     if (typeof width === "number" && width > 0 && width < 1e5) layout[name] = width;

@@ -6,6 +6,8 @@ import type { Ops } from "../api/wire";
 export interface Answer<T> {
   data?: T;
   error?: string;
+  /** The `version` that was asked for, which is an earlier one until the next answer comes. */
+  version?: unknown;
 }
 
 /**
@@ -24,8 +26,8 @@ export function useAnswer<Op extends keyof Ops>(
     if (asked === "null" || !live) return;
     const abort = new AbortController();
     host.call(op, JSON.parse(asked) as Ops[Op]["request"], abort.signal).then(
-      (data) => abort.signal.aborted || setLast({ asked, data }),
-      (error) => abort.signal.aborted || setLast({ asked, error: messageOf(error) }),
+      (data) => abort.signal.aborted || setLast({ asked, version, data }),
+      (error) => abort.signal.aborted || setLast({ asked, version, error: messageOf(error) }),
     );
     return () => abort.abort();
   }, [op, asked, version, live]);
