@@ -36,7 +36,7 @@ func (a *app) worktreeLsCommand() *cobra.Command {
 			case a.json:
 				return a.printJSON(list)
 			}
-			rows := [][]string{{"BRANCH", "TERMINALS", "PATH"}}
+			rows := [][]string{{"BRANCH", "BASE", "STANDING", "TERMINALS", "PATH"}}
 			for _, w := range list {
 				switch {
 				case w.Missing:
@@ -44,11 +44,32 @@ func (a *app) worktreeLsCommand() *cobra.Command {
 				case w.Locked:
 					w.Path += " (locked)"
 				}
-				rows = append(rows, []string{cmp.Or(w.Branch, "-"), cmp.Or(strings.Join(w.Terminals, ","), "-"), w.Path})
+				rows = append(rows, []string{
+					cmp.Or(w.Branch, "-"), cmp.Or(w.Base, "-"), standing(w), cmp.Or(strings.Join(w.Terminals, ","), "-"), w.Path,
+				})
 			}
 			return a.table(rows)
 		},
 	})
+}
+
+func standing(w api.Worktree) string {
+	var words []string
+	say := func(holds bool, parts ...any) {
+		if holds {
+			words = append(words, fmt.Sprint(parts...))
+		}
+	}
+	say(w.Merged, "merged")
+	say(!w.Merged && w.Ahead > 0, w.Ahead, " ahead")
+	say(!w.Merged && w.Behind > 0, w.Behind, " behind")
+	say(w.Dirty, "uncommitted")
+	say(len(w.Conflicts) > 0, "conflicts")
+	if n := len(w.Clashes); n > 0 {
+		say(n == 1, "clashes with ", cmp.Or(w.Clashes[0].Branch, filepath.Base(w.Clashes[0].Path)))
+		say(n > 1, "clashes with ", n, " others")
+	}
+	return cmp.Or(strings.Join(words, ", "), "-")
 }
 
 func (a *app) worktreeRemoveCommand() *cobra.Command {

@@ -17,7 +17,8 @@ import (
 // Plan is a worktree to be made.
 type Plan struct {
 	From   string   // a folder of the checkout to branch from
-	Branch string   // made, unless it exists here or on origin
+	Branch string   // made, unless it exists here or on a remote
+	Base   string   // what a new branch starts from, if not From's
 	Parent string   // the worktree goes in Parent/PROJECT/BRANCH
 	Copy   []string // patterns of the ignored files to bring along
 	Step   func(what string)
@@ -27,6 +28,7 @@ type Plan struct {
 
 // Made is a worktree that is ready for a terminal.
 type Made struct {
+	Root   string
 	Folder string      // the counterpart of Plan.From
 	New    *Unfinished // what TakeBack needs, unless the worktree was there already
 }
@@ -41,6 +43,11 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 	if err := g.checkName(ctx, c, plan.Branch); err != nil {
 		return Made{}, err
 	}
+	start, err := g.findStart(ctx, c, plan.Branch, plan.Base)
+	if err != nil {
+		return Made{}, err
+	}
+	plan.Branch = start.branch
 	list, err := g.List(ctx, c)
 	if err != nil {
 		return Made{}, err
@@ -52,26 +59,41 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 			return Made{}, api.Errorf(api.CodeInvalid, "%q is checked out in the main folder, %s: name another branch", w.Branch, w.Path)
 		case w.Missing:
 			return Made{}, api.Errorf(api.CodeInvalid, "the worktree of %q, %s, is gone: run `berth worktree remove` for it first", w.Branch, w.Path)
-		case w.Locked && initializing(w.Path):
+		case w.Locked && halfMade(w.Path):
 			return Made{}, api.Errorf(api.CodeRefused, "git has not finished checking out %s: wait, or if it was interrupted, run `git worktree remove -f -f` on it", w.Path)
 		default:
-			return Made{Folder: counterpart(c, plan.From, w.Path)}, nil
+			return Made{Root: w.Path, Folder: counterpart(c, plan.From, w.Path)}, g.checkSameBase(ctx, w, plan.Base, start.base)
 		}
 	}
-	u, err := g.create(ctx, c, plan, list)
+	u, err := g.create(ctx, c, plan, start, list)
 	if err != nil {
 		if u.Path != "" {
 			g.TakeBack(u, plan.Note)
 		}
 		return Made{}, fmt.Errorf("cannot make a worktree for %q: %w", plan.Branch, err)
 	}
-	return Made{Folder: counterpart(c, plan.From, u.Path), New: &u}, nil
+	return Made{Root: u.Path, Folder: counterpart(c, plan.From, u.Path), New: &u}, nil
 }
 
-// initializing recognises the lock that git holds on a worktree until its files are there.
-func initializing(path string) bool {
+// halfMade reports whether git has yet to check out a worktree that it has locked. The lock's reason
+// is in the user's language, but the index is written only after the last file.
+func halfMade(path string) bool {
 	c, ok := checkoutAt(path)
-	return ok && firstLine(filepath.Join(c.gitDir, "locked")) == "initializing"
+	_, noIndex := os.Stat(filepath.Join(c.gitDir, "index"))
+	return !ok || noIndex != nil || firstLine(filepath.Join(c.gitDir, "locked")) == "initializing"
+}
+
+// checkSameBase refuses a base that was asked for, and that an existing worktree does not have.
+func (g Git) checkSameBase(ctx context.Context, w api.Worktree, asked, base string) error {
+	own, ok := checkoutAt(w.Path)
+	if asked == "" || !ok {
+		return nil
+	}
+	has, err := g.Base(ctx, own)
+	if err == nil && has != base {
+		err = api.Errorf(api.CodeInvalid, "%q has a worktree already, whose base is not %s: leave the base out, or name another branch", w.Branch, asked)
+	}
+	return err
 }
 
 func (g Git) checkName(ctx context.Context, c Checkout, branch string) error {
@@ -86,38 +108,21 @@ func (g Git) checkName(ctx context.Context, c Checkout, branch string) error {
 }
 
 // create returns what it has made, also when it fails.
-func (g Git) create(ctx context.Context, c Checkout, plan Plan, others []api.Worktree) (Unfinished, error) {
-	u := Unfinished{Project: c.Project, From: c.Root, Branch: plan.Branch, Copy: plan.Copy}
-	p, err := g.locate(ctx, c)
-	if err != nil {
-		return u, err
+func (g Git) create(ctx context.Context, c Checkout, plan Plan, from start, others []api.Worktree) (u Unfinished, err error) {
+	u = Unfinished{Project: c.Project, From: c.Root, Branch: plan.Branch, Commit: from.commit, Birth: from.base, Copy: plan.Copy}
+	// Its reflog tells a branch that was merged from one that never had a commit.
+	branch := []string{"branch", "--create-reflog", "--no-track", plan.Branch, from.commit}
+	if from.remote != "" {
+		branch = []string{"branch", "--create-reflog", "--track", plan.Branch, from.remote}
 	}
-	refs, err := g.refs(ctx, c.Root, heads+plan.Branch, origin+plan.Branch)
-	if err != nil {
-		return u, err
-	}
-	_, exists := refs[heads+plan.Branch]
-	remote, published := refs[origin+plan.Branch]
-	var branch []string // the command that makes it
-	switch {
-	case exists:
-	case published:
-		u.Commit, branch = remote.commit, []string{"branch", "--track", plan.Branch, origin + plan.Branch}
-	case p.head == "":
-		return u, api.Errorf(api.CodeInvalid, "cannot make a worktree: %s has no commit yet", c.Root)
-	default:
-		u.Commit, u.Birth, branch = p.head, p.head, []string{"branch", "--no-track", plan.Branch, p.head}
-		if p.branch != "" {
-			u.Birth = heads + p.branch
-		}
-	}
+	u.Adopted = from.commit == "" || from.remote != ""
 	if u.Path, err = claimFolder(plan.Parent, c.Project, plan.Branch, others); err != nil {
 		return Unfinished{}, err
 	}
 	if err := plan.Note(u); err != nil {
 		return u, err
 	}
-	if branch != nil {
+	if u.Commit != "" {
 		// Not to be interrupted, or nobody could know whose branch it is.
 		if _, err := g.run(context.WithoutCancel(ctx), call{dir: c.Root, write: true}, branch...); err != nil {
 			u.Commit = ""

@@ -5,15 +5,15 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
 const (
-	heads  = "refs/heads/"
-	origin = "refs/remotes/origin/"
+	heads   = "refs/heads/"
+	remotes = "refs/remotes/"
+	origin  = remotes + "origin/"
 	// birthFile lies in a worktree's own git folder, so it goes when the worktree does. It has the
-	// branch that Berth made for the worktree, and the ref or commit that the branch started from.
+	// branch that Berth made for the worktree, if it made one, and the ref or commit that is its base.
 	birthFile = "berth-start"
 )
 
@@ -28,9 +28,33 @@ func (c Checkout) recordBirth(branch, start string) error {
 
 // A position is where a checkout's HEAD stands, and what its work is measured against.
 type position struct {
-	branch string   // "" if HEAD is detached
+	branch string   // "" if HEAD is detached, other than by a rebase or a bisection
 	head   string   // "" before the first commit
-	bases  []string // a branch and its upstream, as far as they exist, or a commit
+	bases  []string // a branch and its upstream, as far as they exist, or a tag or a commit
+	tips   []string // the commit of each
+	adrift bool     // HEAD is away from the branch for the time being
+}
+
+// Base returns the full ref, or else the commit, that the work of c is measured against, or "".
+func (g Git) Base(ctx context.Context, c Checkout) (string, error) {
+	p, err := g.locate(ctx, c)
+	if err != nil || len(p.bases) == 0 {
+		return "", err
+	}
+	return p.bases[0], nil
+}
+
+// awayFrom returns the branch that a rebase or a bisection has detached HEAD from, or "".
+func (c Checkout) awayFrom() string {
+	for _, name := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
+		if branch, ok := strings.CutPrefix(firstLine(filepath.Join(c.gitDir, name)), heads); ok {
+			return branch
+		}
+	}
+	if start := firstLine(filepath.Join(c.gitDir, "BISECT_START")); !objectID.MatchString(start) {
+		return start
+	}
+	return ""
 }
 
 func (p position) name() string { return cmp.Or(p.branch, shortName(p.head)) }
@@ -84,29 +108,43 @@ func (g Git) locate(ctx context.Context, c Checkout) (position, error) {
 	} else if p.head, err = g.line(ctx, c.Root, "rev-parse", "--verify", "HEAD"); err != nil {
 		return p, err
 	}
-	exists := func(name string) bool {
-		if _, listed := refs[name]; listed || name == "" || strings.HasPrefix(name, heads) {
-			return listed
+	if away := c.awayFrom(); !attached && away != "" {
+		p.branch, p.adrift, head = away, true, heads+away
+	}
+	add := func(name string) bool {
+		tip := refs[name].commit
+		if tip == "" && name != "" && !strings.HasPrefix(name, heads) {
+			tip, _ = g.commitOf(ctx, c.Root, name) // it may be gone
 		}
-		_, err := g.line(ctx, c.Root, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
-		return err == nil
+		if tip == "" || name == head {
+			return false
+		}
+		p.bases, p.tips = append(p.bases, name), append(p.tips, tip)
+		return true
 	}
 	_, start := c.birth()
-	if start == head || !exists(start) {
-		start = defaultBranch(refs)
+	if !add(start) {
+		start = c.defaultBranch(refs)
+		add(start)
 	}
-	p.bases = slices.DeleteFunc([]string{start, refs[start].upstream}, func(name string) bool {
-		return name == head || !exists(name)
-	})
+	add(refs[start].upstream)
 	return p, nil
 }
 
-func defaultBranch(refs map[string]ref) string {
+func (g Git) commitOf(ctx context.Context, dir, name string) (string, error) {
+	return g.line(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+}
+
+// defaultBranch is origin's, or one of the usual name, or else the one that the main folder is on.
+func (c Checkout) defaultBranch(refs map[string]ref) string {
 	remote := refs[origin+"HEAD"].target
 	for _, name := range []string{heads + strings.TrimPrefix(remote, origin), remote, heads + "main", heads + "master", origin + "main", origin + "master"} {
 		if _, ok := refs[name]; ok || (name != "" && name == remote) {
 			return name
 		}
+	}
+	if name := strings.TrimPrefix(firstLine(filepath.Join(c.common, "HEAD")), "ref: "); refs[name].commit != "" {
+		return name
 	}
 	return ""
 }
@@ -122,14 +160,18 @@ func (g Git) compare(ctx context.Context, c Checkout, uncommitted bool) (compari
 	if err != nil {
 		return comparison{}, err
 	}
+	return g.compareFrom(ctx, c, p, uncommitted)
+}
+
+func (g Git) compareFrom(ctx context.Context, c Checkout, p position, uncommitted bool) (comparison, error) {
 	if p.head != "" && len(p.bases) > 0 && !uncommitted {
 		// The fork point, so that what the base has gained since does not show as removed.
-		from, err := g.line(ctx, c.Root, append([]string{"merge-base", p.head}, p.bases...)...)
+		from, err := g.line(ctx, c.Root, append([]string{"merge-base", p.head}, p.tips...)...)
 		if !saidNo(err) {
 			return comparison{p, from}, err
 		}
 	}
-	p.bases = nil
+	p.bases, p.tips = nil, nil
 	if p.head != "" {
 		return comparison{p, p.head}, nil
 	}

@@ -3,7 +3,6 @@ package worktree
 import (
 	"cmp"
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +25,9 @@ func (g Git) List(ctx context.Context, c Checkout) ([]api.Worktree, error) {
 		name, value, _ := strings.Cut(field, " ")
 		if name == "worktree" {
 			_, gone := os.Stat(value)
-			list = append(list, api.Worktree{Path: resolve(value), Main: len(list) == 0, Missing: gone != nil, Terminals: []string{}})
+			list = append(list, api.Worktree{
+				Path: resolve(value), Main: len(list) == 0, Missing: gone != nil, Terminals: []string{}, Conflicts: []string{}, Clashes: []api.Clash{},
+			})
 		}
 		if len(list) == 0 {
 			continue
@@ -36,6 +37,10 @@ func (g Git) List(ctx context.Context, c Checkout) ([]api.Worktree, error) {
 			w.Head = value
 		case "branch":
 			w.Branch = strings.TrimPrefix(value, heads)
+		case "detached":
+			if own, ok := c.of(*w); ok {
+				w.Branch = own.awayFrom()
+			}
 		case "locked":
 			w.Locked = true
 		}
@@ -43,9 +48,35 @@ func (g Git) List(ctx context.Context, c Checkout) ([]api.Worktree, error) {
 	return list, err
 }
 
+// of returns the checkout of one of the worktrees that List gave.
+func (c Checkout) of(w api.Worktree) (Checkout, bool) {
+	if w.Main {
+		return checkoutAt(w.Path)
+	}
+	return c.registered(w.Path)
+}
+
+// Lookup returns the worktree that has a branch or a path, without its standing.
+func (g Git) Lookup(ctx context.Context, c Checkout, which string) (api.Worktree, error) {
+	list, err := g.List(ctx, c)
+	if err != nil {
+		return api.Worktree{}, err
+	}
+	return pick(c, list, which)
+}
+
+func pick(c Checkout, list []api.Worktree, which string) (api.Worktree, error) {
+	for _, w := range list {
+		if which != "" && (w.Branch == which || filepath.IsAbs(which) && w.Path == resolve(which)) {
+			return w, nil
+		}
+	}
+	return api.Worktree{}, api.Errorf(api.CodeNotFound, "%s has no worktree for %.200q: `berth worktree ls` lists them", c.Project, which)
+}
+
 // Describe says whether a worktree can be made from folder, and what it would start from.
 func (g Git) Describe(ctx context.Context, folder string) api.Project {
-	project := api.Project{Folder: folder, Project: Project(folder), Branches: []string{}}
+	project := api.Project{Folder: folder, Project: Project(folder), Branches: []string{}, Occupied: []string{}}
 	c, ok := Find(folder)
 	if !ok {
 		project.NoWorktree = "this folder is not in a git repository"
@@ -59,9 +90,16 @@ func (g Git) Describe(ctx context.Context, folder string) api.Project {
 	if project.Branch = p.name(); p.head == "" {
 		project.NoWorktree = "this repository has no commit yet"
 	}
-	refs, _ := g.refs(ctx, c.Root, heads, origin) // locate has just read them
-	for name := range maps.Keys(refs) {
-		project.Branches = append(project.Branches, strings.TrimPrefix(strings.TrimPrefix(name, heads), origin))
+	refs, _ := g.refs(ctx, c.Root, heads, remotes) // locate has just read them
+	for name, r := range refs {
+		if r.target != "" {
+			continue
+		}
+		name, remote := shortName(name), strings.HasPrefix(name, remotes)
+		if remote {
+			_, name, _ = strings.Cut(name, "/")
+		}
+		project.Branches = append(project.Branches, name)
 	}
 	slices.Sort(project.Branches)
 	project.Branches = slices.Compact(project.Branches)
@@ -78,4 +116,9 @@ func Resolve(dir string) string {
 func Contains(root, dir string) bool {
 	rel, err := filepath.Rel(root, dir)
 	return err == nil && filepath.IsLocal(rel)
+}
+
+func (c Checkout) hasWorktrees() bool {
+	_, err := os.Stat(filepath.Join(c.common, "worktrees"))
+	return err == nil
 }

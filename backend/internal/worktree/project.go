@@ -6,11 +6,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
 // Project returns the main folder of the repository that dir is in, also from inside a linked
-// worktree, or else dir. It reads two small files at most, and runs nothing.
+// worktree, or else dir. It reads a few small files, and runs nothing.
 func Project(dir string) string {
 	if c, ok := Find(dir); ok {
 		return c.Project
@@ -32,6 +34,15 @@ func (c Checkout) Linked() bool { return c.gitDir != c.common }
 // Repository is the folder of the objects and refs that c shares with its other worktrees.
 func (c Checkout) Repository() string { return c.common }
 
+// Bare reports whether c is a bare repository itself, which has worktrees but no files of its own.
+func (c Checkout) Bare() bool {
+	return !c.Linked() && slices.ContainsFunc([]string{"config", "config.worktree"}, func(name string) bool {
+		return saysBare.MatchString(beginning(filepath.Join(c.common, name)))
+	})
+}
+
+var saysBare = regexp.MustCompile(`(?im)^\s*bare\s*=\s*true\s*$`)
+
 // Find returns the checkout that dir is in. Its paths have their links resolved, as git's do.
 func Find(dir string) (Checkout, bool) {
 	if !filepath.IsAbs(dir) {
@@ -40,6 +51,11 @@ func Find(dir string) (Checkout, bool) {
 	for dir = resolve(dir); ; dir = filepath.Dir(dir) {
 		if c, ok := checkoutAt(dir); ok {
 			return c, true
+		}
+		for _, gitDir := range []string{dir, filepath.Join(dir, ".bare")} {
+			if c, ok := bareAt(gitDir); ok {
+				return c, true
+			}
 		}
 		if dir == filepath.Dir(dir) {
 			return Checkout{}, false
@@ -58,13 +74,43 @@ func checkoutAt(root string) (Checkout, bool) {
 	c := Checkout{Root: root, Project: root, gitDir: gitDir, common: gitDir}
 	if target := firstLine(filepath.Join(gitDir, "commondir")); target != "" {
 		c.common = follow(gitDir, target)
-		// A bare repository has no main folder, unless it is hidden in one, as "project/.bare" is.
-		c.Project = c.common
-		if strings.HasPrefix(filepath.Base(c.common), ".") {
-			c.Project = filepath.Dir(c.common)
-		}
+		c.Project = mainFolder(c.common)
 	}
 	return c, true
+}
+
+func bareAt(gitDir string) (Checkout, bool) {
+	c := Checkout{Root: gitDir, Project: mainFolder(gitDir), gitDir: gitDir, common: gitDir}
+	return c, filepath.Base(gitDir) != ".git" && firstLine(filepath.Join(gitDir, "HEAD")) != "" && c.Bare()
+}
+
+// mainFolder is a bare repository itself, unless that is hidden in a folder, as "project/.bare" is.
+func mainFolder(common string) string {
+	if strings.HasPrefix(filepath.Base(common), ".") {
+		return filepath.Dir(common)
+	}
+	return common
+}
+
+// registered returns the linked worktree that the repository of c has at a path, even if its folder is gone.
+func (c Checkout) registered(path string) (Checkout, bool) {
+	if own, ok := checkoutAt(path); ok && own.common == c.common && own.Linked() {
+		return own, true
+	}
+	entries, _ := os.ReadDir(filepath.Join(c.common, "worktrees"))
+	for _, entry := range entries {
+		gitDir := filepath.Join(c.common, "worktrees", entry.Name())
+		if link := firstLine(filepath.Join(gitDir, "gitdir")); link != "" && filepath.Dir(follow(gitDir, link)) == path {
+			return Checkout{Root: path, Project: mainFolder(c.common), gitDir: gitDir, common: c.common}, true
+		}
+	}
+	return Checkout{}, false
+}
+
+// withoutFiles returns c as git can be asked about its commits when its folder is gone.
+func (c Checkout) withoutFiles() Checkout {
+	c.Root = c.gitDir
+	return c
 }
 
 func follow(from, target string) string {
@@ -88,6 +134,11 @@ func resolve(path string) string {
 
 // firstLine returns "" unless path is a regular file.
 func firstLine(path string) string {
+	line, _, _ := strings.Cut(beginning(path), "\n")
+	return strings.TrimSuffix(line, "\r")
+}
+
+func beginning(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -97,6 +148,5 @@ func firstLine(path string) string {
 	}
 	defer func() { _ = f.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(f, 8192))
-	line, _, _ := strings.Cut(string(data), "\n")
-	return strings.TrimSuffix(line, "\r")
+	return string(data)
 }

@@ -123,7 +123,7 @@ func (g Git) unmerged(ctx context.Context, d Doomed, bases []string) ([]string, 
 	}
 	// A bare commit is no base here: nothing may hold on to it once the branch is gone.
 	bases = slices.DeleteFunc(slices.Clone(bases), func(name string) bool { return !strings.HasPrefix(name, "refs/") })
-	if main := defaultBranch(refs); len(bases) == 0 {
+	if main := (Checkout{}).defaultBranch(refs); len(bases) == 0 {
 		bases = []string{"--exclude=" + cmp.Or(d.Branch, "/"), "--branches"}
 	} else if main != "" && main != heads+d.Branch {
 		bases = append(bases, main)

@@ -22,7 +22,7 @@ const (
 // Tracker keeps the status of each terminal's checkout. It looks only after it is stirred, so it
 // costs nothing while terminals are idle, and it always looks once more after the last stir.
 type Tracker struct {
-	// Status is [Git.Status].
+	// Status looks at one checkout.
 	Status func(context.Context, Checkout) (api.GitStatus, error)
 	// Folders returns the folder of each terminal to be tracked, by id.
 	Folders func() map[string]string
@@ -31,6 +31,7 @@ type Tracker struct {
 
 	mu      sync.Mutex
 	stirred map[string]bool // by terminal, until its checkout is looked at
+	roots   map[string]bool // stirred since the last survey
 	all     bool
 	wake    chan struct{}
 }
@@ -51,6 +52,17 @@ func (t *Tracker) Stir(terminal string) {
 	t.wakeUp()
 }
 
+// StirRoots says that the status of some checkouts may have changed, though nothing in them has.
+func (t *Tracker) StirRoots(roots []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.init()
+	for _, root := range roots {
+		t.roots[root] = true
+		t.wakeUp()
+	}
+}
+
 // Survey says that terminals have come or gone. It never blocks.
 func (t *Tracker) Survey() {
 	t.mu.Lock()
@@ -68,7 +80,7 @@ func (t *Tracker) wakeUp() {
 
 func (t *Tracker) init() {
 	if t.wake == nil {
-		t.stirred, t.wake = map[string]bool{}, make(chan struct{}, 1)
+		t.stirred, t.roots, t.wake = map[string]bool{}, map[string]bool{}, make(chan struct{}, 1)
 	}
 }
 
@@ -124,8 +136,8 @@ func (t *Tracker) Run(ctx context.Context) {
 func (t *Tracker) survey(before map[string]place) (places map[string]place, next *site) {
 	t.mu.Lock()
 	t.init()
-	all, earlier := t.all, maps.Clone(t.stirred)
-	t.all = false
+	all, roots, earlier := t.all, t.roots, maps.Clone(t.stirred)
+	t.all, t.roots = false, map[string]bool{}
 	t.mu.Unlock()
 
 	byRoot := map[string]*site{}
@@ -152,7 +164,7 @@ func (t *Tracker) survey(before map[string]place) (places map[string]place, next
 	defer t.mu.Unlock()
 	maps.DeleteFunc(t.stirred, func(id string, _ bool) bool { return earlier[id] && places[id].site == nil })
 	for id, p := range places {
-		if all || p.site.due.IsZero() {
+		if all || roots[p.site.Root] || p.site.due.IsZero() {
 			t.stirred[id] = true
 		}
 		if t.stirred[id] && (next == nil || p.site.due.Before(next.due)) {

@@ -26,8 +26,9 @@ type Unfinished struct {
 	From    string   `json:"from"` // the checkout that it is made from
 	Path    string   `json:"path"`
 	Branch  string   `json:"branch"`
-	Commit  string   `json:"commit,omitempty"` // where the branch is made, if it is new
-	Birth   string   `json:"birth,omitempty"`  // what its work is measured against
+	Commit  string   `json:"commit,omitempty"`  // where the branch is made, if it is new
+	Birth   string   `json:"birth,omitempty"`   // what its work is measured against
+	Adopted bool     `json:"adopted,omitempty"` // the branch was there before, here or on a remote
 	Copy    []string `json:"copy,omitempty"`
 	Undoing bool     `json:"undoing,omitempty"`
 }
@@ -78,9 +79,16 @@ func (g Git) awaitCheckout(ctx context.Context, u Unfinished) (*api.Worktree, er
 // furnish does what follows the checkout. It may be done twice.
 func (g Git) furnish(ctx context.Context, u Unfinished, step func(string)) error {
 	if made, ok := checkoutAt(u.Path); ok && u.Birth != "" {
-		if err := made.recordBirth(u.Branch, u.Birth); err != nil {
+		born := u.Branch
+		if u.Adopted {
+			born = ""
+		}
+		if err := made.recordBirth(born, u.Birth); err != nil {
 			return err
 		}
+	}
+	if from, ok := checkoutAt(u.From); !ok || from.Bare() {
+		return nil
 	}
 	return g.copyIgnored(ctx, u, step)
 }

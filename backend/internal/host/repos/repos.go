@@ -6,6 +6,8 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"berth/backend/api"
 	"berth/backend/internal/folder"
@@ -18,6 +20,7 @@ import (
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/pathname"
 	"berth/backend/internal/store"
 	"berth/backend/internal/worktree"
 )
@@ -36,11 +39,13 @@ type Service struct {
 	programs  *activity.Service
 	projects  *projects.Service
 
-	tracker     worktree.Tracker
-	statuses    map[string]api.GitStatus // replaced, and never changed
-	statusTopic feed.Topic
-	jobs        []*job // at most one for each repository
-	jobsTopic   feed.Topic
+	tracker       worktree.Tracker
+	gauge         worktree.Gauge
+	attemptsTopic feed.Topic
+	statuses      map[string]api.GitStatus // replaced, and never changed
+	statusTopic   feed.Topic
+	jobs          []*job // at most one for each repository
+	jobsTopic     feed.Topic
 }
 
 // Needs is what the Service stands on.
@@ -65,11 +70,14 @@ func New(n Needs) *Service {
 	}
 	s.statusTopic = feed.Offer(f, api.TopicGit, func() (map[string]api.GitStatus, error) { return s.statuses, nil })
 	s.jobsTopic = feed.Offer(f, api.TopicGitWork, s.describeJobsLocked)
-	s.tracker.Status = func(ctx context.Context, c worktree.Checkout) (api.GitStatus, error) { return s.git().Status(ctx, c) }
+	s.attemptsTopic = feed.Offer(f, api.TopicAttempts, s.describeAttemptsLocked)
+	n.Checkouts.OnForget(func(store.Checkout) { s.attemptsTopic.ChangedLocked() })
+	s.tracker.Status = s.status
 	s.tracker.Folders, s.tracker.Publish = s.watchedFolders, s.publish
 	f.OnSubscribe(func() { s.tracker.Stir("") })
 	st.OnMeasure(func(c state.Collections) {
 		c["git_statuses"] = api.Collection{Size: len(s.statuses), Bound: api.MaxTerminals}
+		c["git_findings"] = api.Collection{Size: s.gauge.Size(), Bound: worktree.MaxRemembered}
 		c["git_work"] = api.Collection{Size: len(s.jobs), Bound: maxJobs}
 	})
 	return s
@@ -122,15 +130,43 @@ func (s *Service) Stir(terminal string) { s.tracker.Stir(terminal) }
 
 // Refresh has every checkout looked at again.
 func (s *Service) Refresh(context.Context, api.None) (api.None, error) {
+	s.gauge.Doubt()
 	s.tracker.Stir("")
 	return api.None{}, nil
 }
 
 // Project describes the project that a folder belongs to.
 func (s *Service) Project(ctx context.Context, r api.FolderRef) (api.Project, error) {
-	dir := folder.ExpandHome(r.Folder)
-	if err := folder.Check(dir); err != nil {
+	dir := folder.ExpandHome(pathname.Raw(r.Folder))
+	err := folder.Check(dir)
+	// A folder's name may end in a space, but more often one was pasted with it.
+	if trimmed := folder.ExpandHome(strings.TrimSpace(r.Folder)); err != nil && folder.Check(trimmed) == nil {
+		dir, err = trimmed, nil
+	}
+	if err != nil {
 		return api.Project{}, err
 	}
-	return s.git().Describe(ctx, filepath.Clean(dir)), nil
+	project := s.git().Describe(ctx, filepath.Clean(dir))
+	if project.NoWorktree == "" {
+		project.Occupied = s.occupied(ctx, project.Folder)
+	}
+	project.Folder, project.Project = pathname.Text(project.Folder), pathname.Text(project.Project)
+	return project, nil
+}
+
+// occupied returns the branches whose worktree has an agent in it.
+func (s *Service) occupied(ctx context.Context, dir string) []string {
+	branches := []string{}
+	c, err := worktree.Open(dir)
+	if err != nil {
+		return branches
+	}
+	list, _ := s.git().List(ctx, c) // the warning is no reason to fail
+	tenants := s.tenants()
+	for _, w := range list {
+		if !w.Main && w.Branch != "" && slices.ContainsFunc(livingIn(w, tenants), func(t tenant) bool { return t.running && t.Agent != "" }) {
+			branches = append(branches, w.Branch)
+		}
+	}
+	return branches
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"berth/backend/api"
 	"berth/backend/internal/folder"
@@ -19,8 +17,13 @@ import (
 func (s *Service) Place(ctx context.Context, r *api.NewRequest) (undo func(), err error) {
 	// By the end of the request its terminal is there, and it may never print.
 	context.AfterFunc(ctx, s.tracker.Survey)
-	if r.Worktree == "" {
+	switch {
+	case r.Worktree == "" && (r.Base != "" || r.Attempts != ""):
+		return nil, api.Errorf(api.CodeInvalid, "a base and attempts are those of a worktree: name its branch too")
+	case r.Worktree == "":
 		return func() {}, nil
+	case len(r.Attempts) > maxAttemptsName:
+		return nil, api.Errorf(api.CodeInvalid, "the name of the attempts is longer than %d bytes", maxAttemptsName)
 	}
 	j, err := s.beginJob(ctx, worktree.Project(r.Cwd), r.Worktree)
 	if err != nil {
@@ -30,14 +33,38 @@ func (s *Service) Place(ctx context.Context, r *api.NewRequest) (undo func(), er
 	settings := s.settings.Now().Worktrees
 	git := s.checkouts.GitWith(s.env.With(r.Caller, s.env.Path(r.Path), nil))
 	made, err := git.Add(ctx, worktree.Plan{
-		From: r.Cwd, Branch: r.Worktree, Copy: settings.Copy, Step: j.step, Note: j.note,
+		From: r.Cwd, Branch: r.Worktree, Base: r.Base, Copy: settings.Copy, Step: j.step, Note: j.note,
 		Parent: cmp.Or(folder.ExpandHome(settings.Folder), filepath.Join(s.state.Home.Dir, "worktrees")),
 	})
 	if err != nil {
 		return nil, err
 	}
-	r.Cwd = made.Folder
+	if err := s.record(made, r.Attempts); err != nil {
+		if made.New != nil {
+			git.TakeBack(*made.New, j.note)
+		}
+		return nil, err
+	}
+	r.Cwd, r.Fresh = made.Folder, made.New != nil
 	return func() { s.takeBack(git, made) }, nil
+}
+
+// record begins what the host keeps of a worktree.
+func (s *Service) record(made worktree.Made, attempts string) error {
+	c, err := worktree.Open(made.Root)
+	if err != nil {
+		return err
+	}
+	return s.state.Try(func() error {
+		if made.New != nil {
+			s.checkouts.ForgetLocked(c.Root)
+		}
+		if attempts == "" {
+			return nil
+		}
+		defer s.attemptsTopic.ChangedLocked()
+		return attemptsNote.SetLocked(s.checkouts, c, attempts)
+	})
 }
 
 // takeBack removes a worktree that was made for a terminal that then failed to start.
@@ -53,53 +80,8 @@ func (s *Service) takeBack(git worktree.Git, made worktree.Made) {
 	// Another request may have been given the same worktree meanwhile.
 	if len(within(made.New.Path, s.tenants())) == 0 {
 		git.TakeBack(*made.New, j.note)
+		s.state.Do(func() { s.checkouts.ForgetLocked(made.Root) })
 	}
-}
-
-// A tenant is a terminal, as a worktree's removal sees it.
-type tenant struct {
-	id, label string
-	running   bool
-	folder    string // with its links resolved
-}
-
-// tenants looks at all folders at once, so that those which hang cost one deadline.
-func (s *Service) tenants() (all []tenant) {
-	s.state.Do(func() {
-		for _, t := range s.terminals.AllLocked() {
-			all = append(all, tenant{store.FormatID(t.ID), t.Label(), t.Running(), t.Cwd})
-		}
-	})
-	var looks sync.WaitGroup
-	for i, t := range all {
-		looks.Go(func() { all[i].folder = worktree.Resolve(t.folder) })
-	}
-	looks.Wait()
-	return all
-}
-
-func within(root string, all []tenant) []tenant {
-	return slices.DeleteFunc(slices.Clone(all), func(t tenant) bool { return !worktree.Contains(root, t.folder) })
-}
-
-// Worktrees lists a repository's worktrees, with the terminals in each.
-func (s *Service) Worktrees(ctx context.Context, r api.FolderRef) ([]api.Worktree, error) {
-	c, err := checkouts.Open(r.Folder)
-	if err != nil {
-		return nil, err
-	}
-	list, err := s.git().List(ctx, c)
-	tenants := s.tenants()
-	for i := range list {
-		w := &list[i]
-		for _, t := range within(w.Path, tenants) {
-			// A worktree may lie inside the main folder.
-			if own, _ := worktree.Open(t.folder); w.Missing || own.Root == w.Path {
-				w.Terminals = append(w.Terminals, t.id)
-			}
-		}
-	}
-	return list, err
 }
 
 // RemoveWorktree removes a worktree, unless something is at stake that the caller has not accepted.

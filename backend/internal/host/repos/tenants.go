@@ -1,0 +1,49 @@
+package repos
+
+import (
+	"slices"
+	"sync"
+
+	"berth/backend/api"
+	"berth/backend/internal/store"
+	"berth/backend/internal/worktree"
+)
+
+// A tenant is a terminal, as the worktree that it is in sees it.
+type tenant struct {
+	api.Activity
+	id, label string
+	running   bool
+	folder    string // with its links resolved
+	root      string // of the checkout that has the folder
+}
+
+// tenants looks at all folders at once, so that those which hang cost one deadline.
+func (s *Service) tenants() (all []tenant) {
+	s.state.Do(func() {
+		for _, t := range s.terminals.AllLocked() {
+			all = append(all, tenant{
+				Activity: s.programs.ActivityLocked(t), id: store.FormatID(t.ID), label: t.Label(), running: t.Running(), folder: t.Cwd,
+			})
+		}
+	})
+	var looks sync.WaitGroup
+	for i, t := range all {
+		looks.Go(func() { all[i].folder = worktree.Resolve(t.folder) })
+		looks.Go(func() {
+			c, _ := worktree.Open(t.folder) // it may be in none
+			all[i].root = c.Root
+		})
+	}
+	looks.Wait()
+	return all
+}
+
+func within(root string, all []tenant) []tenant {
+	return slices.DeleteFunc(slices.Clone(all), func(t tenant) bool { return !worktree.Contains(root, t.folder) })
+}
+
+// livingIn leaves out those in a worktree that lies inside w.
+func livingIn(w api.Worktree, all []tenant) []tenant {
+	return slices.DeleteFunc(within(w.Path, all), func(t tenant) bool { return !w.Missing && t.root != w.Path })
+}
