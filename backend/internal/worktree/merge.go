@@ -23,7 +23,7 @@ func (g Git) hold(ctx context.Context, dir, tree string, parents ...string) (str
 	}
 	var env []string
 	for _, who := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		env = append(env, who+"NAME=Berth", who+"EMAIL=", who+"DATE=2100-01-01T00:00:00Z") // git expects no commit before its parent
+		env = append(env, who+"NAME=Berth", who+"EMAIL=", who+"DATE=2099-01-01T00:00:00Z") // git expects no commit before its parent
 	}
 	out, err := g.run(ctx, call{dir: dir, env: env}, args...)
 	return strings.TrimSpace(out), err
