@@ -16,10 +16,12 @@ const (
 	OpRestore Op[UndoRequest, Undone] = "undo.restore"
 )
 
-// Limits on what can be restored. The oldest make way.
+// Limits on checkpoints, and on what can be restored. The oldest make way.
 const (
-	MaxUndosEach = 200 // of one checkout
-	MaxUndos     = 5000
+	MaxCheckpoints = 2 * MaxTurns // with those of closed terminals
+	UndoDays       = 30
+	MaxUndosEach   = 200 // of one checkout
+	MaxUndos       = 5000
 )
 
 // Checkpoint is what a turn's checkpoints hold.
@@ -60,7 +62,9 @@ type Patch struct {
 
 // UndoRequest names the turn to undo, or the Undo to restore.
 type UndoRequest struct {
-	ID    string `json:"id"`
+	ID string `json:"id"`
+	// Turn, for OpRestore, stands for the Undo of that turn.
+	Turn  string `json:"turn,omitempty"`
 	Force bool   `json:"force,omitempty"` // whatever is Unheld
 	// Accept is the Stamp of an Undone whose Unheld the user has seen. It forces only while that still holds.
 	Accept string `json:"accept,omitempty"`

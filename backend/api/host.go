@@ -56,11 +56,13 @@ const (
 	NoticeProfile  NoticeKind = "profile"
 	NoticeNotifier NoticeKind = "notifier"
 	NoticeHistory  NoticeKind = "history"
+	NoticeUndo     NoticeKind = "undo"
 )
 
 // NoticeKinds lists them.
 var NoticeKinds = []NoticeKind{
 	NoticeRestored, NoticeStorage, NoticeDamaged, NoticeOutput, NoticeConfig, NoticeWorktree, NoticeProfile, NoticeNotifier, NoticeHistory,
+	NoticeUndo,
 }
 
 // Notice is something that the user is told once.

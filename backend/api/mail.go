@@ -35,7 +35,13 @@ func CheckText(text, key string) error {
 		return Errorf(CodeInvalid, "the text is empty")
 	case len(text) > MaxTextBytes:
 		return Errorf(CodeInvalid, "a text of %d bytes is over the limit of 64 KiB: put it in a file, and name that", len(text))
-	case len(key) > MaxKeyBytes:
+	}
+	return CheckKey(key)
+}
+
+// CheckKey says why a text cannot be a request's key, if it cannot.
+func CheckKey(key string) error {
+	if len(key) > MaxKeyBytes {
 		return Errorf(CodeInvalid, "a key of %d bytes is over the limit of %d", len(key), MaxKeyBytes)
 	}
 	return nil

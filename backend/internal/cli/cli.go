@@ -130,7 +130,7 @@ func (a *app) root() *cobra.Command {
 		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
 		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
 		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand())
-	group("Tasks", append(a.projectCommands(), a.worktreeCommand())...)
+	group("Tasks", append(a.projectCommands(), a.worktreeCommand(), a.turnCommand())...)
 	root.AddCommand(a.keeperCommand())
 	a.prepare(root)
 	return root

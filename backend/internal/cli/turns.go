@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ func (a *app) turnsCommand() *cobra.Command {
 			case a.json:
 				return a.printJSON(all)
 			}
-			rows := [][]string{{"ID", "TERMINAL", "BEGAN", "TOOK", "OUTCOME", "PROMPT", "FINAL"}}
+			rows := [][]string{{"ID", "TERMINAL", "BEGAN", "TOOK", "OUTCOME", "FILES", "PROMPT", "FINAL"}}
 			for _, turn := range all {
 				took := "-"
 				if turn.EndedAt != nil {
@@ -31,12 +32,25 @@ func (a *app) turnsCommand() *cobra.Command {
 				}
 				rows = append(rows, []string{
 					turn.ID, turn.Terminal, turn.BeganAt.Local().Format(time.DateTime), took, cmp.Or(string(turn.Outcome), "working"),
-					brief(turn.Prompt), brief(turn.Final),
+					changed(turn), brief(turn.Prompt), brief(turn.Final),
 				})
 			}
 			return a.table(rows)
 		},
 	})
+}
+
+// changed says, in a cell, what a turn's checkpoint holds.
+func changed(turn api.Turn) string {
+	switch c := turn.Checkpoint; {
+	case c.Missing == api.MissingNone || turn.EndedAt == nil && c.Missing == "":
+		return "-"
+	case c.Missing != "":
+		return "no checkpoint"
+	case c.UndoneBy != "":
+		return fmt.Sprint(c.Total, ", undone")
+	}
+	return fmt.Sprint(turn.Checkpoint.Total)
 }
 
 // brief is a text as a cell of a table.

@@ -19,6 +19,7 @@ import (
 	"berth/backend/internal/host/budgets"
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/checkouts"
+	"berth/backend/internal/host/checkpoints"
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
 	"berth/backend/internal/host/files"
@@ -31,6 +32,7 @@ import (
 	"berth/backend/internal/host/notifier"
 	"berth/backend/internal/host/projects"
 	"berth/backend/internal/host/repos"
+	"berth/backend/internal/host/review"
 	"berth/backend/internal/host/scrollback"
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
@@ -57,23 +59,25 @@ type Options struct {
 
 // Host is the services of one data folder, from the lowest floor up.
 type Host struct {
-	Feed       *feed.Feed
-	Settings   *settings.Service
-	Journal    *journal.Service
-	Budgets    *budgets.Service
-	Layout     *layout.Service
-	Checkouts  *checkouts.Service
-	Terminals  *terminals.Service
-	Activity   *activity.Service
-	Scrollback *scrollback.Service
-	Projects   *projects.Service
-	Approvals  *approvals.Service
-	Mail       *mail.Service
-	Repos      *repos.Service
-	Files      *files.Service
-	History    *history.Service
-	Memory     *memory.Service
-	Landing    *landing.Service
+	Feed        *feed.Feed
+	Settings    *settings.Service
+	Journal     *journal.Service
+	Budgets     *budgets.Service
+	Layout      *layout.Service
+	Checkouts   *checkouts.Service
+	Terminals   *terminals.Service
+	Activity    *activity.Service
+	Scrollback  *scrollback.Service
+	Projects    *projects.Service
+	Approvals   *approvals.Service
+	Mail        *mail.Service
+	Repos       *repos.Service
+	Files       *files.Service
+	History     *history.Service
+	Memory      *memory.Service
+	Checkpoints *checkpoints.Service
+	Review      *review.Service
+	Landing     *landing.Service
 
 	state *state.State
 	link  *keeper.Link
@@ -138,14 +142,22 @@ func (h *Host) wire(env *environment.Environment, secret home.Secret) {
 	h.Files = files.New(st, h.Settings, env, h.Terminals)
 	h.History = history.New(st, h.Feed, h.Settings, h.Journal, h.Terminals, h.Activity)
 	h.Memory = memory.New(st, h.Settings, h.Journal, h.Activity, h.Approvals)
+	h.Checkpoints = checkpoints.New(checkpoints.Needs{
+		State: st, Feed: h.Feed, Journal: h.Journal, Checkouts: h.Checkouts, Activity: h.Activity, History: h.History,
+		Stir: func() { h.Repos.Stir("") },
+	})
+	h.Review = review.New(review.Needs{
+		State: st, Terminals: h.Terminals, Checkouts: h.Checkouts, Checkpoints: h.Checkpoints, Repos: h.Repos, Mail: h.Mail,
+	})
 	h.Landing = landing.New(landing.Needs{
 		State: st, Feed: h.Feed, Journal: h.Journal, Env: env, Terminals: h.Terminals,
 		Checkouts: h.Checkouts, Activity: h.Activity, Projects: h.Projects, Repos: h.Repos,
 	})
 
 	h.Activity.Cards, h.Activity.Mail, h.Activity.Notifier = h.Approvals, h.Mail, notifier.New(st, h.Settings, h.Journal, env)
+	h.Activity.Checkpoints, h.History.ChangedLocked = h.Checkpoints, h.Checkpoints.TidyLocked
 	h.Terminals.Agents, h.Terminals.Placer, h.Terminals.Archivist = h.Activity, h.Repos, h.History
-	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Projects, h.Mail, h.Repos, h.Memory}
+	h.Terminals.Observers = []terminals.Observer{h.Activity, h.Projects, h.Mail, h.Repos, h.Memory, h.Checkpoints}
 	h.Settings.OnChange(func(s *api.Settings) { h.link.SetPolicy(s.Recovery.Host) })
 	h.idle = st.NewAlarm(func() { h.finishLocked(nil) })
 	st.OnChange(h.considerIdleLocked)
@@ -169,6 +181,9 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 		return err
 	}
 	if err := h.Activity.Start(); err != nil {
+		return err
+	}
+	if err := h.Checkpoints.Start(); err != nil {
 		return err
 	}
 	h.Projects.Start()

@@ -11,7 +11,9 @@ import (
 	"berth/backend/internal/crash"
 	"berth/backend/internal/folder"
 	"berth/backend/internal/host/approvals"
+	"berth/backend/internal/host/checkouts"
 	"berth/backend/internal/host/mail"
+	"berth/backend/internal/host/review"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/report"
 	"berth/backend/internal/store"
@@ -67,14 +69,23 @@ func (h *Host) tableBounds() map[string]int {
 	settings := h.Settings.Now()
 	r := settings.Recovery
 	return map[string]int{
-		"attempts":    rows*(r.View.Max+r.Process.Max+r.Limit.Max+rows*r.Delegation.Max) + r.Window.Max,
-		"journal":     settings.Journal.MaxEvents,
-		"activities":  rows,
-		"approvals":   approvals.MaxKept,
-		"delegations": mail.MaxPending,
-		"messages":    mail.MaxMessages,
-		"turns":       api.MaxTurns,
-		"prompts":     api.MaxPrompts + 2*rows, // with each agent's first, and its continuation
+		"attempts":       rows*(r.View.Max+r.Process.Max+r.Limit.Max+rows*r.Delegation.Max) + r.Window.Max,
+		"journal":        settings.Journal.MaxEvents,
+		"activities":     rows,
+		"approvals":      approvals.MaxKept,
+		"delegations":    mail.MaxPending,
+		"messages":       mail.MaxMessages,
+		"turns":          api.MaxTurns,
+		"prompts":        api.MaxPrompts + 2*rows, // with each agent's first, and its continuation
+		"checkouts":      checkouts.MaxKept,
+		"checkout_notes": checkouts.MaxKept * checkouts.MaxKinds,
+		"trusted":        api.MaxTrusted,
+		"checkpoints":    api.MaxCheckpoints + api.MaxTerminals,
+		"repositories":   api.MaxCheckpoints + checkouts.MaxKept,
+		"undos":          api.MaxUndos,
+		"comments":       api.MaxComments,
+		"viewed":         review.MaxViewed,
+		"reviews":        checkouts.MaxKept,
 	}
 }
 

@@ -82,8 +82,7 @@ func (s *Server) routes() {
 	s.projectRoutes()
 	s.repoRoutes()
 	s.landingRoutes()
-	handle(s, api.OpChanges, anyone, h.Repos.Changes)
-	handle(s, api.OpDiff, anyone, h.Repos.Diff)
+	s.reviewRoutes()
 
 	handle(s, api.OpFolders, anyone, h.Files.CompleteFolder)
 	handle(s, api.OpOpenFile, anyone, h.Files.Open)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"time"
 
@@ -19,13 +20,19 @@ type Turn struct {
 	Unseen   bool        `json:"-"`
 	Prompt   string      `json:"prompt"`
 	Final    string      `json:"final"`
+	// These two are its checkpoint's.
+	Files      []string       `json:"files,omitempty"`
+	Checkpoint api.Checkpoint `json:"checkpoint,omitzero"`
 }
 
 // Describe returns the turn as clients see it.
 func (t Turn) Describe() api.Turn {
 	d := api.Turn{
 		ID: FormatID(t.ID), Terminal: FormatID(t.Terminal), Prompt: t.Prompt, Final: t.Final, Outcome: t.Outcome,
-		BeganAt: t.BeganAt, Files: []string{}, Line: t.Line, Tokens: t.Tokens, Unseen: t.Unseen,
+		BeganAt: t.BeganAt, Files: append([]string{}, t.Files...), Line: t.Line, Tokens: t.Tokens, Unseen: t.Unseen, Checkpoint: t.Checkpoint,
+	}
+	if d.Checkpoint.Root == "" {
+		d.Checkpoint.Missing = cmp.Or(d.Checkpoint.Missing, api.MissingNone)
 	}
 	if !t.EndedAt.IsZero() {
 		d.EndedAt = &t.EndedAt
@@ -81,12 +88,30 @@ func (tx *Tx) TurnsAfter(terminal, id int64) ([]Turn, error) {
 	if terminal == 0 {
 		which = "?1 = 0"
 	}
-	return list(tx, func(rows *sql.Rows) (t Turn, err error) {
+	return tx.turns(which+" AND id > ?2 ORDER BY id LIMIT ?3", terminal, id, batchSize)
+}
+
+// Turn returns a turn, or the zero Turn.
+func (tx *Tx) Turn(id int64) (Turn, error) { return only(tx.turns("id = ?", id)) }
+
+// NewestTurn returns a terminal's, or the zero Turn.
+func (tx *Tx) NewestTurn(terminal int64) (Turn, error) {
+	return only(tx.turns("terminal = ? ORDER BY id DESC LIMIT 1", terminal))
+}
+
+func (tx *Tx) turns(where string, args ...any) ([]Turn, error) {
+	all, err := list(tx, func(rows *sql.Rows) (t Turn, err error) {
 		err = rows.Scan(&t.ID, &t.Terminal, stamp{&t.BeganAt}, stamp{&t.EndedAt}, &t.Outcome, &t.Line,
 			&t.Tokens.Input, &t.Tokens.Output, &t.Unseen, &t.Prompt, &t.Final)
 		return t, err
 	}, `SELECT id, terminal, began_at, ended_at, outcome, line, tokens_in, tokens_out, unseen, prompt, final
-		FROM turns WHERE `+which+" AND id > ?2 ORDER BY id LIMIT ?3", terminal, id, batchSize)
+		FROM turns WHERE `+where, args...)
+	for i := 0; i < len(all) && err == nil; i++ {
+		var c Checkpoint
+		c, err = tx.Checkpoint(all[i].ID)
+		all[i].Files, all[i].Checkpoint = c.Files, c.Describe()
+	}
+	return all, err
 }
 
 // BeforeNewestTurns returns the id after which only so many turns are left.

@@ -21,11 +21,7 @@ const (
 
 // Changes lists the files of c that differ from its base, or from its last commit.
 func (g Git) Changes(ctx context.Context, c Checkout, uncommitted bool) (api.Changes, error) {
-	with, err := g.compare(ctx, c, uncommitted)
-	if err != nil {
-		return api.Changes{}, err
-	}
-	from, err := g.line(ctx, c.Root, "rev-parse", "--verify", with.from+"^{tree}")
+	start, err := g.StartOf(ctx, c, uncommitted)
 	if err != nil {
 		return api.Changes{}, err
 	}
@@ -33,9 +29,31 @@ func (g Git) Changes(ctx context.Context, c Checkout, uncommitted bool) (api.Cha
 	if err != nil {
 		return api.Changes{}, err
 	}
-	all, err := g.changesSince(ctx, c, from, now)
-	all.Branch, all.Base = with.name(), with.baseName()
+	all, err := g.changesSince(ctx, c, start.Tree, now)
+	all.Branch, all.Base = start.Branch, start.Base
 	return all, err
+}
+
+// Start is what a checkout's changes are measured from.
+type Start struct{ Tree, Branch, Base string }
+
+// StartOf returns the fork point of c from its base, or its last commit.
+func (g Git) StartOf(ctx context.Context, c Checkout, uncommitted bool) (Start, error) {
+	with, err := g.compare(ctx, c, uncommitted)
+	if err != nil {
+		return Start{}, err
+	}
+	tree, err := g.line(ctx, c.Root, "rev-parse", "--verify", with.from+"^{tree}")
+	return Start{tree, with.name(), with.baseName()}, err
+}
+
+// Rebased returns a tree as it would be had it started from another one, or as it is if that conflicts.
+func (g Git) Rebased(ctx context.Context, c Checkout, tree, oldStart, newStart string) string {
+	merged, err := g.mergeTrees(ctx, c.Root, oldStart, newStart, tree)
+	if err != nil || len(merged.Conflicts) > 0 {
+		return tree
+	}
+	return merged.Tree
 }
 
 // changesSince compares a commit's files with those of now, and knows which of them git no longer tracks.
@@ -168,12 +186,6 @@ func sum(c Checkout, from, to string, files []api.FileChange) api.Changes {
 	all.Files = append([]api.FileChange{}, append(others, added...)[:min(len(files), api.MaxListedFiles)]...)
 	slices.SortFunc(all.Files, func(a, b api.FileChange) int { return strings.Compare(a.Path, b.Path) })
 	return all
-}
-
-// Branch returns the name of the branch of c, or a short commit id if it has none.
-func (g Git) Branch(ctx context.Context, c Checkout) (string, error) {
-	p, err := g.locate(ctx, c)
-	return p.name(), err
 }
 
 func stamp(parts ...any) string {

@@ -188,3 +188,20 @@ func BenchmarkStatus(b *testing.B) {
 		check(b, err)
 	}
 }
+
+func TestEachChangeIsSaidAsItIs(t *testing.T) {
+	needsUnix(t)
+	repo := newRepo(t)
+	repo.write("run.sh", "x\n", "kept.txt", "kept\n", "certs/key", "key\n")
+	repo.git("add", "--force", "certs/key")
+	repo.commit("More")
+	check(t, os.Rename(filepath.Join(repo.path, "a.txt"), filepath.Join(repo.path, "b.txt")))
+	check(t, os.Chmod(filepath.Join(repo.path, "run.sh"), 0o700))
+	repo.git("rm", "--cached", "kept.txt", "certs/key")
+	repo.write("caf\xe9.txt", "text\n")
+	repo.expectChanges(false, "", `added "caf\xe9.txt" +1 -0`, "renamed b.txt +0 -0 a.txt", "untracked certs/key +0 -1", "untracked kept.txt +0 -0", "modified run.sh +0 -0")
+	repo.expectDiff("caf\xe9.txt", "", api.Diff{Hunks: "@@ -0,0 +1 @@\n+text\n"})
+	if all, _ := repo.Changes(t.Context(), repo.checkout(), false); all.Files[4].Mode != api.ModeExecutable {
+		t.Errorf("chmod +x is %+v", all.Files[4])
+	}
+}

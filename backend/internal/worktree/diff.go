@@ -84,3 +84,19 @@ func (g Git) Text(ctx context.Context, c Checkout, tree, path string) (string, e
 	}
 	return text, err
 }
+
+// maxPatchBytes bounds a Patch.
+const maxPatchBytes = 64 << 20
+
+// Patch returns the difference of two trees as a patch that git can apply, without some paths.
+func (g Git) Patch(ctx context.Context, repository, from, to string, without []string) ([]byte, error) {
+	args := []string{withRenames, "--patch", "--binary", from, to, "--"}
+	for _, path := range without {
+		args = append(args, ":(exclude,literal)"+path)
+	}
+	patch, err := g.outside(repository).diffTree(ctx, repository, maxPatchBytes, args...)
+	if errors.Is(err, errTooMuch) {
+		return nil, api.Errorf(api.CodeRefused, "the patch is over the limit of %d MiB: `git diff %s %s` prints it", maxPatchBytes>>20, from, to)
+	}
+	return []byte(patch), err
+}

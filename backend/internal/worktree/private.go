@@ -98,6 +98,16 @@ func (x index) update(ctx context.Context, paths []string, options ...string) er
 	return err
 }
 
+// set gives paths their entries, or takes them away.
+func (x index) set(ctx context.Context, sides []side) error {
+	var entries []string
+	for _, s := range sides {
+		entries = append(entries, s.mode+" "+s.id+"\t"+s.path)
+	}
+	_, err := x.run(ctx, joinFields(entries), "update-index", "--add", "--replace", "-z", "--index-info")
+	return err
+}
+
 func (x index) tree(ctx context.Context) (string, error) {
 	out, err := x.run(ctx, "", "write-tree", "--missing-ok") // a partial clone lacks some files
 	if err != nil {

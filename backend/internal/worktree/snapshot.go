@@ -57,6 +57,9 @@ func (g Git) Snapshot(ctx context.Context, c Checkout) (Snapshot, error) {
 
 // snapshot also returns the index that has the tree, which the caller discards.
 func (g Git) snapshot(ctx context.Context, c Checkout) (s Snapshot, x index, err error) {
+	if c.Bare() {
+		return s, x, api.Errorf(api.CodeInvalid, "%s is a bare repository, which has no files of its own", c.Root)
+	}
 	for range 3 { // git fails on a file that is written as it reads it
 		if x, err = g.newIndex(ctx, c); err != nil {
 			break

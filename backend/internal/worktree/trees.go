@@ -103,17 +103,53 @@ func (g Git) deltas(ctx context.Context, dir, from, to string, options ...string
 	return all, nil
 }
 
-// entries returns those of paths that a tree has, by path.
+// entries returns each of paths as a tree has it, or lacks it.
 func (g Git) entries(ctx context.Context, dir, tree string, paths ...string) (map[string]side, error) {
-	out, err := g.run(ctx, call{dir: dir}, append([]string{"ls-tree", "-z", tree, "--"}, literal(paths...)...)...)
+	args := []string{"ls-tree", "-r", "-z", tree, "--"}
+	if len(paths) <= 2 { // more might not fit on a command line
+		args = append(args, literal(paths...)...)
+	}
+	out, err := g.run(ctx, call{dir: dir, limit: maxListing}, args...)
 	entries := map[string]side{}
+	for _, path := range paths {
+		entries[path] = side{path, modeAbsent, strings.Repeat("0", len(tree))}
+	}
 	for _, entry := range split(out, "\x00") {
 		meta, path, _ := strings.Cut(entry, "\t")
-		if f := strings.Fields(meta); len(f) == 3 && f[1] != "tree" { // mode, type, id
+		if f := strings.Fields(meta); len(f) == 3 && entries[path].path != "" { // mode, type, id
 			entries[path] = side{path, f[0], f[2]}
 		}
 	}
 	return entries, err
+}
+
+// Contents returns, for each of paths, a text that changes whenever that file differs in a tree.
+func (g Git) Contents(ctx context.Context, c Checkout, tree string, paths ...string) (map[string]string, error) {
+	entries, err := g.entries(ctx, c.Root, tree, paths...)
+	contents := map[string]string{}
+	for path, s := range entries {
+		contents[path] = s.mode + " " + s.id
+	}
+	return contents, err
+}
+
+// edit returns a tree with some paths replaced, added or removed.
+func (g Git) edit(ctx context.Context, c Checkout, tree string, sides []side) (string, error) {
+	if len(sides) == 0 {
+		return tree, nil
+	}
+	x, err := g.newIndex(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	defer x.discard()
+	if _, err := x.run(ctx, "", "read-tree", tree); err != nil {
+		return "", err
+	}
+	if err := x.set(ctx, sides); err != nil {
+		return "", err
+	}
+	return x.tree(ctx)
 }
 
 func literal(paths ...string) (specs []string) {

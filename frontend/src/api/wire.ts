@@ -6,6 +6,7 @@ export const ColorRGB = 3;
 export const DefaultScrollback = 10000;
 export const EventsPath = "/v1/events";
 export const MaxCards = 100;
+export const MaxCheckpoints = 40000;
 export const MaxClosed = 5000;
 export const MaxCols = 1000;
 export const MaxCommandBytes = 1048576;
@@ -51,6 +52,7 @@ export const StyleInvisible = 16;
 export const StyleItalic = 4;
 export const StyleOverline = 64;
 export const StyleStrike = 32;
+export const UndoDays = 30;
 export const ViewPath = "/v1/view";
 
 export interface Activity {
@@ -733,7 +735,7 @@ export interface Notice {
   terminals?: string[];
 }
 
-export type NoticeKind = "config" | "damaged" | "history" | "notifier" | "output" | "profile" | "restored" | "storage" | "worktree";
+export type NoticeKind = "config" | "damaged" | "history" | "notifier" | "output" | "profile" | "restored" | "storage" | "undo" | "worktree";
 
 export interface NoticeRef {
   kind: NoticeKind;
@@ -1248,6 +1250,7 @@ export interface Undo {
 
 export interface UndoRequest {
   id: string;
+  turn?: string;
   force?: boolean;
   accept?: string;
 }

@@ -56,6 +56,14 @@ type Mail interface {
 	SettledLocked(*Program)
 }
 
+// Checkpoints is the floor that keeps a checkout's files at each end of a turn.
+type Checkpoints interface {
+	TurnBeganLocked(t *terminals.Terminal, turn int64)
+	TurnEndedLocked(t *terminals.Terminal, turn int64)
+	// Await waits, for 2 s at most, for those that are being taken of a terminal, or with 0 of any.
+	Await(ctx context.Context, terminal int64)
+}
+
 // A Notifier is told of every alert, whether or not a window takes it.
 type Notifier interface {
 	NotifyLocked(api.Alert)
@@ -63,9 +71,10 @@ type Notifier interface {
 
 // Service follows every terminal's program. The higher floor fills in its exported fields before Start.
 type Service struct {
-	Cards    Cards
-	Mail     Mail
-	Notifier Notifier
+	Cards       Cards
+	Mail        Mail
+	Notifier    Notifier
+	Checkpoints Checkpoints
 
 	state     *state.State
 	feed      *feed.Feed
@@ -156,8 +165,10 @@ func (s *Service) ReviveLocked(t *terminals.Terminal, last agent.Tracker, turns 
 		p.Run, p.Agents, p.Own, p.Shown, p.Until = t.Run, s.settings.Agents(), "", "", time.Time{}
 		for _, turn := range turns {
 			s.lastTurn++
+			old := turn.ID
 			turn.ID, turn.Terminal = s.lastTurn, t.ID
 			s.saveTurnLocked(turn)
+			s.state.SaveLocked(state.Fact{Write: func(tx *store.Tx) error { return tx.MoveCheckpoint(old, turn) }})
 		}
 	})
 }

@@ -28,6 +28,7 @@ func (s *Service) SetState(ctx context.Context, r api.StateRequest) (api.None, e
 		return api.None{}, err
 	}
 	s.Look(p) // so that the report is tied to the job that is there now
+	defer s.Checkpoints.Await(ctx, p.Terminal.ID)
 	return api.None{}, s.state.Try(func() error {
 		if t := p.Terminal; !t.Running() {
 			return api.Errorf(api.CodeFailed, "%s has no state to report: its program has %s", t.Label(), t.Status)
@@ -64,6 +65,7 @@ func (s *Service) Report(ctx context.Context, e agent.Event) (api.ApprovalStatus
 	case !noticed:
 		s.Look(p)
 	}
+	defer s.Checkpoints.Await(ctx, p.Terminal.ID) // the agent waits for its hook, and changes no file meanwhile
 	return state.Get(s.state, func() (api.ApprovalStatus, error) {
 		if p.Terminal.PID != root || p.Agent != e.Agent {
 			return "", nil

@@ -28,10 +28,12 @@ func (s *Service) turnedLocked(p *Program, e agent.TurnEvent) {
 		s.lastTurn++
 		p.LastTurn = s.lastTurn
 		s.saveTurnLocked(store.Turn{ID: p.LastTurn, Terminal: t.ID, BeganAt: now, Line: t.Term.Line(), Prompt: text})
+		s.Checkpoints.TurnBeganLocked(t, p.LastTurn)
 		return
 	}
 	p.Unseen, p.EndedAt = true, now
 	s.saveTurnLocked(store.Turn{ID: p.LastTurn, EndedAt: now, Outcome: e.Outcome, Tokens: e.Tokens, Unseen: true, Final: text})
+	s.Checkpoints.TurnEndedLocked(t, p.LastTurn)
 	if a := p.Agents.Find(p.Conversation.Agent); a != nil && p.Transcript.Path != "" {
 		turn, from := p.LastTurn, p.Transcript
 		s.state.Go(func() { s.countTokens(a, turn, from) })
@@ -82,6 +84,9 @@ func (s *Service) countTokens(a *agent.Adapter, turn int64, from agent.Transcrip
 	})
 }
 
+// TurnsChangedLocked says that what is stored of a turn has changed.
+func (s *Service) TurnsChangedLocked() { s.turnsChangedLocked() }
+
 func (s *Service) turnsChangedLocked() {
 	s.revision++
 	s.turns.ChangedLocked()
@@ -116,7 +121,7 @@ func (s *Service) SeeTurns(_ context.Context, r api.TurnRef) (api.None, error) {
 }
 
 // Turns gives turns, oldest first, a few at a time.
-func (s *Service) Turns(_ context.Context, r api.TurnsRequest, give func([]api.Turn) error) error {
+func (s *Service) Turns(ctx context.Context, r api.TurnsRequest, give func([]api.Turn) error) error {
 	var terminal, after int64
 	if r.Terminal != "" {
 		t, err := s.terminals.Find(r.Terminal)
@@ -125,6 +130,7 @@ func (s *Service) Turns(_ context.Context, r api.TurnsRequest, give func([]api.T
 		}
 		terminal = t.ID
 	}
+	s.Checkpoints.Await(ctx, terminal)
 	err := s.state.Read(func(tx *store.Tx) (err error) {
 		after, err = tx.BeforeNewestTurns(terminal, cmp.Or(max(r.Limit, 0), api.MaxTurns))
 		return err

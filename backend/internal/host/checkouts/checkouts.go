@@ -94,7 +94,12 @@ func Open(dir string) (worktree.Checkout, error) {
 
 // Hold waits for the turn to change a checkout's files, so that an undo, a commit and a removal never meet.
 func (s *Service) Hold(ctx context.Context, root string) (release func(), err error) {
-	err = s.state.Await(ctx, func() (bool, error) {
+	return state.Get(s.state, func() (func(), error) { return s.HoldLocked(ctx, root) })
+}
+
+// HoldLocked is Hold, and lets go of the lock while it waits. release expects the lock free.
+func (s *Service) HoldLocked(ctx context.Context, root string) (release func(), err error) {
+	err = s.state.AwaitLocked(ctx, func() (bool, error) {
 		free := !s.held[root]
 		s.held[root] = true
 		return free, nil

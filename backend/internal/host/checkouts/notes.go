@@ -7,6 +7,9 @@ import (
 	"berth/backend/internal/worktree"
 )
 
+// MaxKinds is more than there are kinds of Note.
+const MaxKinds = 16
+
 // A Note is one kind of fact that a higher floor keeps about checkouts. It is stored as JSON, under
 // this name, and goes with the checkout's record.
 type Note[T any] string

@@ -38,6 +38,9 @@ type entry struct {
 
 // Service holds the list of archives. The files are its only record.
 type Service struct {
+	// ChangedLocked, which a higher floor fills in before Start, is called when an archive has come or gone.
+	ChangedLocked func()
+
 	state     *state.State
 	settings  *settings.Service
 	journal   *journal.Service
@@ -47,6 +50,7 @@ type Service struct {
 	listed    chan struct{} // closed once entries has what the folder held
 	turn      chan struct{} // has one for each archive that is being made
 
+	known    bool // listed is closed, or about to be
 	revision int64
 	entries  []entry // the last to be closed first
 }
@@ -95,7 +99,10 @@ func (s *Service) Start() {
 				found = append(found, e)
 			}
 		}
-		s.state.Do(func() { s.addLocked(found...) })
+		s.state.Do(func() {
+			s.known = true
+			s.addLocked(found...)
+		})
 	})
 	if last > 0 { // in case the database was lost
 		s.state.Do(func() { _ = s.state.UpdateLocked(func(tx *store.Tx) error { return tx.ReserveIDs(last) }) })
@@ -138,6 +145,13 @@ func (s *Service) addLocked(more ...entry) {
 func (s *Service) changedLocked() {
 	s.revision++
 	s.topic.ChangedLocked()
+	s.ChangedLocked()
+}
+
+// KeepsLocked reports whether a closed terminal is kept, or may be, while the folder is being listed.
+func (s *Service) KeepsLocked(terminal int64) bool {
+	id := store.FormatID(terminal)
+	return !s.known || slices.ContainsFunc(s.entries, func(e entry) bool { return e.ID == id })
 }
 
 // sweepLocked evicts the oldest, as far as the limits ask.

@@ -92,6 +92,11 @@ func (s *Service) sentLocked(m store.Message) {
 
 // Delegate hands work to a terminal.
 func (s *Service) Delegate(ctx context.Context, r api.DelegateRequest) (api.Message, error) {
+	return s.DelegateWith(ctx, r, func(*store.Tx) error { return nil })
+}
+
+// DelegateWith is Delegate, with more to be stored if and only if the message is.
+func (s *Service) DelegateWith(ctx context.Context, r api.DelegateRequest, more func(*store.Tx) error) (api.Message, error) {
 	return state.Get(s.state, func() (none api.Message, _ error) {
 		m, err := s.draftLocked(ctx, r.From, r.Key, r.Text)
 		if err != nil {
@@ -106,7 +111,7 @@ func (s *Service) Delegate(ctx context.Context, r api.DelegateRequest) (api.Mess
 			return none, api.Errorf(api.CodeInvalid, "%s cannot delegate to itself", to.Label())
 		}
 		m.To, m.Pending, m.Queued = to.ID, true, s.takesMailLocked(to.ID)
-		return s.sendLocked(m, func(tx *store.Tx, m *store.Message) error { return s.admitLocked(tx, *m, to) })
+		return s.sendLocked(m, func(tx *store.Tx, m *store.Message) error { return cmp.Or(s.admitLocked(tx, *m, to), more(tx)) })
 	})
 }
 

@@ -30,7 +30,8 @@ CREATE TABLE trusted (
 
 -- The repositories that may have refs of Berth's, which keep states from being collected.
 CREATE TABLE repositories (
-    path BLOB PRIMARY KEY
+    path   BLOB PRIMARY KEY,
+    untidy INTEGER NOT NULL       -- some of them may no longer be needed
 ) STRICT;
 
 -- No foreign keys: a checkpoint stays while the history keeps its turn, and outlives its worktree.
@@ -49,6 +50,7 @@ CREATE TABLE checkpoints (
 ) STRICT;
 CREATE INDEX checkpoints_by_repository ON checkpoints (repository, before, after);
 CREATE INDEX checkpoints_by_terminal ON checkpoints (terminal);
+CREATE INDEX checkpoints_open ON checkpoints (root) WHERE after = '';
 
 -- It is stored before any file is changed, so that the next host can finish it.
 CREATE TABLE undos (
@@ -66,6 +68,8 @@ CREATE TABLE undos (
 ) STRICT;
 CREATE INDEX undos_by_checkout ON undos (checkout);
 CREATE INDEX undos_by_turn ON undos (turn);
+CREATE INDEX undos_by_restored ON undos (restores);
+CREATE INDEX undos_by_time ON undos (at);
 
 -- Its place is a line of a file in one state, from which its place in any other is worked out.
 CREATE TABLE comments (
@@ -94,5 +98,23 @@ CREATE TABLE viewed (
 CREATE TABLE reviews (
     checkout INTEGER PRIMARY KEY REFERENCES checkouts ON DELETE CASCADE,
     state    TEXT NOT NULL,
+    base     TEXT NOT NULL,       -- the state that it was then measured against
     at       INTEGER NOT NULL
 ) STRICT;
+
+-- Whatever lets go of a state marks its repository.
+CREATE TRIGGER checkpoint_deleted AFTER DELETE ON checkpoints BEGIN
+    UPDATE repositories SET untidy = 1 WHERE path = old.repository;
+END;
+CREATE TRIGGER checkout_deleted AFTER DELETE ON checkouts BEGIN
+    UPDATE repositories SET untidy = 1 WHERE path = old.repository;
+END;
+CREATE TRIGGER undo_deleted AFTER DELETE ON undos BEGIN
+    UPDATE repositories SET untidy = 1 WHERE path = (SELECT repository FROM checkouts WHERE id = old.checkout);
+END;
+CREATE TRIGGER comment_deleted AFTER DELETE ON comments BEGIN
+    UPDATE repositories SET untidy = 1 WHERE path = (SELECT repository FROM checkouts WHERE id = old.checkout);
+END;
+CREATE TRIGGER review_replaced AFTER UPDATE ON reviews BEGIN
+    UPDATE repositories SET untidy = 1 WHERE path = (SELECT repository FROM checkouts WHERE id = old.checkout);
+END;

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"berth/backend/api"
+	"berth/backend/client"
+)
+
+func (a *app) turnCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "turn", Short: "Show or undo what a turn changed"}
+	cmd.AddCommand(
+		a.turnDiffCommand(),
+		a.reverseCommand("undo ID", "Reverse a turn's changes, and keep later ones", func(id string) (api.Op[api.UndoRequest, api.Undone], api.UndoRequest) {
+			return api.OpUndoTurn, api.UndoRequest{ID: id}
+		}),
+		a.reverseCommand("redo ID", "Bring back the changes of a turn that was undone", func(id string) (api.Op[api.UndoRequest, api.Undone], api.UndoRequest) {
+			return api.OpRestore, api.UndoRequest{Turn: id}
+		}),
+	)
+	return cmd
+}
+
+func (a *app) turnDiffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "diff ID", Short: "Print a turn's changes as a git patch", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			patch, err := client.Repeat(cmd.Context(), a.client, api.OpTurnPatch, api.TurnRef{ID: args[0]})
+			if err != nil {
+				return err
+			}
+			if patch.Checkpoint.Shared {
+				a.warn("another agent worked in this folder meanwhile, so these changes are the folder's")
+			}
+			a.warnOfLeftOut("left out", patch.Checkpoint.LeftOut)
+			if !isTerminal(a.stdout) {
+				_, err = a.stdout.Write(patch.Data)
+				return err
+			}
+			var text strings.Builder
+			for line := range strings.Lines(string(patch.Data)) {
+				cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+				for i, cell := range cells {
+					cells[i] = plain(cell)
+				}
+				text.WriteString(strings.Join(cells, "\t") + "\n")
+			}
+			return a.printf("%s", text.String())
+		},
+	}
+}
+
+var whyLeftOut = map[api.Omission]string{
+	api.OmitHuge:       "too large for a checkpoint",
+	api.OmitMany:       "too many new files for a checkpoint",
+	api.OmitFiltered:   "its filter is not trusted; see `berth project trust`",
+	api.OmitRepository: "a repository of its own",
+	api.OmitUnreadable: "it cannot be read",
+}
+
+func (a *app) warnOfLeftOut(fate string, all []api.LeftOut) {
+	for _, f := range all {
+		a.warn(fmt.Sprintf("%s: %s (%s)", fate, plain(f.Path), whyLeftOut[f.Why]))
+	}
+}
+
+func (a *app) reverseCommand(use, short string, request func(id string) (api.Op[api.UndoRequest, api.Undone], api.UndoRequest)) *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			op, r := request(args[0])
+			r.Force = force
+			undone, err := client.Repeat(cmd.Context(), a.client, op, r)
+			if err == nil && a.json {
+				err = a.printJSON(undone)
+			}
+			switch {
+			case err != nil:
+				return err
+			case undone.Conflicts.Total > 0:
+				return exitError{exitRefused, "nothing was changed, as later changes are in the way in\n" + listNames(undone.Conflicts)}
+			case undone.Unheld.Total > 0:
+				return exitError{exitRefused, "nothing was changed, as no checkpoint can hold what would be lost of\n" +
+					listNames(undone.Unheld) + "--force goes ahead all the same."}
+			}
+			a.warnOfLeftOut("left alone", undone.LeftAlone)
+			switch {
+			case a.json:
+				return nil
+			case undone.Files.Total == 0:
+				return a.printf("nothing to change\n")
+			}
+			return a.printf("changed\n%s", listNames(undone.Files))
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "also overwrite files that no checkpoint can hold, such as ignored ones")
+	return a.jsonFlag(cmd)
+}
+
+// listNames gives each a line.
+func listNames(list api.Names) string {
+	var b strings.Builder
+	for _, name := range list.Names {
+		fmt.Fprintf(&b, "  %s\n", plain(name))
+	}
+	if more := list.Total - len(list.Names); more > 0 {
+		fmt.Fprintf(&b, "  and %d more\n", more)
+	}
+	return b.String()
+}
