@@ -21,6 +21,7 @@ import (
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/launch"
+	"berth/backend/internal/pathname"
 	"berth/backend/internal/worktree"
 )
 
@@ -78,9 +79,9 @@ func (s *Service) Open(ctx context.Context, r api.OpenFileRequest) (api.OpenedFi
 		}
 		cwd = t.Cwd
 	}
-	file, err := locate(folder.ExpandHome(r.Path), cwd)
+	file, err := locate(folder.ExpandHome(pathname.Raw(r.Path)), cwd)
 	if err != nil || r.Check {
-		return api.OpenedFile{Path: file}, err
+		return api.OpenedFile{Path: pathname.Text(file)}, err
 	}
 	env := s.env.Plain()
 	argv, inTerminal, err := editor.Command(s.settings.Now().Editor, env, file, r.Line, r.Column)
@@ -99,7 +100,7 @@ func (s *Service) Open(ctx context.Context, r api.OpenFileRequest) (api.OpenedFi
 			request.Name = name
 		}
 		t, err := s.terminals.Create(ctx, request)
-		return api.OpenedFile{Path: file, Terminal: t.ID}, err
+		return api.OpenedFile{Path: pathname.Text(file), Terminal: t.ID}, err
 	}
 	cmd := &exec.Cmd{Path: path, Args: args, Dir: start, Env: env}
 	launch.Detach(cmd)
@@ -107,7 +108,7 @@ func (s *Service) Open(ctx context.Context, r api.OpenFileRequest) (api.OpenedFi
 		return api.OpenedFile{}, fmt.Errorf("cannot start the editor: %w", err)
 	}
 	go func() { _ = cmd.Wait() }() // only to reap it: an editor may well outlive the host
-	return api.OpenedFile{Path: file}, nil
+	return api.OpenedFile{Path: pathname.Text(file)}, nil
 }
 
 // locate finds a file that was printed by a program in cwd, which may be "".

@@ -1,0 +1,2 @@
+// Package review has the tests of checkpoints, undo and comments, against the real binary and git.
+package review
