@@ -159,6 +159,7 @@ want_tests() {
 	[ "$(uname -s)" = Linux ] || return 0
 	have chromium-browser || want chromium:chromium
 	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish xclip:xclip
+	want gh:gh git-lfs:git-lfs git-crypt:git-crypt
 }
 
 what=${1:-}

@@ -27,7 +27,7 @@ export const Berth = async ({ client }) => {
   function begin(session, prompt) {
     turn = { session, tokens: new Map() };
     limited = undefined;
-    tell("UserPromptSubmit", { session_id: session, prompt });
+    return tell("UserPromptSubmit", { session_id: session, prompt });
   }
 
   function end() {
@@ -63,7 +63,8 @@ export const Berth = async ({ client }) => {
 
   return {
     "chat.message": async ({ sessionID }, { parts }) => {
-      if (!subagents.has(sessionID)) begin(sessionID, parts.map((part) => part.text ?? "").join("\n"));
+      // OpenCode waits for this, and so changes no file before the turn's checkpoint is taken.
+      if (!subagents.has(sessionID)) await begin(sessionID, parts.map((part) => part.text ?? "").join("\n"));
     },
     event: async ({ event: { type, properties: p } }) => {
       if (p?.info?.parentID && (type === "session.created" || type === "session.updated")) subagents.add(p.info.id);

@@ -30,6 +30,7 @@ func story(t *testing.T, s subject) {
 	w.aside("usage limit", w.usageLimit)
 	w.aside("reason", w.denyWithReason)
 	w.aside("always", w.allowAlways)
+	w.aside("undo", w.undoTurn)
 	w.aside("new folder", w.newFolder)
 
 	var tab, shell string

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -122,6 +123,27 @@ func (w *world) allowAlways() {
 	w.ended(id, 2, api.OutcomeOK)
 	if !w.exists("always") {
 		w.Error("the command did not run again")
+	}
+}
+
+func (w *world) undoTurn() {
+	must(w.T, exec.Command("git", "init", "-q", w.project).Run())
+	defer func() { must(w.T, os.RemoveAll(filepath.Join(w.project, ".git"))) }()
+	id := w.start("run<touch made>")
+	switch {
+	case w.answers:
+		w.berth("approve", w.card().ID)
+	case w.prompt != "":
+		w.card()
+		w.yesByKeys(id)
+	}
+	turn := w.ended(id, 1, api.OutcomeOK)
+	if !slices.Equal(turn.Files, []string{"made"}) {
+		w.Fatalf("the turn is %+v", turn)
+	}
+	w.berth("turn", "undo", turn.ID)
+	if w.exists("made") {
+		w.Error("the file is still there")
 	}
 }
 
