@@ -18,6 +18,9 @@ const (
 // TopicPullRequests has, by root, the pull request of each checkout that is known to have one.
 const TopicPullRequests Topic[map[string]PullRequest] = "pull_requests"
 
+// MaxCommitMessage bounds, in bytes, a commit's message, and a pull request's title and body.
+const MaxCommitMessage = 64 << 10
+
 // WorktreeRef names a worktree of the repository that Folder is in.
 type WorktreeRef struct {
 	Folder string `json:"folder"`
@@ -67,6 +70,8 @@ type LandRequest struct {
 	Message string `json:"message,omitempty"` // of the commit, and of a squash
 	Squash  bool   `json:"squash,omitempty"`
 	Remove  bool   `json:"remove,omitempty"` // the worktree afterwards, unless something would be lost
+	// Caller is whose environment git and its hooks get. By default that is the window's.
+	Caller *Surroundings `json:"caller,omitempty"`
 }
 
 // PushRequest pushes a worktree's branch.
@@ -75,6 +80,8 @@ type PushRequest struct {
 	PullRequest bool   `json:"pull_request,omitempty"`
 	Title       string `json:"title,omitempty"` // by default, it and Body are made from the commits
 	Body        string `json:"body,omitempty"`
+	// Caller is as in LandRequest.
+	Caller *Surroundings `json:"caller,omitempty"`
 }
 
 // Landed says what was done, and what stopped the rest.
@@ -86,6 +93,11 @@ type Landed struct {
 	PullRequest *PullRequest `json:"pull_request,omitempty"`
 	Removal     *Removal     `json:"removal,omitempty"`
 	Hitch       *Hitch       `json:"hitch,omitempty"`
+	// Remote is where a push went, and Uncommitted what it did not take along.
+	Remote      string `json:"remote,omitempty"`
+	Uncommitted *Names `json:"uncommitted,omitempty"`
+	// Kept says why a worktree that has landed was not removed, for a person to read.
+	Kept string `json:"kept,omitempty"`
 }
 
 // HitchKind is what sort of thing stopped a step.

@@ -13,6 +13,7 @@ export const MaxCommandBytes = 1048576;
 export const MaxCommentBytes = 16384;
 export const MaxComments = 20000;
 export const MaxCommentsEach = 1000;
+export const MaxCommitMessage = 65536;
 export const MaxInputBytes = 4194304;
 export const MaxKeyBytes = 256;
 export const MaxLayoutBytes = 1048576;
@@ -628,6 +629,7 @@ export interface LandRequest {
   message?: string;
   squash?: boolean;
   remove?: boolean;
+  caller?: Surroundings;
 }
 
 export interface Landed {
@@ -638,6 +640,9 @@ export interface Landed {
   pull_request?: PullRequest;
   removal?: Removal;
   hitch?: Hitch;
+  remote?: string;
+  uncommitted?: Names;
+  kept?: string;
 }
 
 export interface Landing {
@@ -869,6 +874,7 @@ export interface PushRequest {
   pull_request?: boolean;
   title?: string;
   body?: string;
+  caller?: Surroundings;
 }
 
 export interface Question {
