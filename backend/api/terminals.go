@@ -30,7 +30,7 @@ type Status string
 const (
 	StatusRunning Status = "running"
 	StatusExited  Status = "exited"
-	StatusStopped Status = "stopped" // ended with the machine or the keeper
+	StatusStopped Status = "stopped" // ended with the machine or the keeper, or by OpStopRun
 )
 
 // Terminal is a row, with what the host knows of its program.
@@ -59,6 +59,8 @@ type Terminal struct {
 	// KittyKeyboard is set while the program asks for the kitty keyboard protocol.
 	KittyKeyboard bool    `json:"kitty_keyboard,omitempty"`
 	Budgets       Budgets `json:"budgets"`
+	// Worktree is the root of the linked worktree that it is in. A shell keeps the last that it entered.
+	Worktree string `json:"worktree,omitempty"`
 	// Duty is set while its program is a command of berth.toml.
 	Duty *Duty `json:"duty,omitempty"`
 	Activity

@@ -14,6 +14,7 @@ const (
 	byMarks    source = "marks"
 	byJob      source = "job"
 	byExit     source = "exit"
+	bySetup    source = "setup"
 	byCard     source = "card"
 	byBell     source = "bell"
 	byNotice   source = "notice"
@@ -30,6 +31,7 @@ var sourceTexts = map[source]string{
 	byProgress: "the program's progress report (OSC 9;4)",
 	byMarks:    "the shell's prompt marks (OSC 133)",
 	byJob:      "the foreground process",
+	bySetup:    "the project's setup",
 	byExit:     "the program ended",
 	byCard:     "an approval is pending",
 	byBell:     "the program rang the bell",

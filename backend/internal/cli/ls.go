@@ -69,6 +69,10 @@ func statusOf(t api.Terminal) string {
 	switch {
 	case t.ClosingAt != nil:
 		return "closing"
+	case t.Duty != nil && t.Duty.First && t.Status == api.StatusRunning:
+		return "setting up"
+	case t.Duty != nil && t.Duty.First && t.ExitCode != nil && *t.ExitCode != 0:
+		return fmt.Sprintf("setup failed (%d)", *t.ExitCode)
 	case t.ExitCode != nil:
 		return fmt.Sprintf("exited (%d)", *t.ExitCode)
 	}

@@ -39,6 +39,9 @@ func (a *app) newCommand() *cobra.Command {
 				return err
 			}
 			a.offerSetup(t.Activity)
+			if r.Worktree != "" && t.Duty == nil {
+				a.explainNoSetup(cmd.Context(), t)
+			}
 			if a.json {
 				return a.printJSON(t)
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -27,6 +28,10 @@ func (a *app) waitCommand() *cobra.Command {
 			}
 			r.Terminal = args[0]
 			t, err := a.client.Wait(cmd.Context(), r)
+			if err == nil && t.Duty != nil && t.Duty.First && t.Status != api.StatusRunning && r.Text == "" {
+				a.warn(fmt.Sprintf("setup did not pass, so the program has not started: `berth restart %s` tries again, "+
+					"and `berth project skip-setup %[1]s` starts it anyway", t.ID))
+			}
 			if err == nil && a.json {
 				return a.printJSON(t)
 			}

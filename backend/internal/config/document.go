@@ -19,6 +19,8 @@ type document struct {
 	enc     encoding
 	values  map[string]any
 	entries []entry // in the order of the text
+	// unquoted is the cure for a value that is bare words.
+	unquoted string
 }
 
 type entryKind int
@@ -42,12 +44,16 @@ type entry struct {
 func (e entry) key() string { return strings.Join(e.path, ".") }
 
 func parse(path string, text []byte, enc encoding) (*document, error) {
-	d := &document{path: path, text: text, enc: enc}
-	if err := toml.Unmarshal(text, &d.values); err != nil {
+	d := &document{path: path, text: text, enc: enc, unquoted: `a value is a whole number, true, false, or text in quotes such as "15s"`}
+	return d.parse()
+}
+
+func (d *document) parse() (*document, error) {
+	if err := toml.Unmarshal(d.text, &d.values); err != nil {
 		return nil, d.syntaxError(err)
 	}
 	var p unstable.Parser
-	p.Reset(text)
+	p.Reset(d.text)
 	var table []string
 	for p.NextExpression() {
 		node := p.Expression()
@@ -143,7 +149,7 @@ func (d *document) syntaxError(err error) error {
 	case isPair && value == "":
 		why = "the value is missing"
 	case isPair && !strings.ContainsAny(value, `"'[{`):
-		why = `a value is a whole number, true, false, or text in quotes such as "15s"`
+		why = d.unquoted
 	}
 	return &Error{File: d.path, Line: number, Message: fmt.Sprintf("cannot read `%s`: %s", printable(line), why)}
 }

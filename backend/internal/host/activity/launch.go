@@ -79,6 +79,9 @@ func (w *wiring) byScript() bool {
 
 // agentOf returns the agent that is run for c, or nil, and its command.
 func (w *wiring) agentOf(c agent.Command) (*agent.Adapter, agent.Command) {
+	if w.how.Duty.Role != "" {
+		return nil, c
+	}
 	a := w.agents.Find(w.row.Agent)
 	if a == nil || !a.Own {
 		a, c.Words = w.agents.ForCommand(c.Argv)
@@ -123,6 +126,19 @@ func (w *wiring) Wire(c agent.Command) (_ agent.Command, err error) {
 	return kit.Terminal(c, w.agents), nil
 }
 
+// recoverPromptLocked queues a first prompt that has to be typed, and that the last host left untyped.
+func (s *Service) recoverPromptLocked(p *Program) {
+	t := p.Terminal
+	a := p.Agents.Find(t.Agent)
+	if a == nil {
+		a, _ = p.Agents.ForCommand(t.Command)
+	}
+	if a != nil && !a.TakesPrompt() {
+		s.Mail.QueueFirstLocked(p, t.FirstPrompt)
+	}
+	t.FirstPrompt = ""
+}
+
 func (w *wiring) BeganLocked() {
 	s, t := w.service, w.terminal
 	p := s.programs[t.ID]
@@ -134,6 +150,9 @@ func (w *wiring) BeganLocked() {
 		p.begin(w.start, s.state.Clock.Now())
 		if t.Run > 1 {
 			p.watch.firstLine = t.Term.Line() + 1
+		}
+		if w.how.AfterSetup { // what was queued meanwhile was meant for this program
+			p.Paused = ""
 		}
 		s.beginTrialLocked(p, w.start, w.how)
 		switch {

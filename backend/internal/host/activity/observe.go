@@ -13,6 +13,9 @@ import (
 
 // SignalledLocked implements terminals.Observer.
 func (s *Service) SignalledLocked(t *terminals.Terminal, signals []screen.Signal) {
+	if t.OnErrand() {
+		return
+	}
 	p, now := s.programs[t.ID], s.state.Clock.Now()
 	s.ChangeLocked(p, func() {
 		for _, signal := range signals {
@@ -30,6 +33,9 @@ func (s *Service) SignalledLocked(t *terminals.Terminal, signals []screen.Signal
 
 // TypedLocked implements terminals.Observer.
 func (s *Service) TypedLocked(t *terminals.Terminal, data []byte) {
+	if t.OnErrand() {
+		return
+	}
 	p := s.programs[t.ID]
 	if p.Agent == "" { // these keys may start one
 		p.watch.firstLine = t.Term.Line()
@@ -58,6 +64,9 @@ func (s *Service) Pulsed(t *terminals.Terminal, quiet bool) {
 		if p = s.programs[t.ID]; p != nil && !quiet {
 			p.watch.outputAt = time.Now()
 		}
+		if p != nil && t.FirstPrompt != "" {
+			s.recoverPromptLocked(p)
+		}
 	})
 	if p != nil {
 		s.Look(p)
@@ -73,7 +82,7 @@ func (s *Service) Look(p *Program) {
 	var root, agentPID int
 	s.state.Do(func() {
 		switch {
-		case !t.Running():
+		case !t.Running() || t.OnErrand():
 		case !t.Shell && p.Agent != "" && p.Job == 0 && p.PID == 0: // the agent is the program
 			s.Mail.SettledLocked(p)
 		default:
@@ -129,8 +138,17 @@ func (s *Service) EndedLocked(t *terminals.Terminal) {
 	s.ChangeLocked(p, func() {
 		s.Cards.ExpireLocked()
 		p.end(s.state.Clock.Now())
-		s.Mail.CutShortLocked(p, api.OutcomeInterrupted, 0)
+		if !t.HeldUp() {
+			s.Mail.CutShortLocked(p, api.OutcomeInterrupted, 0)
+		}
 	})
+}
+
+// NotStartedLocked implements terminals.Agents.
+func (s *Service) NotStartedLocked(t *terminals.Terminal, why error) {
+	if p := s.programs[t.ID]; p != nil && p.SettingUp() {
+		s.ChangeLocked(p, func() { p.FailSetup("Not started: "+why.Error()+".", s.state.Clock.Now()) })
+	}
 }
 
 // ClosedLocked implements terminals.Observer.

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -72,13 +73,32 @@ type Program struct {
 
 func (p *Program) begin(start agent.Start, now time.Time) {
 	p.Begin(p.Terminal.Run, start, now)
+	if p.Terminal.Doing().Role == api.RoleSetup {
+		p.BeginSetup(now)
+	}
 	p.Pasting, p.Unsent, p.Unheard, p.Memory, p.resumeBy = nil, false, false, Memory{}, time.Time{}
 }
 
 func (p *Program) end(now time.Time) {
 	t := p.Terminal
+	if t.Doing().Role == api.RoleSetup {
+		p.endSetup(now)
+		return
+	}
 	p.End(t.Status, t.ExitCode, !t.Shell && p.Agent != "" && p.Job == 0, now)
 	p.resumeBy = time.Time{}
+}
+
+// endSetup calls the person to a setup that has failed. One that a run follows goes on working.
+func (p *Program) endSetup(now time.Time) {
+	switch t := p.Terminal; {
+	case !p.SettingUp(): // an earlier host saw it end
+	case t.Status == api.StatusExited && !t.Over() && t.HeldUp():
+	case t.Status == api.StatusExited && t.Over() && t.ExitCode != 0 && !t.Setup.Waits:
+		p.FailSetup(fmt.Sprintf("Setup failed with exit code %d.", t.ExitCode), now)
+	default:
+		p.EndSetup(t.Status, t.ExitCode, now)
+	}
 }
 
 // TakesPrompts reports whether what has the terminal now is something to type a prompt into.
@@ -90,6 +110,7 @@ func (r *Record) QueuePaused() bool { return r.Paused != "" || len(r.Held) > 0 &
 // Obstacle is what would keep a queued prompt from being typed now, or "".
 func (p *Program) Obstacle() api.Obstacle {
 	switch a := p.Adapter(); {
+	case p.Terminal.HeldUp() && !p.Terminal.Over():
 	case !p.Terminal.Running() || !p.TakesPrompts():
 		return api.ObstacleNoAgent
 	case a != nil && a.Hooks == "" && a.Ready == "" && a.TitleReady == "" && !p.Reports && p.Status == "":

@@ -24,6 +24,13 @@ import (
 // not on it. The user may just have installed it.
 const loginPathAge = 10 * time.Second
 
+// The variables that describe a terminal's checkout.
+const (
+	EnvRoot     = "BERTH_ROOT"
+	EnvWorktree = "BERTH_WORKTREE"
+	EnvPort     = "BERTH_PORT"
+)
+
 // Environment is what the host was started with, and what it has learnt of the window and the login shell.
 type Environment struct {
 	// Berth is the berth that terminals run. Where it can be, it is a link that follows upgrades.
@@ -100,6 +107,7 @@ func (e *Environment) Umask(caller *api.Surroundings) int {
 // With returns the environment of a terminal with this caller, but for its id and token.
 func (e *Environment) With(caller *api.Surroundings, path string, extra []string) []string {
 	env := launch.Environ(environ.Set(e.base.Env, cmp.Or(caller, e.Window(), &e.base).Env...))
+	env = environ.Unset(env, EnvRoot, EnvWorktree, EnvPort) // the caller may be in another checkout
 	env = environ.Set(env, "PATH="+joinPaths(filepath.Dir(e.Berth), path, environ.Get(e.base.Env, "PATH")))
 	return e.finish(env, extra)
 }

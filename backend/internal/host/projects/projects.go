@@ -3,7 +3,8 @@
 package projects
 
 import (
-	"context"
+	"slices"
+	"sync"
 
 	"berth/backend/api"
 	"berth/backend/internal/host/checkouts"
@@ -13,7 +14,8 @@ import (
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
-	"berth/backend/internal/worktree"
+	"berth/backend/internal/pathname"
+	"berth/backend/internal/store"
 )
 
 // Needs is what the Service stands on.
@@ -31,34 +33,40 @@ type Needs struct {
 type Service struct {
 	terminals.Unconcerned
 	Needs
+
+	topic    feed.Topic
+	revision int64
+	starting map[api.Duty]bool    // one caller at a time looks for a duty's terminal, or makes it
+	errands  map[api.Duty]*errand // the checks and teardowns that run
+	porting  sync.Mutex           // orders the choice of ports, and is taken before the state lock
 }
 
-// New returns the Service.
-func New(n Needs) *Service { return &Service{Needs: n} }
+// New returns the Service, and makes it the terminals' Projects.
+func New(n Needs) *Service {
+	s := &Service{Needs: n, revision: n.State.Clock.Now().UnixMicro(), starting: map[api.Duty]bool{}, errands: map[api.Duty]*errand{}}
+	n.Terminals.Projects = s
+	s.topic = feed.Offer(n.Feed, api.TopicProjects, s.describeLocked)
+	n.State.OnSweep(s.sweepLocked)
+	n.State.OnMeasure(func(c state.Collections) {
+		c["errands"] = api.Collection{Size: len(s.errands), Bound: api.MaxTerminals}
+	})
+	n.Checkouts.OnForget(func(store.Checkout) { s.changedLocked() })
+	return s
+}
 
 // Start takes up what the last host left. It runs after the rows are restored, before any output is taken.
-func (s *Service) Start() {}
+func (s *Service) Start() { s.State.Do(s.resumeErrandsLocked) }
 
-var errUnbuilt = api.Errorf(api.CodeFailed, "berth.toml is not read yet")
-
-// CommandsOf reads the commands that a checkout names.
-func (s *Service) CommandsOf(context.Context, worktree.Checkout) (api.Commands, error) {
-	return api.Commands{}, nil
+func (s *Service) describeLocked() (api.Projects, error) {
+	d := api.Projects{Revision: s.revision, Unprepared: []string{}}
+	for root := range unprepared.AllLocked(s.Checkouts) {
+		d.Unprepared = append(d.Unprepared, pathname.Text(root))
+	}
+	slices.Sort(d.Unprepared)
+	return d, nil
 }
 
-// CheckIn returns the check command of a berth.toml's contents, or "" if it has none.
-func CheckIn([]byte) (string, error) { return "", nil }
-
-// RunCheck runs a checkout's check, which must be trusted, and waits for its end. A check that fails is no error.
-func (s *Service) RunCheck(context.Context, worktree.Checkout) (api.Check, error) {
-	return api.Check{}, errUnbuilt
+func (s *Service) changedLocked() {
+	s.revision++
+	s.topic.ChangedLocked()
 }
-
-// LastCheckLocked returns a checkout's last check, or nil.
-func (s *Service) LastCheckLocked(string) *api.Check { return nil }
-
-// Teardown runs a checkout's teardown, if it has one, and waits for it. One that is not trusted is a refusal.
-func (s *Service) Teardown(context.Context, worktree.Checkout) error { return nil }
-
-// PortLocked returns the BERTH_PORT of the checkout at a root, or 0.
-func (s *Service) PortLocked(string) int { return 0 }

@@ -57,6 +57,8 @@ type Agents interface {
 	// PlanLocked begins the launch of a run.
 	PlanLocked(*Terminal, Start) Wiring
 	ActivityLocked(*Terminal) api.Activity
+	// NotStartedLocked says that the run which was to follow a setup could not start.
+	NotStartedLocked(t *Terminal, why error)
 	// GuardLocked says why no program may type into a terminal now, if none may.
 	GuardLocked(*Terminal) error
 }
@@ -69,6 +71,19 @@ type Wiring interface {
 	Wire(c agent.Command) (agent.Command, error)
 	// BeganLocked is called if the run begins.
 	BeganLocked()
+}
+
+// Projects is the floor that knows berth.toml.
+type Projects interface {
+	// SetupFor returns the setup that a new terminal has to begin with, if any. It follows Place.
+	SetupFor(context.Context, api.NewRequest, store.Row) store.Setup
+	// Script returns today's text of the command that a duty names, or "" if there is no such command.
+	// One that is not trusted is a refusal.
+	Script(api.Duty) (string, error)
+	// UnpreparedLocked reports whether a checkout's setup has yet to pass.
+	UnpreparedLocked(root string) bool
+	// Variables returns those of the checkout that dir is in, if any. An error comes with those that there are.
+	Variables(dir string) ([]string, error)
 }
 
 // A Placer makes the folder that a new terminal asks for, and changes the request's Cwd to it.

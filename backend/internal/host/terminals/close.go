@@ -45,6 +45,7 @@ func (s *Service) Close(ctx context.Context, r api.CloseRequest) (api.None, erro
 func (s *Service) Reopen(_ context.Context, r api.Ref) (api.Terminal, error) {
 	return s.with(r.Terminal, func(t *Terminal) error {
 		t.ClosingAt = time.Time{}
+		s.state.SweepByLocked(t.RestartAt) // its setup may have passed meanwhile
 		s.saveLocked(t)
 		return nil
 	})

@@ -23,6 +23,15 @@ import (
 
 // Create starts a terminal. If it fails, nothing is left of it.
 func (s *Service) Create(ctx context.Context, r api.NewRequest) (api.Terminal, error) {
+	t, err := s.CreateFor(ctx, r, api.Duty{})
+	if err != nil {
+		return api.Terminal{}, err
+	}
+	return s.Describe(t)
+}
+
+// CreateFor is Create of a terminal whose program is a command of berth.toml, if duty names one.
+func (s *Service) CreateFor(ctx context.Context, r api.NewRequest, duty api.Duty) (*Terminal, error) {
 	if r.Cols == 0 && r.Rows == 0 {
 		r.Cols, r.Rows = defaultSize.cols, defaultSize.rows
 	}
@@ -30,13 +39,9 @@ func (s *Service) Create(ctx context.Context, r api.NewRequest) (api.Terminal, e
 		r.Cwd, _ = os.UserHomeDir()
 	}
 	if err := checkNew(r); err != nil {
-		return api.Terminal{}, err
+		return nil, err
 	}
-	t, err := s.once(ctx, cmp.Or(r.Key, rand.Text()), func() (*Terminal, error) { return s.create(ctx, r) })
-	if err != nil {
-		return api.Terminal{}, err
-	}
-	return s.Describe(t)
+	return s.once(ctx, cmp.Or(r.Key, rand.Text()), func() (*Terminal, error) { return s.create(ctx, r, duty) })
 }
 
 // once returns the terminal that a key has made already, or else the one that create makes.
@@ -79,31 +84,38 @@ func (s *Service) checkRoomLocked() error {
 	return nil
 }
 
-func (s *Service) create(ctx context.Context, r api.NewRequest) (*Terminal, error) {
+func (s *Service) create(ctx context.Context, r api.NewRequest, duty api.Duty) (*Terminal, error) {
 	if err := s.Agents.Complete(&r); err != nil {
 		return nil, err
 	}
 	by := caller.Of(ctx)
 	row := store.Row{
 		Key: r.Key, Name: r.Name, Command: r.Command, Env: r.Env, Restart: r.Restart, ByAgent: by.Agent, Agent: r.Agent, Caller: r.Caller,
-		Status: api.StatusRunning, Generation: 1, Cols: r.Cols, Rows: r.Rows,
+		Status: api.StatusRunning, Generation: 1, Cols: r.Cols, Rows: r.Rows, Task: store.Task{Duty: duty},
 	}
 	s.state.Do(func() { s.surroundLocked(&row, by) })
 	if len(row.Command) == 0 {
-		row.Command, row.Shell = launch.Shell(s.settings.Now().Terminal.Shell), true
+		row.Command, row.Shell = launch.Shell(s.settings.Now().Terminal.Shell), duty.Role == ""
 	}
 	var err error
 	if row.Path, err = s.pathWith(row, r); err != nil {
 		return nil, err
 	}
+	placed, err := s.beginPlacing(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer placed()
 	undo, err := s.Placer.Place(ctx, &r)
 	if err != nil {
 		return nil, err
 	}
 	row.Dir = filepath.Clean(r.Cwd)
 	row.Cwd, row.Project = row.Dir, worktree.Project(row.Dir)
+	row.Setup = s.Projects.SetupFor(ctx, r, row)
+	linked := linkedRoot(row.Dir)
 
-	t, err := state.Get(s.state, func() (*Terminal, error) { return s.insertLocked(row) })
+	t, err := state.Get(s.state, func() (*Terminal, error) { return s.insertLocked(row, linked) })
 	if err != nil {
 		undo()
 		return nil, err
@@ -120,6 +132,28 @@ func (s *Service) create(ctx context.Context, r api.NewRequest) (*Terminal, erro
 	}
 	return t, err
 }
+
+// beginPlacing lets one request at a time make a terminal in a branch's worktree, so that the second
+// finds the setup that the first has begun.
+func (s *Service) beginPlacing(ctx context.Context, r api.NewRequest) (placed func(), err error) {
+	if r.Worktree == "" {
+		return func() {}, nil
+	}
+	key := placing{worktree.Project(r.Cwd), r.Worktree}
+	err = s.state.Await(ctx, func() (bool, error) {
+		free := !s.placing[key]
+		s.placing[key] = true
+		return free, nil
+	})
+	return func() {
+		s.state.Do(func() {
+			delete(s.placing, key)
+			s.state.ChangedLocked()
+		})
+	}, err
+}
+
+type placing struct{ project, branch string }
 
 // pathWith returns the PATH for a new terminal, and checks that its command is there.
 func (s *Service) pathWith(row store.Row, r api.NewRequest) (string, error) {
@@ -144,7 +178,7 @@ func (s *Service) pathWith(row store.Row, r api.NewRequest) (string, error) {
 
 // insertLocked stores the row before its program starts, so that no crash leaves a program without
 // one. Restore drops a row whose first run never began.
-func (s *Service) insertLocked(row store.Row) (*Terminal, error) {
+func (s *Service) insertLocked(row store.Row, linked string) (*Terminal, error) {
 	if err := s.checkRoomLocked(); err != nil {
 		return nil, err
 	}
@@ -157,7 +191,7 @@ func (s *Service) insertLocked(row store.Row) (*Terminal, error) {
 		return nil, err
 	}
 	t := s.addLocked(row)
-	t.changing = true
+	t.changing, t.worktree = true, linked
 	return t, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/host/state"
+	"berth/backend/internal/pathname"
 	"berth/backend/internal/pty"
 	"berth/backend/internal/store"
 )
@@ -19,6 +20,7 @@ func (s *Service) describeLocked(t *Terminal) api.Terminal {
 		Shell: t.Shell, Restart: t.Restart, PID: t.PID, Run: t.Run, Status: t.Status, Problem: t.Problem,
 		Generation: t.Generation, Cols: t.Cols, Rows: t.Rows, Title: t.Title, CreatedAt: t.CreatedAt,
 		KittyKeyboard: t.Modes.KittyFlags != 0, Activity: s.Agents.ActivityLocked(t),
+		Worktree: pathname.Text(t.worktree),
 		Budgets: api.Budgets{
 			View:    s.budgets.UsedLocked(store.Account{Policy: store.PolicyView, Terminal: t.ID}, policies.View),
 			Process: s.budgets.UsedLocked(store.Account{Policy: store.PolicyProcess, Terminal: t.ID}, policies.Process),
@@ -26,6 +28,9 @@ func (s *Service) describeLocked(t *Terminal) api.Terminal {
 	}
 	if t.Status == api.StatusExited {
 		d.ExitCode = new(t.ExitCode)
+	}
+	if duty := t.Doing(); duty.Role != "" {
+		d.Duty = &duty
 	}
 	if t.Closing() {
 		d.ClosingAt = new(t.ClosingAt)

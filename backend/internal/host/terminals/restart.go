@@ -31,11 +31,20 @@ func (s *Service) exitedLocked(t *Terminal, run int, exit keeper.Exit) {
 	}
 	now, asked := s.state.Clock.Now(), t.changing
 	t.Status, t.ExitCode, t.PID = api.StatusExited, exit.Code, 0
+	t.cutShort = asked
 	if !asked && slices.Contains(shutdownCodes, uint32(exit.Code)) {
 		t.SettlesAt = now.Add(settleTime)
 		s.state.SweepByLocked(t.SettlesAt)
 	}
-	if !asked && t.Restart && exit.Code != 0 {
+	switch {
+	case t.stopping:
+		t.Status, t.ExitCode = api.StatusStopped, 0
+	case asked:
+	case t.HeldUp():
+		if exit.Code == 0 || t.Setup.Over {
+			t.Setup.Over, t.RestartAt = true, now
+		}
+	case t.Restart && exit.Code != 0:
 		t.RestartAt = now
 	}
 	s.state.Log.Info("program exited", zap.Int64("terminal", t.ID), zap.Int("run", run), zap.Int("code", exit.Code))
@@ -44,15 +53,24 @@ func (s *Service) exitedLocked(t *Terminal, run int, exit keeper.Exit) {
 		o.EndedLocked(t)
 	}
 	if !t.RestartAt.IsZero() {
+		s.startDueLocked(t)
+	}
+}
+
+// startDueLocked starts the run that RestartAt stands for. The one after a setup is no recovery, and is not charged.
+func (s *Service) startDueLocked(t *Terminal) {
+	switch {
+	case t.changing || s.leaving:
+	case !t.HeldUp():
 		s.restartAfterFailureLocked(t)
+	case !t.Closing():
+		t.changing = true
+		s.state.Go(func() { _ = s.start(t, Start{unattended: true}) })
 	}
 }
 
 // restartAfterFailureLocked waits out the process budget's cooldown, and stops at its cap.
 func (s *Service) restartAfterFailureLocked(t *Terminal) {
-	if t.changing || s.leaving {
-		return
-	}
 	policy := s.settings.Now().Recovery.Process
 	var v budget.Verdict
 	err := s.state.UpdateLocked(func(tx *store.Tx) (err error) {
@@ -100,25 +118,35 @@ func (s *Service) Restart(ctx context.Context, r api.Ref) (api.Terminal, error) 
 // Rerun ends a terminal's program, if it runs, and starts the next. allowedLocked may refuse.
 func (s *Service) Rerun(ctx context.Context, t *Terminal, how Start, allowedLocked func() error) error {
 	var row store.Row
+	var duty api.Duty
 	err := s.state.Try(func() error {
 		if t.changing {
 			return api.Errorf(api.CodeRefused, "%s is being restarted already", t.Label())
 		}
 		err := allowedLocked()
-		row, t.changing = t.Row, err == nil
+		row, duty, t.changing = t.Row, t.Doing(), err == nil
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	if row.Status == api.StatusRunning {
-		if err := s.end(t, row); err != nil {
+		if duty.Role != "" && !duty.Waits && !row.Setup.Over { // what could not come back is not ended
+			_, err = s.script(duty)
+		}
+		if err == nil {
+			err = s.end(t, row)
+		}
+		if err != nil {
 			s.state.Do(func() {
 				t.changing = false
 				s.state.ChangedLocked()
 			})
 			return err
 		}
+	}
+	if row.Duty.Role != "" { // the command has the rights of whoever starts it
+		s.state.Do(func() { t.ByAgent = caller.Of(ctx).Agent })
 	}
 	how.entry = &store.Event{Kind: api.KindRestarted, Detail: caller.Of(ctx).Sign(api.Detail{})}
 	return s.start(t, how)
@@ -131,6 +159,11 @@ func (s *Service) end(t *Terminal, row store.Row) error {
 			return err
 		}
 	}
+	return s.endRun(t)
+}
+
+// endRun ends a running program, and waits for that. The caller has set t.changing.
+func (s *Service) endRun(t *Terminal) error {
 	if _, err := s.link.Status(); err != nil { // a frozen keeper would end it much later
 		return err
 	}
@@ -155,7 +188,7 @@ func (s *Service) sweepRowsLocked(now time.Time) (next time.Time) {
 			s.saveLocked(t)
 		}
 		if due(t.RestartAt, time.Duration(s.settings.Now().Recovery.Process.Cooldown)) {
-			s.restartAfterFailureLocked(t)
+			s.startDueLocked(t)
 		}
 		for _, at := range []time.Time{t.ClosingAt, t.SettlesAt, t.RestartAt} {
 			if at.After(now) {

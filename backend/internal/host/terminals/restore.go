@@ -85,7 +85,9 @@ func (s *Service) restoreRowLocked(row store.Row) *Terminal {
 	if (size{row.Cols, row.Rows}).check() != nil {
 		row.Cols, row.Rows = defaultSize.cols, defaultSize.rows
 	}
-	return s.addLocked(row)
+	t := s.addLocked(row)
+	s.locateLocked(t)
+	return t
 }
 
 // restoreHeldLocked restores a row whose program the keeper has.
@@ -97,6 +99,13 @@ func (s *Service) restoreHeldLocked(row store.Row, p keeper.Program) *Terminal {
 	t.meta = p.Meta
 	s.recallLocked(t)
 	if p.Run != t.Run { // the last host died between starting it and saying so
+		var spawned store.Row
+		if json.Unmarshal(p.Meta, &spawned) == nil {
+			t.Setup = spawned.Setup // the disk may have refused it
+		}
+		if t.Setup.Over {
+			t.FirstPrompt = t.Setup.Prompt
+		}
 		t.beginLocked(p)
 	}
 	s.saveLocked(t)
@@ -173,7 +182,7 @@ func (s *Service) tellRestoredLocked(stopped []*Terminal) {
 		ids = append(ids, store.FormatID(t.ID))
 	}
 	text := fmt.Sprintf("Restored %s.", countTerminals(len(ids)))
-	if slices.ContainsFunc(stopped, func(t *Terminal) bool { return !t.Shell }) {
+	if slices.ContainsFunc(stopped, func(t *Terminal) bool { return !t.Shell || t.HeldUp() }) {
 		text += " Only shells start again by themselves."
 	} else {
 		text += " A shell starts again when you show it."

@@ -22,11 +22,12 @@ func (s *Service) Revive(ctx context.Context, old store.Row, output []byte, furn
 		row := store.Row{
 			Key: key, Name: old.Name, Project: old.Project, Dir: old.Dir, Cwd: old.Cwd, Command: old.Command, Env: old.Env, Path: old.Path,
 			Shell: old.Shell, Restart: old.Restart, Agent: old.Agent, ByAgent: old.ByAgent || by.Agent, Caller: old.Caller,
-			Status: api.StatusStopped, Generation: 1, Cols: old.Cols, Rows: old.Rows,
+			Status: api.StatusStopped, Generation: 1, Cols: old.Cols, Rows: old.Rows, Task: old.Task,
 		}
+		linked := linkedRoot(row.Cwd, row.Dir)
 		t, err := state.Get(s.state, func() (*Terminal, error) {
 			s.surroundLocked(&row, by)
-			return s.insertLocked(row)
+			return s.insertLocked(row, linked)
 		})
 		if err != nil {
 			return nil, err

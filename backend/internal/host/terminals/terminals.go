@@ -34,7 +34,12 @@ type Terminal struct {
 	store.Row
 	Term  *term.Term
 	Modes screen.Modes
+	// FirstPrompt is that of a program which the last host started after its setup, and had no time to record.
+	FirstPrompt string
 
+	worktree   string // the root of the linked one that it is in
+	cutShort   bool   // its last run was ended by a restart or a stop
+	stopping   bool   // its run is being ended, and no other is to follow
 	closed     bool
 	closedBy   api.Detail
 	changing   bool     // its run is being ended or started, and nothing else may do either
@@ -83,6 +88,7 @@ type Needs struct {
 type Service struct {
 	Agents    Agents
 	Placer    Placer
+	Projects  Projects
 	Archivist Archivist
 	Observers []Observer
 
@@ -97,7 +103,8 @@ type Service struct {
 
 	all        map[int64]*Terminal // also those whose first run has not begun, which nobody is shown
 	creating   map[string]bool     // the keys of the requests that are making a terminal
-	unfinished []*Terminal         // closed, with a file that the disk would not delete
+	placing    map[placing]bool
+	unfinished []*Terminal // closed, with a file that the disk would not delete
 	viewers    int
 	colors     *api.Colors
 	coloring   sync.Mutex // orders changes of colors, and is taken before the state lock
@@ -109,6 +116,7 @@ func New(n Needs) *Service {
 	s := &Service{
 		state: n.State, feed: n.Feed, settings: n.Settings, journal: n.Journal, budgets: n.Budgets,
 		env: n.Env, link: n.Link, secret: n.Secret, all: map[int64]*Terminal{}, creating: map[string]bool{},
+		placing: map[placing]bool{},
 	}
 	s.feed.Terminals = s
 	s.settings.OnChange(s.configure)

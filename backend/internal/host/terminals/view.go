@@ -72,7 +72,7 @@ func (v *View) Use(ctx context.Context, m api.ViewMessage) {
 	v.cell = pty.Cell{Width: min(max(m.CellWidth, 0), maxCellPixels), Height: min(max(m.CellHeight, 0), maxCellPixels)}
 	wake := false
 	s.state.Do(func() {
-		wake = t.Shell && t.Status == api.StatusStopped && t.Problem == "" && !t.Closing() && !t.changing
+		wake = t.Shell && !t.HeldUp() && t.Status == api.StatusStopped && t.Problem == "" && !t.Closing() && !t.changing
 		if wake {
 			t.changing = true
 		}

@@ -29,7 +29,7 @@ func (s *Service) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, er
 		err = s.waitText(ctx, t, r)
 	} else {
 		err = s.state.Await(ctx, func() (bool, error) {
-			if r.Exit && t.overLocked() || r.State != "" && s.Agents.ActivityLocked(t).State == r.State {
+			if r.Exit && t.Over() || r.State != "" && s.inStateLocked(t, r.State) {
 				return true, s.StillThereLocked(t)
 			}
 			return false, cmp.Or(s.StillThereLocked(t), t.hopelessLocked(r))
@@ -39,6 +39,12 @@ func (s *Service) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, er
 		return api.Terminal{}, err
 	}
 	return s.Describe(t)
+}
+
+// inStateLocked reports whether a terminal's own program is in a state. A setup before it counts only
+// when it has failed, and so waits for the person.
+func (s *Service) inStateLocked(t *Terminal, state api.State) bool {
+	return s.Agents.ActivityLocked(t).State == state && (!t.HeldUp() || t.Over() && state == api.StateWaiting)
 }
 
 func checkWait(r api.WaitRequest) error {
@@ -57,14 +63,17 @@ func checkWait(r api.WaitRequest) error {
 	return nil
 }
 
-// overLocked reports whether the program has ended, and no other is on its way.
-func (t *Terminal) overLocked() bool {
+// Over reports whether its program has ended, and no other is on its way.
+func (t *Terminal) Over() bool {
 	return t.Status != api.StatusRunning && t.RestartAt.IsZero() && !t.changing
 }
 
 // hopelessLocked is the error of a wait that would last for ever.
 func (t *Terminal) hopelessLocked(r api.WaitRequest) error {
-	if r.Timeout == 0 && t.overLocked() {
+	if r.Timeout == 0 && t.Over() {
+		if t.HeldUp() {
+			return api.Errorf(api.CodeFailed, "the setup of %s did not pass, so its program has not started", t.Label())
+		}
 		return api.Errorf(api.CodeFailed, "the program of %s has %s, so that will not happen", t.Label(), t.Status)
 	}
 	return nil

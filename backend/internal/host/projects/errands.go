@@ -1,0 +1,180 @@
+package projects
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"berth/backend/api"
+	"berth/backend/internal/clock"
+	"berth/backend/internal/host/checkouts"
+	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/pathname"
+	"berth/backend/internal/screen"
+	"berth/backend/internal/store"
+	"berth/backend/internal/worktree"
+)
+
+// How much of a failed command's output is kept.
+const (
+	tailLines = 60
+	tailBytes = 8 << 10
+)
+
+// A record is what is stored of a checkout's last check or teardown.
+type record struct {
+	api.Check
+	Run      int       `json:"run"`  // of its terminal
+	Line     int64     `json:"line"` // at which its output begins
+	Deadline time.Time `json:"deadline,omitzero"`
+	Overdue  bool      `json:"overdue,omitempty"`
+}
+
+// An errand is a check or a teardown that runs. It goes on when its caller, or the host, has gone.
+type errand struct {
+	record
+	duty api.Duty
+	done bool
+}
+
+func noteOf(role api.Role) checkouts.Note[record] { return checkouts.Note[record](role) }
+
+// beginErrand starts a duty's command, unless it runs already, in which case joined is set. plan
+// gives the record's beginning.
+func (s *Service) beginErrand(ctx context.Context, c worktree.Checkout, duty api.Duty, plan record) (e *errand, joined bool, err error) {
+	release, err := s.takeTurn(ctx, duty)
+	if err != nil {
+		return nil, false, err
+	}
+	defer release()
+	s.State.Do(func() {
+		e = s.errands[duty]
+		if t := s.terminalOfLocked(duty); t != nil {
+			plan.Line = t.Term.Line()
+		}
+	})
+	if e != nil {
+		return e, true, nil
+	}
+	t, err := s.begin(ctx, duty, api.RunRequest{}, true)
+	if err != nil {
+		return nil, false, err
+	}
+	e = &errand{record: plan, duty: duty}
+	return e, false, s.State.Try(func() error {
+		e.Result, e.Terminal, e.Run, e.At = api.CheckRunning, store.FormatID(t.ID), t.Run, s.State.Clock.Now()
+		e.Command = t.Command[len(t.Command)-1] // the very text that runs
+		if err := noteOf(duty.Role).SetLocked(s.Checkouts, c, e.record); err != nil {
+			return err
+		}
+		s.watchLocked(e)
+		return nil
+	})
+}
+
+// resumeErrandsLocked follows the errands that the last host did not see through.
+func (s *Service) resumeErrandsLocked() {
+	for _, role := range []api.Role{api.RoleCheck, api.RoleTeardown} {
+		for root, r := range noteOf(role).AllLocked(s.Checkouts) {
+			t := s.Terminals.ByIDLocked(store.ParseID(r.Terminal))
+			if r.Result == api.CheckRunning || r.Result == api.CheckPassed && t != nil && t.Run == r.Run {
+				s.watchLocked(&errand{record: r, duty: api.Duty{Role: role, Root: pathname.Text(root)}})
+			}
+		}
+	}
+}
+
+func (s *Service) watchLocked(e *errand) {
+	s.errands[e.duty] = e
+	s.changedLocked()
+	s.State.SweepByLocked(e.Deadline)
+	t := s.Terminals.ByIDLocked(store.ParseID(e.Terminal))
+	s.State.Go(func() { s.watch(e, t) })
+}
+
+// watch waits for an errand's end, and records it. t is nil if its terminal has gone.
+func (s *Service) watch(e *errand, t *terminals.Terminal) {
+	ctx := context.Background()
+	var ended record
+	var cause string
+	err := s.State.Await(ctx, func() (bool, error) {
+		ended = e.record
+		ended.Result, ended.ExitCode = api.CheckFailed, -1
+		switch {
+		case t == nil || t.Closing():
+			cause = "Its terminal was closed."
+		case t.Run != e.Run || !t.Running() && (t.Interrupted() || t.Status == api.StatusStopped):
+			cause = "It was stopped before its end."
+		case !t.Running():
+			ended.ExitCode = t.ExitCode
+		case !e.Overdue:
+			return false, nil
+		}
+		return true, nil
+	})
+	if err != nil {
+		return // the next host takes it up
+	}
+	if ended.ExitCode == 0 {
+		ended.Result = api.CheckPassed
+	} else {
+		ended.Output = strings.TrimSpace(lastLines(t, ended.Line) + "\n" + cause)
+	}
+	if ended.Overdue && t != nil {
+		_ = s.Terminals.Stop(ctx, t) // it has failed either way
+	}
+	c, _ := worktree.Open(pathname.Raw(e.duty.Root))
+	err = s.State.Try(func() error {
+		ended.At = s.State.Clock.Now()
+		e.record = ended
+		note := noteOf(e.duty.Role)
+		if stored, _ := note.OfLocked(s.Checkouts, c.Root); stored.Terminal == e.Terminal { // or else the checkout has gone
+			_ = note.SetLocked(s.Checkouts, c, ended) // those who wait still hear of it
+		}
+		return nil
+	})
+	if err == nil && ended.Result == api.CheckPassed {
+		_, _ = s.Terminals.Close(ctx, api.CloseRequest{Terminal: ended.Terminal, Forget: true}) // it may be closed already
+	}
+	s.State.Do(func() {
+		e.done = true
+		delete(s.errands, e.duty)
+		s.changedLocked()
+	})
+}
+
+// lastLines returns the end of what a terminal has shown from a line on.
+func lastLines(t *terminals.Terminal, from int64) string {
+	if t == nil {
+		return ""
+	}
+	frozen := t.Term.Frozen()
+	_, top := frozen.Extent()
+	text, _ := frozen.TextBetween(screen.Place{Line: max(from, top.Line-tailLines)}, screen.Place{Line: frozen.End()}, 4<<20)
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	text = strings.Join(lines[max(len(lines)-tailLines, 0):], "\n")
+	return strings.ToValidUTF8(text[max(len(text)-tailBytes, 0):], "")
+}
+
+func (s *Service) awaitErrand(ctx context.Context, e *errand) (ended record, err error) {
+	err = s.State.Await(ctx, func() (bool, error) {
+		ended = e.record
+		ended.Check = s.describeCheckLocked(e.Check)
+		return e.done, nil
+	})
+	return ended, err
+}
+
+func (s *Service) sweepLocked(now time.Time) (next time.Time) {
+	for _, e := range s.errands {
+		switch {
+		case e.Deadline.IsZero():
+		case e.Deadline.After(now) && e.Deadline.Sub(now) <= TeardownTime: // further off, the clock was set back
+			next = clock.Earliest(next, e.Deadline)
+		default:
+			e.Overdue = true
+			s.State.ChangedLocked()
+		}
+	}
+	return next
+}
