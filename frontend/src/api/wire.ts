@@ -25,12 +25,15 @@ export const MaxPasteBytes = 10485760;
 export const MaxPatternBytes = 4096;
 export const MaxPendingApprovals = 1000;
 export const MaxProfiles = 100;
+export const MaxProjectBytes = 262144;
 export const MaxPrompts = 5000;
 export const MaxPromptsEach = 100;
 export const MaxReasonBytes = 4096;
 export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxRowsAsked = 4000;
+export const MaxRunCommands = 100;
+export const MaxScriptBytes = 16384;
 export const MaxSearchBytes = 4096;
 export const MaxSearchMatches = 100000;
 export const MaxSenderBytes = 64;
@@ -346,6 +349,7 @@ export interface Commands {
   project: string;
   commands: Command[];
   problem?: string;
+  unprepared?: boolean;
 }
 
 export interface Comment {
@@ -446,6 +450,9 @@ export type Duration = string;
 export interface Duty {
   role: Role;
   name?: string;
+  root: string;
+  first?: boolean;
+  waits?: boolean;
 }
 
 export interface EditorSettings {
@@ -621,7 +628,7 @@ export interface Keys {
   data: string;
 }
 
-export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "worktree.landed" | "output.damaged" | "terminal.paused" | "worktree.pushed" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "project.trusted" | "changes.undone" | "worktree.removed";
+export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "worktree.landed" | "output.damaged" | "terminal.paused" | "worktree.pushed" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "project.trusted" | "changes.undone" | "project.untrusted" | "worktree.removed";
 
 export interface LandRequest {
   folder: string;
@@ -838,6 +845,11 @@ export interface Project {
   occupied: string[];
 }
 
+export interface Projects {
+  revision: number;
+  unprepared: string[];
+}
+
 export interface Prompt {
   id: string;
   terminal: string;
@@ -1004,6 +1016,8 @@ export interface RowsQuestion {
 export interface RunRequest {
   folder: string;
   name: string;
+  path?: string;
+  caller?: Surroundings;
 }
 
 export interface SavedPaste {
@@ -1093,6 +1107,11 @@ export interface SetupRequest {
   install: boolean;
 }
 
+export interface SkipRequest {
+  terminal?: string;
+  folder?: string;
+}
+
 export interface Span {
   from: Place;
   to: Place;
@@ -1138,6 +1157,7 @@ export interface Terminal {
   closing_at?: string;
   kitty_keyboard?: boolean;
   budgets: Budgets;
+  worktree?: string;
   duty?: Duty;
   agent: string;
   state: State;
@@ -1347,6 +1367,7 @@ export interface Ops {
   "approval.list": { request: ApprovalsRequest; response: Approval[] };
   "approval.ask": { request: AskRequest; response: Approval };
   "message.await": { request: AwaitRequest; response: Message };
+  "project.await-setup": { request: FolderRef; response: number };
   "diagnostics.bundle": { request: None; response: Bundle };
   "comment.change": { request: ChangeCommentRequest; response: None };
   "changes.list": { request: ChangesRequest; response: Changes };
@@ -1380,6 +1401,7 @@ export interface Ops {
   "file.open": { request: OpenFileRequest; response: OpenedFile };
   "page.error": { request: PageError; response: None };
   "project.show": { request: FolderRef; response: Project };
+  "project.file": { request: FolderRef; response: Commands };
   "worktree.push": { request: PushRequest; response: Landed };
   "queue.list": { request: Ref; response: Prompt[] };
   "queue.add": { request: QueueRequest; response: Prompt };
@@ -1414,9 +1436,12 @@ export interface Ops {
   "agent.state": { request: StateRequest; response: None };
   "agent.setup": { request: SetupRequest; response: Agent };
   "settings.get": { request: None; response: SettingsFile };
+  "project.setup": { request: RunRequest; response: Terminal };
   "settings.shells": { request: None; response: string[] };
   "terminal.show": { request: Ref; response: Terminal };
+  "project.skip-setup": { request: SkipRequest; response: None };
   "host.status": { request: None; response: HostStatus };
+  "project.stop": { request: RunRequest; response: None };
   "terminal.tiles": { request: TilesRequest; response: Tile[] };
   "project.trust": { request: TrustRequest; response: Commands };
   "turn.diff": { request: TurnRef; response: Patch };
@@ -1424,6 +1449,7 @@ export interface Ops {
   "turn.seen": { request: TurnRef; response: None };
   "turn.undo": { request: UndoRequest; response: Undone };
   "undo.list": { request: FolderRef; response: Undo[] };
+  "project.untrust": { request: FolderRef; response: None };
   "worktree.update": { request: LandRequest; response: Landed };
   "terminal.usage": { request: Ref; response: Usage };
   "review.viewed": { request: ViewedRequest; response: None };
@@ -1442,6 +1468,7 @@ export interface Topics {
   "layout": unknown;
   "messages": number;
   "notices": Notice[];
+  "projects": Projects;
   "pull_requests": Record<string, PullRequest>;
   "queues": number;
   "reviews": number;
