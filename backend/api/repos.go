@@ -99,10 +99,12 @@ type RemoveMergedRequest struct {
 
 // Tidied is what became of one worktree.
 type Tidied struct {
-	Branch  string `json:"branch"`
-	Path    string `json:"path"`
-	Removed bool   `json:"removed"`
-	// Skipped says why it stays, for a person to read.
+	Branch        string `json:"branch"`
+	Path          string `json:"path"`
+	Merged        bool   `json:"merged"`
+	Removed       bool   `json:"removed"`
+	BranchDeleted bool   `json:"branch_deleted"`
+	// Skipped says why it stays, for a person to read. After a Check, one without it would go.
 	Skipped string `json:"skipped,omitempty"`
 }
 
@@ -114,7 +116,8 @@ type RemoveWorktreeRequest struct {
 	Force  bool   `json:"force,omitempty"`
 	// Accept is the Stamp of a Removal that the user has seen. It forces only while that still holds.
 	Accept string `json:"accept,omitempty"`
-	Close  bool   `json:"close,omitempty"` // the terminals in it are closed first
+	// Close has the terminals in it closed first. In a merged one, only those that are busy are then at stake.
+	Close bool `json:"close,omitempty"`
 }
 
 // Removal says whether a worktree was removed, and what was at stake.
@@ -125,8 +128,22 @@ type Removal struct {
 	Base        string `json:"base"`        // the branch that Unmerged is measured against
 	Uncommitted Names  `json:"uncommitted"` // changed and new files
 	Unmerged    Names  `json:"unmerged"`    // commits
-	Ignored     Names  `json:"ignored"`     // files, and folders ending in "/"
+	Ignored     Names  `json:"ignored"`     // files, and folders ending in "/", that are no copies and cannot be rebuilt
 	Running     Names  `json:"running"`     // terminals whose programs run in it
+	Ended       Names  `json:"ended"`       // terminals whose agent has exited, and could not be resumed without it
+	Stranded    Names  `json:"stranded"`    // commits that no branch has: of an earlier detached HEAD, or in a submodule
+	Stashed     Names  `json:"stashed"`     // files whose edits a rebase or a merge has set aside
+	Nested      Names  `json:"nested"`      // worktrees inside it
+	Comments    Names  `json:"comments"`    // of its review, not yet sent
+	// Teardown says why the teardown of berth.toml cannot run, or how it failed.
+	Teardown string `json:"teardown,omitempty"`
+	Merged   bool   `json:"merged"` // as in Worktree
+	// Safe says that nothing is at stake, so it goes without Force or Accept.
+	Safe bool `json:"safe"`
+	// KeptOn is the branch that still holds the Unmerged commits, once it is Removed.
+	KeptOn string `json:"kept_on,omitempty"`
+	// LeftBehind is a folder with those of its files that the system would not delete.
+	LeftBehind string `json:"left_behind,omitempty"`
 	// BranchDeleted is set if Berth had made the branch and all of it was merged.
 	BranchDeleted bool   `json:"branch_deleted"`
 	Stamp         string `json:"stamp"`

@@ -50,7 +50,7 @@ func (s shop) expect(code int, text string, args ...string) berthtest.Result {
 	return r
 }
 
-func TestAWorktreeWithAnIgnoredEnvIsNotRemovedUnasked(t *testing.T) {
+func TestAWorktreeWithAnEditedEnvIsNotRemovedUnasked(t *testing.T) {
 	s := openShop(t, "")
 	id := s.Must("new", "--worktree", "fix/login", "--", "sh", "-c", "cat .env; cat")
 	berthtest.WaitText(t, s.Client, id, "KEY=1")
@@ -61,6 +61,7 @@ func TestAWorktreeWithAnIgnoredEnvIsNotRemovedUnasked(t *testing.T) {
 	}
 	s.expect(3, "terminal "+id, "worktree", "remove", "fix/login")
 	s.Must("close", id)
+	s.sh(row.Cwd, "echo KEY=2 > .env")
 	s.expect(3, "ignored files:\n    .env", "worktree", "remove", "fix/login")
 	var removal api.Removal
 	if err := json.Unmarshal([]byte(s.expect(3, ".env", "worktree", "remove", "fix/login", "--json").Stdout), &removal); err != nil || removal.Removed {
@@ -68,7 +69,7 @@ func TestAWorktreeWithAnIgnoredEnvIsNotRemovedUnasked(t *testing.T) {
 	}
 	s.sh(row.Cwd, "rm .env; git commit -q --allow-empty -m 'Half done'")
 	s.expect(3, "Half done", "worktree", "remove", "fix/login")
-	s.expect(0, "the branch fix/login is kept", "worktree", "remove", "fix/login", "--force")
+	s.expect(0, "the branch fix/login is kept, and holds its unmerged commits", "worktree", "remove", "fix/login", "--force")
 	if _, err := os.Stat(row.Cwd); err == nil {
 		t.Error("the folder is still there")
 	}

@@ -11,12 +11,13 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
+	"berth/backend/internal/pathname"
 	"berth/backend/internal/worktree"
 )
 
 func (a *app) worktreeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "worktree", Short: "List and remove the worktrees of this folder's repository"}
-	cmd.AddCommand(a.worktreeLsCommand(), a.worktreeRemoveCommand())
+	cmd := &cobra.Command{Use: "worktree", Short: "List, land and remove the worktrees of this folder's repository"}
+	cmd.AddCommand(a.worktreeLsCommand(), a.worktreeRemoveCommand(), a.worktreePruneCommand())
 	cmd.AddCommand(a.landCommands()...)
 	return cmd
 }
@@ -29,7 +30,7 @@ func (a *app) worktreeLsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			list, err := client.Repeat(cmd.Context(), a.client, api.OpWorktrees, api.FolderRef{Folder: folder})
+			list, err := client.Repeat(cmd.Context(), a.client, api.OpWorktrees, api.FolderRef{Folder: pathname.Text(folder)})
 			switch {
 			case err != nil:
 				return err
@@ -84,17 +85,14 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 			if r.Branch = args[0]; strings.HasPrefix(r.Branch, ".") { // no branch's name does
 				r.Branch = filepath.Join(r.Folder, r.Branch)
 			}
+			r.Folder, r.Branch = pathname.Text(r.Folder), pathname.Text(r.Branch)
 			removal, err := client.Call(cmd.Context(), a.client, api.OpRemoveWorktree, r)
 			switch {
 			case err != nil:
 			case a.json:
 				err = a.printJSON(removal)
-			case removal.BranchDeleted:
-				err = a.printf("removed %s and its branch, which had nothing unmerged\n", plain(removal.Path))
-			case removal.Removed && removal.Branch != "":
-				err = a.printf("removed %s; the branch %s is kept\n", plain(removal.Path), plain(removal.Branch))
 			case removal.Removed:
-				err = a.printf("removed %s\n", plain(removal.Path))
+				err = a.printf("%s\n", describeRemoval(removal))
 			}
 			if err != nil || removal.Removed {
 				return err
@@ -106,8 +104,79 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 	return a.jsonFlag(cmd)
 }
 
+func (a *app) worktreePruneCommand() *cobra.Command {
+	var r api.RemoveMergedRequest
+	cmd := &cobra.Command{
+		Use: "prune", Short: "Remove every merged worktree that has nothing to lose", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			folder, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			r.Folder = pathname.Text(folder)
+			all, err := client.Call(cmd.Context(), a.client, api.OpRemoveMerged, r)
+			switch {
+			case err != nil:
+				return err
+			case a.json:
+				return a.printJSON(all)
+			case len(all) == 0:
+				return a.printf("there is no worktree but the main folder\n")
+			}
+			rows := [][]string{{"BRANCH", "RESULT"}}
+			for _, t := range all {
+				rows = append(rows, []string{cmp.Or(t.Branch, t.Path), describeTidied(t)})
+			}
+			return a.table(rows)
+		},
+	}
+	cmd.Flags().BoolVar(&r.Check, "dry-run", false, "only say which would go")
+	return a.jsonFlag(cmd)
+}
+
+func describeTidied(t api.Tidied) string {
+	switch {
+	case t.Skipped != "":
+		return "kept: " + t.Skipped
+	case t.BranchDeleted:
+		return "removed, with its branch"
+	case t.Removed:
+		return "removed"
+	default:
+		return "would be removed"
+	}
+}
+
+func describeRemoval(r api.Removal) string {
+	text := "removed " + plain(r.Path)
+	switch {
+	case r.BranchDeleted && r.Merged:
+		text += " and its branch, which was merged"
+	case r.BranchDeleted:
+		text += " and its branch, which had nothing unmerged"
+	case r.KeptOn != "":
+		text += "; the branch " + plain(r.KeptOn) + " is kept, and holds its unmerged commits"
+	case r.Branch != "":
+		text += "; the branch " + plain(r.Branch) + " is kept"
+	}
+	lost := r.Stranded.Names
+	if r.Branch == "" {
+		lost = append(r.Unmerged.Names, lost...)
+	}
+	for _, commit := range lost {
+		text += "\nno branch has " + plain(commit)
+	}
+	if r.Teardown != "" {
+		text += "\n" + plain(r.Teardown)
+	}
+	if r.LeftBehind != "" {
+		text += "\nsome of its files could not be deleted, and are in " + plain(r.LeftBehind)
+	}
+	return text
+}
+
 func explainStakes(r api.Removal) string {
-	fate := "they would stay on the branch"
+	fate := "they would stay on the branch " + plain(r.Branch)
 	if r.Branch == "" {
 		fate = "they would be lost"
 	}
@@ -120,7 +189,12 @@ func explainStakes(r api.Removal) string {
 		{"uncommitted files", r.Uncommitted},
 		{"ignored files", r.Ignored},
 		{fmt.Sprintf("unmerged commits, not in %s (%s)", cmp.Or(plain(r.Base), "another branch"), fate), r.Unmerged},
+		{"commits that no branch has (they would be lost)", r.Stranded},
+		{"edits that a rebase or a merge has set aside", r.Stashed},
+		{"worktrees inside it", r.Nested},
+		{"review comments that were not sent", r.Comments},
 		{"running programs", r.Running},
+		{"agents that have exited (they could no longer be resumed)", r.Ended},
 	} {
 		if part.list.Total > 0 {
 			fmt.Fprintf(&b, "  %s:\n", part.title)
@@ -131,6 +205,9 @@ func explainStakes(r api.Removal) string {
 		if more := part.list.Total - len(part.list.Names); more > 0 {
 			fmt.Fprintf(&b, "    and %d more\n", more)
 		}
+	}
+	if r.Teardown != "" {
+		fmt.Fprintf(&b, "  a teardown that is not done:\n    %s\n", plain(r.Teardown))
 	}
 	return b.String() + "--force removes it all the same."
 }

@@ -49,7 +49,7 @@ func options(c *Config) []option {
 			boolean("limits.continue", &c.Limits.Continue, false),
 			bind("limits.prompt", &c.Limits.Prompt, "Continue.", someText),
 
-			list("worktrees.copy", &c.Worktrees.Copy, ".env", ".env.local"),
+			list("worktrees.copy", &c.Worktrees.Copy, ".env*"),
 			text("worktrees.folder", &c.Worktrees.Folder, checkFolder),
 
 			text("editor.command", &c.Editor.Command, checkCommand),

@@ -29,8 +29,10 @@ type Plan struct {
 // Made is a worktree that is ready for a terminal.
 type Made struct {
 	Root   string
-	Folder string      // the counterpart of Plan.From
-	New    *Unfinished // what TakeBack needs, unless the worktree was there already
+	Folder string // the counterpart of Plan.From
+	// Lacks says what a new one could not be given, for a person to read.
+	Lacks []string
+	New   *Unfinished // what TakeBack needs, unless the worktree was there already
 }
 
 // Add returns the worktree of a branch, and makes it if there is none. A failure leaves nothing
@@ -65,14 +67,18 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 			return Made{Root: w.Path, Folder: counterpart(c, plan.From, w.Path)}, g.checkSameBase(ctx, w, plan.Base, start.base)
 		}
 	}
+	var lacks []string
 	u, err := g.create(ctx, c, plan, start, list)
+	if err == nil {
+		lacks, err = g.furnish(ctx, u, plan.Step)
+	}
 	if err != nil {
 		if u.Path != "" {
 			g.TakeBack(u, plan.Note)
 		}
 		return Made{}, fmt.Errorf("cannot make a worktree for %q: %w", plan.Branch, err)
 	}
-	return Made{Root: u.Path, Folder: counterpart(c, plan.From, u.Path), New: &u}, nil
+	return Made{Root: u.Path, Folder: counterpart(c, plan.From, u.Path), New: &u, Lacks: lacks}, nil
 }
 
 // halfMade reports whether git has yet to check out a worktree that it has locked. The lock's reason
@@ -80,8 +86,10 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 func halfMade(path string) bool {
 	c, ok := checkoutAt(path)
 	_, noIndex := os.Stat(filepath.Join(c.gitDir, "index"))
-	return !ok || noIndex != nil || firstLine(filepath.Join(c.gitDir, "locked")) == "initializing"
+	return !ok || noIndex != nil || initializing.MatchString(firstLine(filepath.Join(c.gitDir, "locked")))
 }
+
+var initializing = regexp.MustCompile(`^ini[ct]iali[sz]\pL*$`)
 
 // checkSameBase refuses a base that was asked for, and that an existing worktree does not have.
 func (g Git) checkSameBase(ctx context.Context, w api.Worktree, asked, base string) error {
@@ -115,7 +123,8 @@ func (g Git) create(ctx context.Context, c Checkout, plan Plan, from start, othe
 	if from.remote != "" {
 		branch = []string{"branch", "--create-reflog", "--track", plan.Branch, from.remote}
 	}
-	u.Adopted = from.commit == "" || from.remote != ""
+	_, noKeys := os.Stat(filepath.Join(c.common, cryptFolder))
+	u.Adopted, u.Encrypted = from.commit == "", noKeys == nil
 	if u.Path, err = claimFolder(plan.Parent, c.Project, plan.Branch, others); err != nil {
 		return Unfinished{}, err
 	}
@@ -130,10 +139,36 @@ func (g Git) create(ctx context.Context, c Checkout, plan Plan, from start, othe
 		}
 	}
 	plan.Step("Checking out files")
-	if _, err := g.run(ctx, call{dir: c.Root, write: true}, "worktree", "add", "--quiet", u.Path, plan.Branch); err != nil {
-		return u, err
+	if u.Encrypted {
+		return u, g.addEncrypted(ctx, c, u)
 	}
-	return u, g.furnish(ctx, u, plan.Step)
+	_, err = g.run(ctx, call{dir: c.Root, write: true}, "worktree", "add", "--quiet", u.Path, u.Branch)
+	return u, err
+}
+
+// cryptFolder has the keys of git-crypt, which looks for it in each worktree's own git folder.
+const cryptFolder = "git-crypt"
+
+// addEncrypted gives a worktree the keys before its files. It is locked until it has both.
+func (g Git) addEncrypted(ctx context.Context, c Checkout, u Unfinished) error {
+	if _, err := g.run(ctx, call{dir: c.Root, write: true}, "worktree", "add", "--quiet", "--no-checkout", "--lock", u.Path, u.Branch); err != nil {
+		return err
+	}
+	made, ok := checkoutAt(u.Path)
+	if !ok {
+		return fmt.Errorf("git did not make %s", u.Path)
+	}
+	keys, own := filepath.Join(c.common, cryptFolder), filepath.Join(made.gitDir, cryptFolder)
+	if os.Symlink(filepath.Join("..", "..", cryptFolder), own) != nil { // Windows may not allow links
+		if err := errors.Join(os.Mkdir(own, 0o700), os.CopyFS(own, os.DirFS(keys))); err != nil {
+			return err
+		}
+	}
+	if _, err := g.run(ctx, call{dir: u.Path, write: true}, "checkout", "--quiet", "--force", "--no-recurse-submodules"); err != nil {
+		return err
+	}
+	_, err := g.run(ctx, call{dir: c.Root, write: true}, "worktree", "unlock", u.Path)
+	return err
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_]+`)
@@ -164,7 +199,7 @@ func claimFolder(parent, project, branch string, others []api.Worktree) (string,
 }
 
 func counterpart(c Checkout, folder, root string) string {
-	if rel, err := filepath.Rel(c.Root, resolve(folder)); err == nil {
+	if rel, err := filepath.Rel(c.Root, resolve(folder)); err == nil && filepath.IsLocal(rel) {
 		if info, err := os.Stat(filepath.Join(root, rel)); err == nil && info.IsDir() {
 			return filepath.Join(root, rel)
 		}

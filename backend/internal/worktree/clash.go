@@ -83,7 +83,7 @@ func (l look) findClashes(ctx context.Context, pairs []pair) error {
 		for _, s := range []*standing{p.a, p.b} {
 			if held[s] == "" {
 				var err error
-				if held[s], err = l.wrap(ctx, l.c.Root, s.files.Tree, s.head); err != nil {
+				if held[s], err = l.hold(ctx, l.c.Root, s.files.Tree, s.head); err != nil {
 					return err
 				}
 			}

@@ -2,6 +2,8 @@ package worktree
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -13,63 +15,164 @@ import (
 	"strings"
 )
 
-// copyIgnored copies the files that both match u.Copy and are ignored. One that is merely
-// untracked would show up as the agent's work.
-func (g Git) copyIgnored(ctx context.Context, u Unfinished, step func(string)) error {
+// copiesFile lies beside birthFile. It lists the copied files, each after its digest, with NULs between.
+const copiesFile = "berth-copies"
+
+// copies returns the digest that each copied file had, by name.
+func (c Checkout) copies() map[string]string {
+	data, _ := os.ReadFile(filepath.Join(c.gitDir, copiesFile)) // then none is known for a copy
+	digests := map[string]string{}
+	for _, entry := range split(string(data), "\x00") {
+		digest, name, _ := strings.Cut(entry, " ")
+		digests[name] = digest
+	}
+	return digests
+}
+
+// digestOf returns "" for a file that cannot be read.
+func digestOf(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	h := sha256.New()
+	if _, err := io.Copy(h, f); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// copyIgnored copies the files that both match u.Copy and are ignored, there and here. One that is
+// merely untracked would show up as the agent's work, and be committed with it.
+func (g Git) copyIgnored(ctx context.Context, u Unfinished, made Checkout, step func(string)) (lacks []string, err error) {
 	if len(u.Copy) == 0 {
-		return nil
+		return nil, nil
 	}
 	step("Looking for ignored files to copy")
 	args := []string{"ls-files", "-z", "--others", "--ignored"}
 	for _, pattern := range u.Copy {
 		args = append(args, "--exclude="+pattern)
 	}
-	matches, err := g.fields(ctx, u.From, args...)
-	if err != nil || len(matches) == 0 {
-		return err
-	}
-	// "./" keeps a name that begins with a colon from being read as a pathspec's magic.
-	out, err := g.run(ctx, call{dir: u.From, stdin: "./" + strings.Join(matches, "\x00./") + "\x00"}, "check-ignore", "-z", "--stdin")
-	if err != nil && !saidNo(err) {
-		return err
+	names, err := g.fields(ctx, u.From, args...)
+	if err != nil || len(names) == 0 {
+		return nil, err
 	}
 	// A Root, so that no link in the branch can lead a copy out of the worktree.
 	root, err := os.OpenRoot(u.Path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer root.Close()
-	names := slices.DeleteFunc(split(out, "\x00"), func(name string) bool { return stray(root, name, u.Copy) })
-	for i, name := range names {
-		if i%100 == 0 {
-			step(fmt.Sprintf("Copying ignored files (%d of %d)", i+1, len(names)))
-		}
-		if err := errors.Join(ctx.Err(), copyFile(filepath.Join(u.From, name), root, path.Clean(name))); err != nil {
-			return fmt.Errorf("cannot copy %s: %w", path.Clean(name), err)
+	names = slices.DeleteFunc(names, func(name string) bool { return stray(root, name, u.Copy) || inVirtualEnv(u.From, name) })
+	if names, err = g.ignored(ctx, u.From, names); err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return behindLink(root, name) })
+	ignored, err := g.ignored(ctx, u.Path, names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if _, absent := root.Lstat(name); absent != nil && len(ignored) < len(names) && !slices.Contains(ignored, name) {
+			lacks = append(lacks, fmt.Sprintf("%q was not copied, as the branch does not ignore it", name))
 		}
 	}
-	return nil
+	var digests strings.Builder
+	for i, name := range ignored {
+		if i%100 == 0 {
+			step(fmt.Sprintf("Copying ignored files (%d of %d)", i+1, len(ignored)))
+		}
+		switch err := copyFile(filepath.Join(u.From, name), root, path.Clean(name)); {
+		case errors.Is(err, fs.ErrPermission):
+			lacks = append(lacks, fmt.Sprintf("%q was not copied, as it cannot be read", name))
+		case err != nil || ctx.Err() != nil:
+			return nil, fmt.Errorf("cannot copy %s: %w", name, errors.Join(ctx.Err(), err))
+		default:
+			digests.WriteString(digestOf(filepath.Join(u.Path, name)) + " " + name + "\x00")
+		}
+	}
+	for _, name := range ignored {
+		if err := mendLink(filepath.Join(u.From, name), root, name); err != nil {
+			return nil, fmt.Errorf("cannot copy %s: %w", name, err)
+		}
+	}
+	return lacks, os.WriteFile(filepath.Join(made.gitDir, copiesFile), []byte(digests.String()), 0o600)
 }
 
-// stray reports whether a file matched by its bare name alone, in a folder that the branch does not
+// ignored returns those of names that git ignores in a checkout.
+func (g Git) ignored(ctx context.Context, dir string, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	// "./" keeps a name that begins with a colon from being read as a pathspec's magic.
+	out, err := g.run(ctx, call{dir: dir, stdin: "./" + strings.Join(names, "\x00./") + "\x00"}, "check-ignore", "-z", "--stdin")
+	if err != nil && !saidNo(err) {
+		return nil, err
+	}
+	names = split(out, "\x00")
+	for i, name := range names {
+		names[i] = path.Clean(name)
+	}
+	return names, nil
+}
+
+// stray reports whether a file matched by a bare name alone, in a folder that the branch does not
 // have: ".env" is not meant to find the one in some package under node_modules.
 func stray(root *os.Root, name string, patterns []string) bool {
-	if _, err := root.Stat(path.Dir(name)); err == nil {
-		return false
-	}
 	bare := false
-	for _, pattern := range patterns {
-		if whole, _ := path.Match(strings.TrimPrefix(pattern, "/"), path.Clean(name)); whole {
-			return false
-		}
-		if strings.HasPrefix(path.Clean(name), strings.Trim(pattern, "/")+"/") {
-			return false
-		}
-		if ok, _ := path.Match(pattern, path.Base(name)); ok {
-			bare = true
+	for at := path.Clean(name); at != "."; at = path.Dir(at) {
+		for _, pattern := range patterns {
+			if whole, _ := path.Match(strings.Trim(pattern, "/"), at); whole {
+				return false
+			}
+			if ok, _ := path.Match(strings.TrimSuffix(pattern, "/"), path.Base(at)); ok {
+				if _, err := root.Stat(path.Dir(at)); err == nil {
+					return false
+				}
+				bare = true
+			}
 		}
 	}
 	return bare
+}
+
+// inVirtualEnv recognises a Python environment, which is often called ".env" and works only where it was made.
+func inVirtualEnv(from, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if strings.HasPrefix(path.Base(dir), ".env") && present(filepath.Join(from, dir, "pyvenv.cfg")) {
+			return true
+		}
+	}
+	return false
+}
+
+// behindLink reports whether the branch has a link or a file in the place of one of a file's folders.
+func behindLink(root *os.Root, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
+			return true
+		}
+	}
+	return false
+}
+
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// mendLink makes a copied link lead to its original, if what it led to has not come along.
+func mendLink(source string, root *os.Root, name string) error {
+	_, notLink := root.Readlink(name)
+	_, dangling := os.Stat(filepath.Join(root.Name(), name))
+	if _, gone := os.Stat(source); notLink == nil && dangling != nil && gone == nil {
+		return errors.Join(root.Remove(name), root.Symlink(resolve(source), name))
+	}
+	return nil
 }
 
 func copyFile(source string, root *os.Root, name string) error {
@@ -93,6 +196,9 @@ func copyFile(source string, root *os.Root, name string) error {
 			target = filepath.Join(filepath.Dir(source), target)
 		}
 		return root.Symlink(target, name)
+	}
+	if info.Mode()&fs.ModeNamedPipe != 0 { // as a password manager serves one
+		return root.Symlink(source, name)
 	}
 	if !info.Mode().IsRegular() {
 		return nil

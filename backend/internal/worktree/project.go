@@ -107,6 +107,14 @@ func (c Checkout) registered(path string) (Checkout, bool) {
 	return Checkout{}, false
 }
 
+// Outlasting returns a checkout of the same repository that no removal takes away: the main one, or the repository itself.
+func (c Checkout) Outlasting() Checkout {
+	if main, ok := checkoutAt(c.Project); ok && main.gitDir == c.common {
+		return main
+	}
+	return Checkout{Root: c.common, Project: c.Project, gitDir: c.common, common: c.common}
+}
+
 // withoutFiles returns c as git can be asked about its commits when its folder is gone.
 func (c Checkout) withoutFiles() Checkout {
 	c.Root = c.gitDir

@@ -146,10 +146,10 @@ func (l look) conflicts(ctx context.Context, c Checkout, s standing) ([]string, 
 		return nil, nil
 	}
 	return recall(l.gauge, []any{"conflicts", s.head, s.files.Tree, s.tips[0], s.merged}, func() ([]string, error) {
-		ours, err := l.wrap(ctx, c.Root, s.files.Tree, s.head)
+		ours, err := l.hold(ctx, c.Root, s.files.Tree, s.head)
 		theirs := s.tips[0]
 		if err == nil && s.merged { // only what is uncommitted is still to be merged
-			theirs, err = l.wrap(ctx, c.Root, theirs+"^{tree}", s.head)
+			theirs, err = l.hold(ctx, c.Root, theirs+"^{tree}", s.head)
 		}
 		if err != nil {
 			return nil, err
@@ -168,14 +168,4 @@ func asNamed(conflicts []string) []string {
 	}
 	slices.Sort(conflicts)
 	return slices.Compact(conflicts)
-}
-
-// wrap makes a commit of a tree, that no ref leads to.
-func (g Git) wrap(ctx context.Context, dir, tree, parent string) (string, error) {
-	var env []string
-	for _, who := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
-		env = append(env, who+"NAME=Berth", who+"EMAIL=", who+"DATE=2099-01-01T00:00:00Z")
-	}
-	out, err := g.run(ctx, call{dir: dir, env: env}, "commit-tree", "--no-gpg-sign", "-m", "Files", "-p", parent, tree)
-	return strings.TrimSpace(out), err
 }

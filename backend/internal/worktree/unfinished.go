@@ -19,18 +19,30 @@ const (
 	checkoutPatience = 30 * time.Second
 )
 
-// Unfinished is all that it takes to finish a worktree that is being made, or to take it back. It
-// is stored as JSON.
+// Unfinished is all that it takes to finish a worktree that is being made or removed, or to take it
+// back. It is stored as JSON, after Spelt has made text of its paths.
 type Unfinished struct {
-	Project string   `json:"project"`
-	From    string   `json:"from"` // the checkout that it is made from
-	Path    string   `json:"path"`
-	Branch  string   `json:"branch"`
-	Commit  string   `json:"commit,omitempty"`  // where the branch is made, if it is new
-	Birth   string   `json:"birth,omitempty"`   // what its work is measured against
-	Adopted bool     `json:"adopted,omitempty"` // the branch was there before, here or on a remote
-	Copy    []string `json:"copy,omitempty"`
-	Undoing bool     `json:"undoing,omitempty"`
+	Project   string   `json:"project"`
+	From      string   `json:"from"` // the checkout that it is made from
+	Path      string   `json:"path"`
+	Branch    string   `json:"branch"`
+	Commit    string   `json:"commit,omitempty"`  // where the branch is made, if it is new
+	Birth     string   `json:"birth,omitempty"`   // what its work is measured against
+	Adopted   bool     `json:"adopted,omitempty"` // the branch was there before
+	Copy      []string `json:"copy,omitempty"`
+	Encrypted bool     `json:"encrypted,omitempty"` // by git-crypt
+	Undoing   bool     `json:"undoing,omitempty"`
+	// Trash is set for one that is being removed, and is where its folder goes first. From is then the
+	// repository, and Commit is where the branch is deleted, if it is to be.
+	Trash string `json:"trash,omitempty"`
+}
+
+// Spelt returns u with each of its names put through spell.
+func (u Unfinished) Spelt(spell func(string) string) Unfinished {
+	for _, name := range []*string{&u.Project, &u.From, &u.Path, &u.Branch, &u.Birth, &u.Trash} {
+		*name = spell(*name)
+	}
+	return u
 }
 
 // Finish completes a worktree whose making a crash cut short, or takes it back if git never had it.
@@ -46,12 +58,12 @@ func (g Git) Finish(ctx context.Context, u Unfinished, step func(string)) error 
 	}
 	switch {
 	case err != nil:
-	case w == nil:
+	case w == nil || w.Locked && u.Encrypted:
 		g.TakeBack(u, func(Unfinished) error { return nil })
 	case w.Locked:
 		err = fmt.Errorf("git has not checked it out; `git worktree remove -f -f` removes it")
 	default:
-		err = g.furnish(ctx, u, step)
+		_, err = g.furnish(ctx, u, step)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot finish the worktree %s, which a crash left half made: %w", u.Path, err)
@@ -70,27 +82,17 @@ func (g Git) awaitCheckout(ctx context.Context, u Unfinished) (*api.Worktree, er
 		switch waited := time.Since(began); {
 		case i < 0 && waited > listPatience:
 			return nil, nil
-		case i >= 0 && (!list[i].Locked || waited > checkoutPatience):
+		case i >= 0 && (!list[i].Locked || waited > checkoutPatience || u.Encrypted && waited > listPatience && !indexLocked(u.Path)):
 			return &list[i], nil
 		}
 	}
 }
 
-// furnish does what follows the checkout. It may be done twice.
-func (g Git) furnish(ctx context.Context, u Unfinished, step func(string)) error {
-	if made, ok := checkoutAt(u.Path); ok && u.Birth != "" {
-		born := u.Branch
-		if u.Adopted {
-			born = ""
-		}
-		if err := made.recordBirth(born, u.Birth); err != nil {
-			return err
-		}
-	}
-	if from, ok := checkoutAt(u.From); !ok || from.Bare() {
-		return nil
-	}
-	return g.copyIgnored(ctx, u, step)
+// indexLocked reports whether a git is writing a worktree's files.
+func indexLocked(path string) bool {
+	c, ok := checkoutAt(path)
+	_, err := os.Stat(filepath.Join(c.gitDir, "index.lock"))
+	return ok && err == nil
 }
 
 // TakeBack removes whatever was made of a worktree that nothing has run in. It tells note first.
@@ -100,8 +102,8 @@ func (g Git) TakeBack(u Unfinished, note func(Unfinished) error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	// Each step fails harmlessly where there is nothing for it to take back.
+	_ = erase(u.Path)
 	_, _ = g.run(ctx, call{dir: u.From, write: true}, "worktree", "remove", "--force", "--force", u.Path)
-	_ = os.RemoveAll(u.Path)
 	_ = os.Remove(filepath.Dir(u.Path))
 	if refs, _ := g.refs(ctx, u.From, heads+u.Branch); u.Commit != "" && refs[heads+u.Branch].commit == u.Commit {
 		_, _ = g.run(ctx, call{dir: u.From, write: true}, "branch", "-D", u.Branch)

@@ -126,7 +126,7 @@ func TestInspectNamesAllThatWouldBeLost(t *testing.T) {
 	repo := newRepo(t)
 	repo.git("config", "status.showUntrackedFiles", "no")
 	tree := repo.add("work")
-	if d := repo.inspect("work"); d.AtStake() {
+	if d := repo.inspect("work"); d.Beyond(Stakes{}) {
 		t.Fatalf("a fresh worktree has %+v", d)
 	}
 	tree.write("c.txt", "c")
@@ -134,14 +134,14 @@ func TestInspectNamesAllThatWouldBeLost(t *testing.T) {
 	tree.git("update-index", "--assume-unchanged", "c.txt")
 	tree.git("update-index", "--skip-worktree", "src/b.go", ".gitignore")
 	tree.write(".env", "KEY=1", "node_modules/x/y.js", "", "a.txt", "changed", "new/file.txt", "new", "c.txt", "hidden", "src/b.go", "hidden")
-	d := repo.inspect("work")
+	d := repo.inspect("work").Describe()
 	if !slices.Equal(d.Uncommitted.Names, []string{"a.txt", "c.txt", "new/file.txt", "src/b.go"}) ||
-		!slices.Equal(d.Ignored.Names, []string{".env", "node_modules/"}) ||
+		!slices.Equal(d.Ignored.Names, []string{".env"}) ||
 		d.Unmerged.Total != 1 || !strings.HasSuffix(d.Unmerged.Names[0], " Add c") || d.Base != "main" {
 		t.Errorf("got %+v", d)
 	}
 	tree.write("late.txt", "")
-	if repo.inspect(tree.path).Stamp == d.Stamp {
+	if repo.inspect(tree.path).Describe().Stamp == d.Stamp {
 		t.Error("one more file left the stamp as it was")
 	}
 }
@@ -162,10 +162,10 @@ func TestRemoveDeletesOnlyASpentBranchOfBerths(t *testing.T) {
 			check(t, os.RemoveAll(tree.path))
 		}
 		d := repo.inspect(branch)
-		if d.AtStake() != (branch == "unmerged" || branch == "vanished") {
+		if d.Beyond(Stakes{}) != (branch == "unmerged" || branch == "vanished") {
 			t.Errorf("%s: %+v", branch, d)
 		}
-		removal, err := repo.Remove(t.Context(), d)
+		removal, err := repo.Remove(t.Context(), d, repo.plan("").Note)
 		check(t, err)
 		_, gone := os.Stat(tree.path)
 		if kept := repo.git("branch", "--list", branch) != ""; gone == nil || kept == (branch == "merged") || removal.BranchDeleted == kept {
@@ -184,7 +184,7 @@ func TestDetachedCommitsAreAtStake(t *testing.T) {
 	repo.git("worktree", "add", "--detach", tree.path)
 	tree.write("c.txt", "c")
 	tree.commit("Only here")
-	if d := repo.inspect(tree.path); d.Unmerged.Total != 1 {
+	if d := repo.inspect(tree.path); len(d.Unmerged) != 1 {
 		t.Errorf("got %+v", d)
 	}
 }

@@ -948,6 +948,16 @@ export interface Removal {
   unmerged: Names;
   ignored: Names;
   running: Names;
+  ended: Names;
+  stranded: Names;
+  stashed: Names;
+  nested: Names;
+  comments: Names;
+  teardown?: string;
+  merged: boolean;
+  safe: boolean;
+  kept_on?: string;
+  left_behind?: string;
   branch_deleted: boolean;
   stamp: string;
 }
@@ -1212,7 +1222,9 @@ export type Theme = "dark" | "light" | "system";
 export interface Tidied {
   branch: string;
   path: string;
+  merged: boolean;
   removed: boolean;
+  branch_deleted: boolean;
   skipped?: string;
 }
 

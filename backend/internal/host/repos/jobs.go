@@ -8,12 +8,13 @@ import (
 	"go.uber.org/zap"
 
 	"berth/backend/api"
+	"berth/backend/internal/pathname"
 	"berth/backend/internal/worktree"
 )
 
 const (
 	maxJobs = 64
-	// unfinishedKey is the document of the worktrees that are half made.
+	// unfinishedKey is the document of the worktrees that are half made or half removed.
 	unfinishedKey = "unfinished-worktrees"
 )
 
@@ -27,7 +28,7 @@ type job struct {
 func (s *Service) describeJobsLocked() ([]api.GitWork, error) {
 	all := []api.GitWork{}
 	for _, j := range s.jobs {
-		all = append(all, j.GitWork)
+		all = append(all, api.GitWork{Project: pathname.Text(j.Project), Branch: j.Branch, Step: j.Step})
 	}
 	return all, nil
 }
@@ -54,7 +55,7 @@ func (s *Service) TakeTurn(ctx context.Context, project, branch string) (step fu
 }
 
 func (s *Service) addJobLocked(project, branch string) *job {
-	j := &job{GitWork: api.GitWork{Project: project, Branch: branch, Step: "Asking git"}, service: s}
+	j := &job{GitWork: api.GitWork{Project: project, Branch: pathname.Text(branch), Step: "Asking git"}, service: s}
 	s.jobs = append(s.jobs, j)
 	s.jobsTopic.ChangedLocked()
 	return j
@@ -92,7 +93,7 @@ func (s *Service) saveUnfinishedLocked() {
 	all := []worktree.Unfinished{}
 	for _, j := range s.jobs {
 		if j.unfinished != nil {
-			all = append(all, *j.unfinished)
+			all = append(all, j.unfinished.Spelt(pathname.Text))
 		}
 	}
 	data, _ := json.Marshal(all)
@@ -105,14 +106,25 @@ func (s *Service) resumeJobsLocked() {
 	data, _ := s.state.DocumentLocked(unfinishedKey)
 	_ = json.Unmarshal(data, &all) // there are none at first
 	for _, u := range all {
+		u := u.Spelt(pathname.Raw)
 		j := s.addJobLocked(u.Project, u.Branch)
 		j.unfinished = &u
 		s.state.Go(func() {
 			defer j.end()
-			if err := s.git().Finish(s.state.Context(), u, j.step); err != nil && s.state.Err() == nil {
+			if err := s.finish(u, j); err != nil && s.state.Err() == nil {
 				s.state.Log.Warn("cannot finish a worktree", zap.Error(err))
 				s.state.Do(func() { s.journal.TellLocked(api.NoticeWorktree, err.Error()+".") })
 			}
 		})
 	}
+}
+
+func (s *Service) finish(u worktree.Unfinished, j *job) error {
+	if u.Trash == "" {
+		return s.git().Finish(s.state.Context(), u, j.step)
+	}
+	j.step("Removing files")
+	removal, err := s.git().FinishRemoval(s.state.Context(), u)
+	s.removed(removal, u.Path, api.Detail{})
+	return err
 }

@@ -71,7 +71,7 @@ func (s *Service) describe(ctx context.Context, c worktree.Checkout, list []api.
 	for i := range list {
 		w := &list[i]
 		for _, t := range livingIn(*w, tenants) {
-			w.Terminals = append(w.Terminals, t.id)
+			w.Terminals = append(w.Terminals, t.ID)
 		}
 		w.Attempts = s.attemptsOf(w.Path)
 		s.state.Do(func() { w.Port = s.projects.PortLocked(w.Path) })

@@ -5,26 +5,39 @@ import (
 	"sync"
 
 	"berth/backend/api"
-	"berth/backend/internal/store"
 	"berth/backend/internal/worktree"
 )
 
 // A tenant is a terminal, as the worktree that it is in sees it.
 type tenant struct {
-	api.Activity
-	id, label string
-	running   bool
-	folder    string // with its links resolved
-	root      string // of the checkout that has the folder
+	api.Terminal
+	label   string
+	running bool
+	folder  string // with its links resolved
+	root    string // of the checkout that has the folder
+}
+
+// serves reports whether it only runs a command of berth.toml, which is of no use without its worktree.
+func (t tenant) serves() bool { return t.Duty != nil && t.Duty.Role != api.RoleSetup }
+
+// busy reports whether closing it would cut some work short.
+func (t tenant) busy() bool {
+	switch {
+	case !t.running || t.serves():
+		return false
+	case t.Duty != nil || t.State == api.StateWorking || t.State == api.StateWaiting || t.Queued > 0:
+		return true
+	default:
+		return t.Agent == "" && (!t.Shell || t.Foreground != "")
+	}
 }
 
 // tenants looks at all folders at once, so that those which hang cost one deadline.
 func (s *Service) tenants() (all []tenant) {
 	s.state.Do(func() {
 		for _, t := range s.terminals.AllLocked() {
-			all = append(all, tenant{
-				Activity: s.programs.ActivityLocked(t), id: store.FormatID(t.ID), label: t.Label(), running: t.Running(), folder: t.Cwd,
-			})
+			described, _ := s.terminals.DescribeIDLocked(t.ID)
+			all = append(all, tenant{Terminal: described, label: t.Label(), running: t.Running(), folder: t.Cwd})
 		}
 	})
 	var looks sync.WaitGroup

@@ -1,15 +1,13 @@
 package repos
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	"berth/backend/api"
 	"berth/backend/internal/folder"
-	"berth/backend/internal/host/caller"
-	"berth/backend/internal/host/checkouts"
-	"berth/backend/internal/store"
 	"berth/backend/internal/worktree"
 )
 
@@ -34,7 +32,7 @@ func (s *Service) Place(ctx context.Context, r *api.NewRequest) (undo func(), er
 	git := s.checkouts.GitWith(s.env.With(r.Caller, s.env.Path(r.Path), nil))
 	made, err := git.Add(ctx, worktree.Plan{
 		From: r.Cwd, Branch: r.Worktree, Base: r.Base, Copy: settings.Copy, Step: j.step, Note: j.note,
-		Parent: cmp.Or(folder.ExpandHome(settings.Folder), filepath.Join(s.state.Home.Dir, "worktrees")),
+		Parent: s.parentFolder(settings.Folder),
 	})
 	if err != nil {
 		return nil, err
@@ -58,6 +56,10 @@ func (s *Service) record(made worktree.Made, attempts string) error {
 	return s.state.Try(func() error {
 		if made.New != nil {
 			s.checkouts.ForgetLocked(c.Root)
+		}
+		if len(made.Lacks) > 0 {
+			lacks := strings.Join(made.Lacks[:min(len(made.Lacks), 3)], "; ")
+			s.journal.TellLocked(api.NoticeWorktree, fmt.Sprintf("In the worktree of %s, %s.", made.New.Branch, lacks))
 		}
 		if attempts == "" {
 			return nil
@@ -84,46 +86,14 @@ func (s *Service) takeBack(git worktree.Git, made worktree.Made) {
 	}
 }
 
-// RemoveWorktree removes a worktree, unless something is at stake that the caller has not accepted.
-func (s *Service) RemoveWorktree(ctx context.Context, r api.RemoveWorktreeRequest) (api.Removal, error) {
-	c, err := checkouts.Open(r.Folder)
-	if err != nil {
-		return api.Removal{}, err
+// parentFolder is where worktrees go. macOS has a space in the data folder's path, which breaks many a build.
+func (s *Service) parentFolder(configured string) string {
+	switch home := s.state.Home; {
+	case configured != "":
+		return folder.ExpandHome(configured)
+	case home.Env == nil && strings.Contains(home.Dir, " ") && !strings.Contains(folder.ExpandHome("~"), " "):
+		return folder.ExpandHome("~/.berth/worktrees")
+	default:
+		return filepath.Join(home.Dir, "worktrees")
 	}
-	var j *job
-	if !r.Check {
-		if j, err = s.beginJob(ctx, c.Project, filepath.Base(r.Branch)); err != nil {
-			return api.Removal{}, err
-		}
-		defer j.end()
-	}
-	git := s.git()
-	doomed, err := git.Inspect(ctx, c, r.Branch)
-	if err != nil {
-		return api.Removal{}, err
-	}
-	inside := within(doomed.Path, s.tenants())
-	var running []string
-	for _, t := range inside {
-		if t.running {
-			running = append(running, t.label)
-		}
-	}
-	doomed.SetRunning(running)
-	if accepted := r.Force || r.Accept == doomed.Stamp; r.Check || doomed.AtStake() && !accepted {
-		return doomed.Removal, nil
-	}
-	j.step("Removing files")
-	if r.Close {
-		for _, t := range inside {
-			_, _ = s.terminals.Close(ctx, api.CloseRequest{Terminal: t.id}) // it may be closed already
-		}
-	}
-	defer s.tracker.Stir("")
-	removal, err := git.Remove(ctx, doomed)
-	if err == nil {
-		detail := caller.Of(ctx).Sign(api.Detail{Forced: doomed.AtStake()})
-		s.state.Do(func() { s.journal.RecordLocked(store.Event{Kind: api.KindWorktreeRemoved, Detail: detail}) })
-	}
-	return removal, err
 }
