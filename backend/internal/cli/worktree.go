@@ -167,7 +167,7 @@ func describeRemoval(r api.Removal) string {
 		text += "\nno branch has " + plain(commit)
 	}
 	if r.Teardown != "" {
-		text += "\n" + plain(r.Teardown)
+		text += "\n" + plainLines(r.Teardown, "  ")
 	}
 	if r.LeftBehind != "" {
 		text += "\nsome of its files could not be deleted, and are in " + plain(r.LeftBehind)
@@ -207,9 +207,18 @@ func explainStakes(r api.Removal) string {
 		}
 	}
 	if r.Teardown != "" {
-		fmt.Fprintf(&b, "  a teardown that is not done:\n    %s\n", plain(r.Teardown))
+		fmt.Fprintf(&b, "  a teardown that is not done:\n    %s\n", plainLines(r.Teardown, "      "))
 	}
 	return b.String() + "--force removes it all the same."
+}
+
+// plainLines is plain for each line of a text, and indents all but the first.
+func plainLines(text, indent string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = plain(line)
+	}
+	return strings.Join(lines, "\n"+indent)
 }
 
 // completeWorktree asks git itself, because pressing Tab should start no host.

@@ -47,7 +47,7 @@ func (f clone) remove(which string) (branchDeleted bool) {
 	d := f.inspect(which)
 	removal, err := f.Remove(f.t.Context(), d, f.plan("").Note)
 	trash, _ := filepath.Glob(filepath.Join(filepath.Dir(d.Root), ".berth-*"))
-	if err != nil || !removal.Removed || present(d.Root) || len(trash) > 0 || strings.Contains(f.git("worktree", "list"), d.Root) {
+	if err != nil || !removal.Removed || present(d.Root) || len(trash) > 0 || strings.Contains(f.at(d.common).git("worktree", "list"), d.Root) {
 		f.t.Fatalf("removing gave %+v, %v, and left %q", removal, err, trash)
 	}
 	return removal.BranchDeleted

@@ -88,7 +88,8 @@ func whyKept(r api.Removal, busy []string) string {
 		reasons = append(reasons, reason)
 	}
 	if r.Teardown != "" {
-		reasons = append(reasons, r.Teardown)
+		first, _, _ := strings.Cut(r.Teardown, ":\n") // its output follows
+		reasons = append(reasons, first)
 	}
 	return strings.Join(reasons, "; ")
 }

@@ -151,14 +151,14 @@ func (s *Service) teardownOf(ctx context.Context, a appraisal) (has bool, proble
 	}
 	all, err := s.projects.CommandsOf(ctx, a.Checkout)
 	if err != nil {
-		return false, "Its teardown is unknown: " + err.Error()
+		return false, "cannot tell whether there is a teardown to run: " + err.Error()
 	}
 	if all.Problem != "" {
-		return false, "Its teardown is unknown: " + all.Problem
+		return false, "cannot tell whether there is a teardown to run: " + all.Problem
 	}
 	for _, command := range all.Commands {
 		if command.Role == api.RoleTeardown && !command.Trusted {
-			return true, "Its teardown is not trusted, and so is not run: " + clip.Marked(command.Text, 500)
+			return true, "the teardown command is not trusted, and so is not run: " + clip.Marked(command.Text, 500)
 		}
 		has = has || command.Role == api.RoleTeardown
 	}

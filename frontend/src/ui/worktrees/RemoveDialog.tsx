@@ -1,8 +1,9 @@
 import { useEffect, useState } from "react";
 import { host, messageOf } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
-import type { Names, Removal } from "../../api/wire";
+import type { Removal } from "../../api/wire";
 import { Button, closeDialog, Dialog, Spinner, toast } from "../kit";
+import { deletes, Losses } from "./Losses";
 
 interface RemoveDialogProps {
   project: string;
@@ -11,7 +12,7 @@ interface RemoveDialogProps {
 
 /** Removes a worktree, after naming all that exists only in it. */
 export function RemoveDialog({ project, path }: RemoveDialogProps) {
-  const target = { folder: project, branch: path };
+  const target = { folder: project, branch: path, close: true };
   const checked = useAnswer("worktree.remove", { ...target, check: true });
   const [changed, setChanged] = useState<Removal>();
   const [error, setError] = useState("");
@@ -25,10 +26,9 @@ export function RemoveDialog({ project, path }: RemoveDialogProps) {
     setBusy(true);
     setError("");
     try {
-      const result = await host.call("worktree.remove", { ...target, accept: stamp, close: true });
+      const result = await host.call("worktree.remove", { ...target, accept: stamp });
       if (!result.removed) return setChanged(result);
-      const kept = result.branch && !result.branch_deleted ? ` The branch ${result.branch} is kept.` : "";
-      toast(`Removed the worktree.${kept}`);
+      toast(outcome(result));
       setDone(true);
     } catch (failure) {
       setError(messageOf(failure));
@@ -37,19 +37,26 @@ export function RemoveDialog({ project, path }: RemoveDialogProps) {
     }
   };
 
-  const deletes = removal && removal.uncommitted.total + removal.ignored.total > 0;
   const footer = (
     <>
       {busy && <Spinner label="Removing…" />}
-      <Button onClick={closeDialog} autoFocus>
+      {/* Enter never agrees to a loss: once one is named, the keys are back at Cancel. */}
+      <Button key={String(removal?.safe)} onClick={closeDialog} autoFocus={!removal?.safe}>
         Cancel
       </Button>
-      <Button variant="danger" disabled={!removal || busy} onClick={() => removal && void remove(removal)}>
-        {deletes ? "Delete these files and remove" : "Remove worktree"}
-      </Button>
+      {removal && (
+        <Button
+          variant={deletes(removal) ? "danger" : removal.safe ? "primary" : "plain"}
+          aria-disabled={busy}
+          autoFocus={removal.safe}
+          onClick={() => busy || void remove(removal)}
+        >
+          {agreement(removal)}
+        </Button>
+      )}
     </>
   );
-  const problem = error || checked.error || (changed && "Nothing was removed, because this list has changed.");
+  const problem = error || checked.error || (changed && whyNot(changed, checked.data));
   return (
     <Dialog
       title={removal?.branch ? `Remove the worktree of ${removal.branch}?` : "Remove this worktree?"}
@@ -67,37 +74,21 @@ export function RemoveDialog({ project, path }: RemoveDialogProps) {
   );
 }
 
-function Losses({ removal }: { removal: Removal }) {
-  const { uncommitted, unmerged, ignored, running, branch, base } = removal;
-  const safe = uncommitted.total + unmerged.total + ignored.total === 0;
-  return (
-    <>
-      {safe && <p>Nothing would be lost: it has no uncommitted files, unmerged commits or ignored files.</p>}
-      <Loss title="Uncommitted files" fate="deleted for good" list={uncommitted} />
-      <Loss title="Ignored files" fate="deleted for good" list={ignored} />
-      <Loss
-        title={`Commits not in ${base || "another branch"}`}
-        fate={branch ? "kept on the branch" : "lost, as no branch has them"}
-        list={unmerged}
-      />
-      <Loss title="Terminals running there" fate="closed" list={running} />
-    </>
-  );
+function agreement(removal: Removal): string {
+  if (deletes(removal))
+    return removal.uncommitted.total + removal.ignored.total > 0
+      ? "Delete these files and remove"
+      : "Lose this work and remove";
+  return removal.teardown ? "Remove all the same" : "Remove worktree";
 }
 
-function Loss({ title, fate, list }: { title: string; fate: string; list: Names }) {
-  if (list.total === 0) return null;
-  return (
-    <div className="worktree-loss">
-      <h3>
-        {title} <span className="muted">will be {fate}</span>
-      </h3>
-      <ul className="mono" aria-label={title} tabIndex={0}>
-        {list.names.map((name, i) => (
-          <li key={i}>{name}</li>
-        ))}
-        {list.total > list.names.length && <li className="muted">and {list.total - list.names.length} more</li>}
-      </ul>
-    </div>
-  );
+function whyNot(now: Removal, first: Removal | undefined): string {
+  const cause = now.teardown && now.teardown !== first?.teardown ? "its teardown failed" : "this list has changed";
+  return `Nothing was removed, because ${cause}.`;
+}
+
+function outcome({ branch, branch_deleted, kept_on }: Removal): string {
+  if (branch_deleted) return `Removed the worktree and its branch, ${branch}.`;
+  if (kept_on) return `Removed the worktree. The branch ${kept_on} is kept, with its commits.`;
+  return `Removed the worktree.${branch && ` The branch ${branch} is kept.`}`;
 }

@@ -1,63 +1,130 @@
 import { FolderGit2, SquareTerminal, Trash2 } from "lucide-react";
+import { useState } from "react";
 import { host } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
-import type { Worktree } from "../../api/wire";
+import type { Tidied, Worktree } from "../../api/wire";
 import { handOver, selectTerminal } from "../../state/focus";
 import { baseName } from "../../state/names";
 import { usePage } from "../../state/store";
-import { closeDialog, Dialog, IconButton, openDialog, Spinner, toastError } from "../kit";
+import {
+  Button,
+  closeDialog,
+  counted,
+  Dialog,
+  Exact,
+  IconButton,
+  openDialog,
+  Spinner,
+  toast,
+  toastError,
+} from "../kit";
 import { RemoveDialog } from "./RemoveDialog";
+import { Collisions, Standing } from "./Standing";
+
+/** Changes when the list may have: a dialog above it has closed, or a worktree's standing has moved. */
+function useVersion(project: string): string {
+  return usePage(({ dialogs, topics }) =>
+    JSON.stringify([
+      dialogs.length,
+      Object.values(topics.git ?? {})
+        .filter((status) => status.project === project)
+        .map(({ root, ahead, behind, dirty, merged, conflicts, clashes }) => [
+          root,
+          ahead,
+          behind,
+          dirty,
+          merged,
+          conflicts,
+          clashes,
+        ]),
+    ]),
+  );
+}
 
 export function WorktreesDialog({ project }: { project: string }) {
-  // The list is asked for again when a removal's dialog closes.
-  const dialogs = usePage((state) => state.dialogs.length);
-  const { data, error } = useAnswer("worktree.list", { folder: project }, dialogs);
-  const remove = ({ path }: Worktree) => openDialog(<RemoveDialog {...{ project, path }} />);
-  const openShell = ({ path }: Worktree) => {
-    closeDialog();
-    return handOver(async () => selectTerminal((await host.call("terminal.new", { cwd: path })).id));
+  const [tidied, setTidied] = useState<Tidied[]>([]);
+  const [rounds, setRounds] = useState(0);
+  const [busy, setBusy] = useState(false);
+  const { data, error } = useAnswer("worktree.list", { folder: project }, useVersion(project) + rounds);
+
+  const removeMerged = async () => {
+    setBusy(true);
+    try {
+      const all = await host.call("worktree.prune", { folder: project });
+      const removed = all.filter((one) => one.removed).length;
+      setTidied(all);
+      toast(removed > 0 ? `Removed ${counted(removed, "merged worktree")}.` : "No worktree was removed.");
+    } catch (failure) {
+      toastError(failure);
+    } finally {
+      setBusy(false);
+      setRounds((before) => before + 1);
+    }
   };
+
+  const footer = data?.some(({ merged }) => merged) && (
+    <>
+      <span className="worktree-hint muted">
+        {busy ? <Spinner label="Removing…" /> : "One that is busy, or has anything to lose, stays."}
+      </span>
+      <Button aria-disabled={busy} onClick={() => busy || void removeMerged()}>
+        Remove all merged
+      </Button>
+    </>
+  );
   return (
-    <Dialog title={`Worktrees of ${baseName(project)}`} width={620}>
+    <Dialog title={`Worktrees of ${baseName(project)}`} width={620} footer={footer}>
       {!data && (error ? <p role="alert">{error}</p> : <Spinner label="Asking git…" />)}
       <ul className="worktree-list">
-        {data?.map((worktree) => {
-          const { path, main, missing, locked } = worktree;
-          const name = worktree.branch || worktree.head.slice(0, 7) || baseName(path);
-          return (
-            <li key={path}>
-              <FolderGit2 size={16} aria-hidden />
-              <div>
-                <p className="truncate">
-                  <b>{name}</b> <span className="muted">{remarks(worktree)}</span>
-                </p>
-                <p className="truncate muted" title={path}>
-                  {path}
-                </p>
-              </div>
-              <IconButton
-                icon={SquareTerminal}
-                label={`Open a shell in ${name}`}
-                disabled={missing}
-                onClick={() => void openShell(worktree).catch(toastError)}
-              />
-              <IconButton
-                icon={Trash2}
-                label={`Remove ${name}`}
-                disabled={main || locked}
-                onClick={() => remove(worktree)}
-              />
-            </li>
-          );
-        })}
+        {data?.map((worktree) => (
+          <Row
+            key={worktree.path}
+            {...{ project, worktree }}
+            kept={tidied.find(({ path, merged }) => merged && path === worktree.path)?.skipped}
+          />
+        ))}
       </ul>
     </Dialog>
   );
 }
 
-function remarks({ main, missing, locked, terminals: { length } }: Worktree): string {
-  const terminals = length > 0 && (length === 1 ? "1 terminal" : `${length} terminals`);
-  return [main && "main folder", missing && "its folder is gone", locked && "locked", terminals]
-    .filter(Boolean)
-    .join(" · ");
+function Row({ project, worktree, kept }: { project: string; worktree: Worktree; kept?: string }) {
+  const { path, main, missing, locked } = worktree;
+  const name = worktree.branch || worktree.head.slice(0, 7) || baseName(path);
+  const openShell = () => {
+    closeDialog();
+    return handOver(async () => selectTerminal((await host.call("terminal.new", { cwd: path })).id));
+  };
+  return (
+    <li>
+      <FolderGit2 size={16} aria-hidden />
+      <div>
+        <p className="worktree-heading">
+          <b className="truncate">{name}</b>
+          <Standing worktree={worktree} />
+        </p>
+        <p className="worktree-path truncate muted" title={path}>
+          {path}
+        </p>
+        <Collisions worktree={worktree} />
+        {kept && (
+          <p className="worktree-remark" role="status">
+            <span>Kept,</span> as <Exact text={kept} />
+          </p>
+        )}
+      </div>
+      <IconButton
+        icon={SquareTerminal}
+        label={`Open a shell in ${name}`}
+        disabled={missing}
+        onClick={() => void openShell().catch(toastError)}
+      />
+      <IconButton
+        icon={Trash2}
+        label={`Remove ${name}`}
+        disabled={main || locked}
+        onClick={() => openDialog(<RemoveDialog {...{ project, path }} />)}
+      />
+    </li>
+  );
 }
