@@ -44,7 +44,7 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
       onFocus={() => followFocusTo(id)}
     >
       <PaneHeader terminal={terminal} place={place} />
-      <StatusBar terminal={terminal} />
+      {!terminal.duty && <StatusBar terminal={terminal} />}
       {terminal.status === "running" && terminal.limited_until && <LimitBar until={terminal.limited_until} />}
       {terminal.needs_setup && <SetupBar agent={terminal.agent} />}
       {features.map(({ paneBanner: PaneBanner }, i) => (
