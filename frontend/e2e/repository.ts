@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { expect } from "vitest";
+import type { Turn } from "../src/api/wire";
 import type { Berth } from "./harness";
 
 export function git(folder: string, ...args: string[]): string {
@@ -39,3 +41,13 @@ export function makeShop(berth: Berth): string {
 
 /** Stands in for an agent: it writes its last argument to a file named for it, and waits. */
 export const idleAgent = `for last; do :; done; printf %s "$last" > "$HOME/$(basename "$0").prompt"; echo ready; cat`;
+
+/** Has a terminal take a turn, in which a shell command changes the files. */
+export async function takeTurn(berth: Berth, terminal: string, prompt: string, command: string): Promise<Turn> {
+  const turns = () => berth.call("turn.list", { terminal });
+  const { length } = await turns();
+  await berth.cli("send", terminal, "--enter", `berth state working --text '${prompt}'; ${command}; berth state done`);
+  const isKnown = (turn?: Turn) => !!turn?.ended_at && (turn.checkpoint.total > 0 || !!turn.checkpoint.missing);
+  await expect.poll(async () => isKnown((await turns())[length])).toBe(true);
+  return (await turns())[length]!;
+}

@@ -23,7 +23,8 @@ const lastEndedFirst = (a: Turn, b: Turn) =>
 export function Activity() {
   const count = useTopic("turns");
   const [limit, setLimit] = useState(() => Math.min(atOnce + (count?.unseen ?? 0), 5 * atOnce));
-  const { data, error } = useAnswer("turn.list", { limit }, usePaced(count?.revision));
+  const version = usePaced(`${count?.revision} ${useTopic("reviews")}`);
+  const { data, error } = useAnswer("turn.list", { limit }, version);
   const terminals = new Map(useTerminals().map((terminal) => [terminal.id, terminal]));
   const turns = (data ?? []).filter((turn) => terminals.has(turn.terminal)).sort(lastEndedFirst);
   const unseen = turns.filter((turn) => turn.unseen);

@@ -3,6 +3,7 @@ import "./turn.css";
 import type { MouseEvent, ReactNode } from "react";
 import type { Turn } from "../../api/wire";
 import { Folded, formatMoment, formatSpan, StateBadge, useNow } from "../kit";
+import { TurnChanges } from "./TurnChanges";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
@@ -47,6 +48,7 @@ export function TurnCard({ turn, waits, onOpen, children }: TurnCardProps) {
       </div>
       {prompt && <Folded className="turn-prompt" text={prompt} lines={2} />}
       {final && <Folded text={final} lines={6} />}
+      <TurnChanges turn={turn} acts={!!onOpen} />
     </article>
   );
 }

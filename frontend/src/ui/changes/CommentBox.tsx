@@ -1,51 +1,70 @@
-import { Trash2 } from "lucide-react";
-import { IconButton } from "../kit";
-import type { Comment } from "./comments";
-import { dropComments, editComment } from "./drafts";
+import { Check, Trash2 } from "lucide-react";
+import { MaxCommentBytes } from "../../api/wire";
+import { Button, IconButton } from "../kit";
+import { resolveComment, writeComment, type Remark } from "./edits";
 import { reveal } from "./syntax";
+import { showPath } from "./words";
 
 interface CommentBoxProps {
-  terminal: string;
-  comment: Comment;
-  /** Its line is not on screen, so it quotes it. */
-  adrift?: boolean;
+  remark: Remark;
+  /** It is not right below its line, and so quotes it. */
+  apart: boolean;
+  /** Gives the keys back to the diffs. */
+  onLeave: () => void;
 }
 
 /** A comment is kept as it is typed, so there is nothing to save. An empty one goes by itself. */
-export function CommentBox({ terminal, comment, adrift }: CommentBoxProps) {
-  const { id, path, line, code, text } = comment;
-  const place = `${reveal(path)}:${line}`;
-  const leave = (from: HTMLElement) => from.closest<HTMLElement>(".changes-lines, .panel-body")?.focus();
+export function CommentBox({ remark, apart, onLeave }: CommentBoxProps) {
+  const { path, line, removed, code, text, outdated, sent, problem } = remark;
+  const place = `${showPath(path)}:${line}`;
+  const resolve = () => {
+    onLeave();
+    resolveComment(remark);
+  };
   return (
-    <div className="review-comment">
-      {adrift && (
-        <p className="review-quote truncate">
-          {place} no longer reads <code>{code.trim()}</code>
+    <div className="review-comment" data-sent={sent}>
+      {apart && (
+        <p className="review-quote">
+          {outdated && <span className="review-tag review-outdated">outdated</span>}
+          <span className="truncate">{removed ? `${place} (removed)` : place}</span>
+          <code className="truncate">{reveal(code.trim())}</code>
         </p>
       )}
-      <textarea
-        className="input"
-        aria-label={`Comment on ${place}`}
-        placeholder="What should change here?"
-        rows={Math.min(8, Math.max(2, text.split("\n").length))}
-        autoFocus={text === ""}
-        value={text}
-        onChange={(event) => editComment(terminal, id, { text: event.target.value })}
-        onBlur={() => text.trim() === "" && dropComments(terminal, [comment])}
-        onKeyDown={(event) => {
-          if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
-          event.preventDefault();
-          leave(event.currentTarget);
-        }}
-      />
-      <IconButton
-        icon={Trash2}
-        label={`Delete the comment on ${place}`}
-        onClick={(event) => {
-          leave(event.currentTarget);
-          dropComments(terminal, [comment]);
-        }}
-      />
+      {/* An unseen copy of the text gives the box its height. */}
+      <div className="review-text" data-text={text.slice(0, MaxCommentBytes)}>
+        <textarea
+          className="input"
+          aria-label={`Comment on ${place}`}
+          placeholder="What should change here?"
+          rows={1}
+          value={text}
+          onChange={(event) => writeComment(remark, event.target.value)}
+          // The box keeps the keys while another window is in front.
+          onBlur={({ target }) => text.trim() === "" && document.activeElement !== target && resolveComment(remark)}
+          onKeyDown={(event) => {
+            const leaves = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
+            if (!leaves || event.nativeEvent.isComposing) return;
+            event.preventDefault();
+            event.stopPropagation();
+            onLeave();
+          }}
+        />
+      </div>
+      <div className="review-comment-actions">
+        {sent && <span className="review-tag">sent</span>}
+        {sent ? (
+          <Button variant="ghost" icon={Check} aria-label={`Resolve the comment on ${place}`} onClick={resolve}>
+            Resolve
+          </Button>
+        ) : (
+          <IconButton icon={Trash2} label={`Delete the comment on ${place}`} onClick={resolve} />
+        )}
+      </div>
+      {problem && (
+        <p className="review-problem" role="alert">
+          Not saved: {problem}
+        </p>
+      )}
     </div>
   );
 }

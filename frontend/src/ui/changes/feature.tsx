@@ -2,14 +2,18 @@ import { FileDiff, FolderGit2, GitBranch } from "lucide-react";
 import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { useShallow } from "zustand/react/shallow";
-import { togglePanel } from "../../state/focus";
+import { onTerminal } from "../../commands/table";
+import { closeScreen, togglePanel } from "../../state/focus";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import { Clipped } from "../kit";
 import "./changes.css";
-import { ChangesPanel } from "./ChangesPanel";
+import { ChangesPanel, ChangesScreen } from "./ChangesPanel";
 import { Counts } from "./Counts";
-import { sendReview } from "./send";
+import { folderOf } from "./checkout";
+import { sendComments } from "./send";
+import { takeStage } from "./shown";
+import { pickRestore, undoLastTurn } from "./undo";
 
 function Branch({ terminal }: { terminal: Terminal }) {
   const git = usePage(useShallow((state) => state.topics.git?.[terminal.id]));
@@ -30,19 +34,37 @@ window.addEventListener("focus", () => {
   if (usePage.getState().link.state === "live") host.call("git.refresh", {}).catch(() => {});
 });
 
+function inCheckout({ id }: Terminal): boolean {
+  return !!usePage.getState().topics.git?.[id];
+}
+
 export default {
   commands: [
-    { id: "changes.toggle", title: "Changes", menu: "View", key: "Mod+G", run: () => togglePanel("changes") },
+    {
+      id: "changes.toggle",
+      title: "Changes",
+      menu: "View",
+      key: "Mod+G",
+      run: () => (usePage.getState().screen === "changes" ? closeScreen() : togglePanel("changes")),
+    },
+    { id: "changes.fill", title: "Review in the whole window", run: takeStage },
     {
       id: "changes.send",
       title: "Send review comments",
       menu: "Agents",
-      enabled: (terminal) => !!terminal?.agent,
-      run: (terminal) => terminal && sendReview(terminal),
+      ...onTerminal((terminal) => sendComments(folderOf(terminal)), inCheckout),
+    },
+    { id: "turn.undo", title: "Undo last turn", menu: "Agents", ...onTerminal(undoLastTurn, inCheckout) },
+    {
+      id: "undo.restore",
+      title: "Restore what was undone or discarded…",
+      menu: "Agents",
+      ...onTerminal((terminal) => pickRestore(folderOf(terminal)), inCheckout),
     },
   ],
   panels: [
     { id: "changes", title: "Changes", icon: FileDiff, component: ChangesPanel, command: "changes.toggle", order: 30 },
   ],
+  screens: [{ id: "changes", title: "Changes", component: ChangesScreen }],
   tabDetail: Branch,
 } satisfies Feature;

@@ -13,6 +13,7 @@ export { Dialog } from "./Dialog";
 export { EmptyState, Spinner } from "./EmptyState";
 export { Exact } from "./Exact";
 export { Folded } from "./Folded";
+export { LongList, type LongListHandle } from "./LongList";
 export { Panel } from "./Panel";
 export { Screen, walkStops } from "./Screen";
 export { StateBadge, StateIcon } from "./State";

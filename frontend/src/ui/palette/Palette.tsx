@@ -10,7 +10,7 @@ import { baseName, findable } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";
 import { Clipped, closeDialog, Dialog, openDialog, StateIcon, stateOf } from "../kit";
 
-interface Choice extends Findable {
+export interface Choice extends Findable {
   id: string;
   icon?: ReactNode;
   detail?: string;
@@ -26,11 +26,16 @@ export function openPalette(): void {
     .filter((command) => command.id !== "palette.open" && isEnabled(command))
     .map(({ id, title }) => ({ id, label: title, command: id, choose: () => runCommand(id) }));
   const choices = [...terminalChoices(listTerminals(), selectTerminal), ...commands];
-  openDialog(<Palette prompt="Go to a terminal, or run a command" choices={choices} />);
+  pick("Go to a terminal, or run a command", choices);
+}
+
+/** Asks for one of many things, which can be searched. */
+export function pick(prompt: string, choices: Choice[]): void {
+  openDialog(<Palette {...{ prompt, choices }} />);
 }
 
 export function pickTerminal(prompt: string, terminals: Terminal[], picked: (id: string) => void): void {
-  openDialog(<Palette prompt={prompt} choices={terminalChoices(terminals, picked)} />);
+  pick(prompt, terminalChoices(terminals, picked));
 }
 
 function terminalChoices(terminals: Terminal[], picked: (id: string) => void): Choice[] {

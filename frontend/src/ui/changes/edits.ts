@@ -1,0 +1,162 @@
+// What is typed into comments, on its way to the host. Each edit is sent at once, in order, and again
+// until the host has it. Meanwhile it lies over what the host lists, and outlasts the page.
+import { create } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
+import { ApiError, host, messageOf } from "../../api/link";
+import type { AddCommentRequest, Comment } from "../../api/wire";
+import { watch } from "../../state/store";
+import { toast } from "../../state/toasts";
+
+/** A comment, with a name that is the same before and after the host has given it an id. */
+export type Remark = Comment & { name: string; problem?: string };
+
+interface Edit {
+  /** The host's, or "" until it has answered `begun`. */
+  id: string;
+  begun?: AddCommentRequest & { code: string };
+  text: string;
+  resolved?: boolean;
+  /** The `tick` at which the host had all of it. */
+  savedAt?: number;
+  /** Why the host refused it. */
+  problem?: string;
+}
+
+type Edits = Record<string, Edit>;
+
+const keptSaved = 200;
+const retryMs = 1000;
+
+const isUnsaved = ([, edit]: [string, Edit]) => edit.savedAt === undefined;
+
+export const useEdits = create<Edits>()(
+  persist(() => ({}), {
+    name: "unsaved-comments",
+    storage: createJSONStorage(() => localStorage),
+    partialize: (edits: Edits) =>
+      Object.fromEntries(Object.entries(edits).filter((entry) => isUnsaved(entry) && !entry[1].problem)),
+  }),
+);
+
+let ticks = 0;
+
+/** Orders saves and the asking for lists. */
+export function tick(): number {
+  return ++ticks;
+}
+
+/** A checkout's comments as the person has left them: those listed at the tick `askedAt`, with the edits since. */
+export function withEdits(listed: Comment[], askedAt: number, folder: string, edits: Edits): Remark[] {
+  const byId = new Map(Object.entries(edits).map(([name, edit]) => [edit.id || name, { name, ...edit }]));
+  const isAhead = ({ savedAt = Infinity }: Edit) => savedAt > askedAt;
+  const remarks = listed.flatMap((comment): Remark[] => {
+    const edit = byId.get(comment.id);
+    byId.delete(comment.id);
+    if (!edit || !isAhead(edit)) return [{ ...comment, name: edit?.name ?? comment.id }];
+    return edit.resolved ? [] : [{ ...comment, name: edit.name, text: edit.text, sent: false, problem: edit.problem }];
+  });
+  for (const edit of byId.values()) {
+    const { name, id, text, problem, begun } = edit;
+    if (begun?.folder !== folder || edit.resolved || !isAhead(edit)) continue;
+    const { path, line, code, removed = false } = begun;
+    remarks.push({ name, id, text, problem, path, line, code, removed, outdated: false, sent: false });
+  }
+  return remarks;
+}
+
+function put(name: string, edit: Edit): void {
+  const others = Object.entries(useEdits.getState()).filter(([other]) => other !== name);
+  const saved = others.filter((entry) => !isUnsaved(entry)).sort(([, a], [, b]) => b.savedAt! - a.savedAt!);
+  const kept = [...others.filter(isUnsaved), ...saved.slice(0, keptSaved)];
+  useEdits.setState(Object.fromEntries([...kept, [name, edit]]), true);
+}
+
+let editedAt = -Infinity;
+
+export function msSinceEdit(): number {
+  return performance.now() - editedAt;
+}
+
+function change({ name, id, text }: Pick<Remark, "name" | "id" | "text">, part: Partial<Edit>): void {
+  editedAt = performance.now();
+  const before = useEdits.getState()[name];
+  put(name, { ...before, id: before?.id || id, text, ...part, savedAt: undefined, problem: undefined });
+  void saveEdits();
+}
+
+/** Returns the new comment's name. */
+export function beginComment(begun: AddCommentRequest & { code: string }): string {
+  const name = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  change({ name, id: "", text: "" }, { begun });
+  return name;
+}
+
+export function writeComment(remark: Remark, text: string): void {
+  change(remark, { text });
+}
+
+export function resolveComment(remark: Remark): void {
+  change(remark, { resolved: true });
+}
+
+let saving: Promise<boolean> | undefined;
+let writing: Promise<unknown> = Promise.resolve();
+let retry: ReturnType<typeof setTimeout> | undefined;
+
+/** Resolves once the host has answered every edit, or with false if it is away. */
+export function saveEdits(): Promise<boolean> {
+  const next = () => Object.entries(useEdits.getState()).find((entry) => isUnsaved(entry) && !entry[1].problem);
+  const saveAll = async () => {
+    try {
+      for (let entry = next(); entry; entry = next()) await (writing = save(...entry));
+      return true;
+    } catch {
+      return false;
+    } finally {
+      saving = undefined;
+    }
+  };
+  clearTimeout(retry);
+  if (!saving && !next()) return Promise.resolve(true);
+  return (saving ??= saveAll().then((saved) => {
+    if (!saved && live) retry = setTimeout(() => void saveEdits(), retryMs);
+    return saved;
+  }));
+}
+
+/** Resolves when the edit under way is answered. A list may have a new comment before its id is known here. */
+export async function editAnswered(): Promise<void> {
+  await Promise.allSettled([writing]);
+}
+
+async function save(name: string, edit: Edit): Promise<void> {
+  const { id, begun, text, resolved } = edit;
+  const now = () => useEdits.getState()[name] ?? edit;
+  try {
+    if (id === "" && begun) {
+      const { folder, state, path, line, removed } = begun;
+      // The text follows by itself, since a repeated request is answered with what the first one made.
+      const added = await host.call("comment.add", { folder, state, path, line, removed, key: name });
+      return put(name, { ...now(), id: added.id });
+    }
+    if (resolved) await host.call("comment.resolve", { ids: [id] });
+    else await host.call("comment.change", { id, text });
+    if (now() === edit) put(name, { ...edit, savedAt: tick() });
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "unavailable") throw error;
+    if (id !== "" && (resolved || (error instanceof ApiError && error.code === "not_found"))) {
+      toast(`The comment was not changed: ${messageOf(error)}`, { tone: "error" });
+      put(name, { ...now(), savedAt: 0 });
+    } else if (now().resolved) put(name, id === "" ? { ...now(), savedAt: 0 } : now());
+    else put(name, { ...now(), problem: messageOf(error) });
+  }
+}
+
+let live = false;
+watch(
+  (state) => state.link.state === "live",
+  (isLive) => {
+    live = isLive;
+    if (live) void saveEdits();
+  },
+);

@@ -1,0 +1,44 @@
+import { useEffect, useMemo, useRef } from "react";
+import { useStore } from "zustand";
+import type { ChangesRequest } from "../../api/wire";
+import { usePage, useTopic } from "../../state/store";
+import { usePaced } from "../../state/usePaced";
+import { terminalsOfCheckout } from "./checkout";
+import { msSinceEdit } from "./edits";
+import { Loader, type Loaded } from "./loader";
+
+const typingMs = 1000;
+
+/** Loads a review, and again whenever the checkout may have changed. Without a request it loads nothing. */
+export function useLoaded(folder: string, request: ChangesRequest | undefined): [Loaded, Loader] {
+  const asked = JSON.stringify(request ?? {});
+  const loader = useMemo(() => new Loader(JSON.parse(asked) as ChangesRequest), [asked]);
+  const able = usePage((state) => state.link.state === "live") && !!request;
+  // The stamp lags while many agents are busy, and the end of a turn is when a review begins.
+  const files = usePage((state) =>
+    terminalsOfCheckout(folder, state)
+      .map(({ id, state: doing }) => `${state.topics.git?.[id]?.stamp} ${doing}`)
+      .join(),
+  );
+  const paced = usePaced(files);
+  const reviews = useTopic("reviews");
+
+  useEffect(() => {
+    if (!able) return;
+    const refresh = () => void loader.refresh();
+    refresh();
+    addEventListener("focus", refresh);
+    return () => removeEventListener("focus", refresh);
+  }, [loader, able, paced]);
+
+  // Each key in a comment changes the topic, and is no reason to look at the files.
+  const heard = useRef(reviews);
+  useEffect(() => {
+    if (!able || heard.current === reviews) return;
+    heard.current = reviews;
+    const timer = setTimeout(() => void loader.refresh(), Math.max(0, typingMs - msSinceEdit()));
+    return () => clearTimeout(timer);
+  }, [loader, able, reviews]);
+
+  return [useStore(loader.store), loader];
+}
