@@ -1,7 +1,7 @@
-import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openPage, painted, runCommand, seriousViolations, startBerth, tab } from "./harness";
+import { openPage, painted, seriousViolations, startBerth, tab } from "./harness";
 import { git, idleAgent, makeShop } from "./repository";
 
 test("a newcomer gets from the first screen to a running agent by keys alone", async () => {
@@ -69,54 +69,6 @@ test("one prompt goes to several agents, each in its own worktree, with progress
     await expect.poll(() => tab(page, id).textContent()).toContain(`total-${agent}`);
   }
   expect((await berth.call("agent.list", {})).find(({ name }) => name === "codex")?.setup).toBe("installed");
-});
-
-test("removing a worktree names what would be lost, and asks again if that grows", async () => {
-  const berth = await startBerth();
-  const shop = makeShop(berth);
-  const { id, cwd } = await berth.call("terminal.new", { name: "worker", cwd: shop, worktree: "coupon" });
-  git(cwd, "commit", "--allow-empty", "-qm", "Begin on coupons");
-  writeFileSync(join(cwd, "<img src=x>.txt"), "draft");
-  const page = await openPage(berth);
-  await expect.poll(() => tab(page, id).textContent()).toContain("coupon");
-
-  await runCommand(page, "Remove this worktree…");
-  const listed = (name: string) => page.getByRole("list", { name }).getByRole("listitem").allTextContents();
-  await expect.poll(() => listed("Uncommitted files")).toEqual(["<img src=x>.txt"]);
-  expect(await listed("Ignored files")).toEqual([".env"]);
-  expect(await listed("Commits not in main")).toEqual([expect.stringContaining("Begin on coupons")]);
-  expect(await listed("Terminals running there")).toEqual([expect.stringContaining("worker")]);
-  expect(await seriousViolations(page)).toEqual([]);
-
-  writeFileSync(join(cwd, "late.txt"), "more");
-  const agree = page.getByRole("button", { name: "Delete these files and remove" });
-  await agree.click();
-  await expect.poll(() => listed("Uncommitted files")).toContain("late.txt");
-  expect((await berth.show(id)).status).toBe("running");
-  await agree.click();
-  await page.getByText("The branch coupon is kept.").waitFor();
-  expect(existsSync(cwd)).toBe(false);
-  expect(await berth.call("terminal.list", {})).toEqual([]);
-  expect(git(shop, "log", "-1", "--format=%s", "coupon")).toBe("Begin on coupons");
-});
-
-test("a worktree whose tab was closed can still be found and removed", async () => {
-  const berth = await startBerth({ config: "[worktrees]\ncopy = []\n" });
-  const shop = makeShop(berth);
-  const id = await berth.start("shell", undefined, shop);
-  await berth.cli("close", (await berth.call("terminal.new", { cwd: shop, worktree: "spare" })).id);
-  const page = await openPage(berth);
-  await expect.poll(() => tab(page, id).textContent()).toContain("main");
-
-  await runCommand(page, "Worktrees…");
-  const remove = page.getByRole("button", { name: "Remove spare" });
-  await remove.waitFor();
-  expect(await seriousViolations(page)).toEqual([]);
-  await remove.click();
-  await page.getByText("Nothing would be lost").waitFor();
-  await page.getByRole("button", { name: "Remove worktree" }).click();
-  await expect.poll(() => page.locator(".worktree-list li").count()).toBe(1);
-  expect(git(shop, "branch", "--list", "spare")).toBe("");
 });
 
 test("with no agent installed, the first screen leads to a shell", async () => {

@@ -4,6 +4,7 @@ package config
 var commandIDs = []string{
 	"activity.toggle",
 	"agent.allow_notifications", "agent.continue", "agent.new", "agent.next_waiting", "agent.resume", "agent.resume_all",
+	"attempts.compare",
 	"changes.send", "changes.toggle",
 	"diagnostics.export",
 	"edit.copy", "edit.copy_output", "edit.paste", "edit.select_all",
@@ -30,5 +31,5 @@ var commandIDs = []string{
 	"tab.select_9", "tab.unpin",
 	"terminal.find", "terminal.remount", "terminal.restart",
 	"window.quit", "window.quit_and_stop",
-	"worktree.list", "worktree.remove",
+	"worktree.fold", "worktree.land", "worktree.list", "worktree.pull_request", "worktree.remove",
 }

@@ -1,11 +1,12 @@
 import { host } from "../api/link";
 import type { Terminal } from "../api/wire";
-import { changeTab, reorder, setCollapsed } from "../layout/edit";
-import { inOrder } from "../layout/groups";
-import { firstTerminal, tabColors, tabOf, type TabColor } from "../layout/layout";
+import { changeTab, reorder, setCollapsed, setFolded } from "../layout/edit";
+import { inOrder, movingParts, stackOf } from "../layout/groups";
+import { firstTerminal, tabColors, tabOf, terminalsOf, type TabColor } from "../layout/layout";
 import { closeScreen, handOver, listing, selectTerminal, startRenaming } from "../state/focus";
 import { arrange } from "../state/arrange";
 import { confirm } from "../state/dialogs";
+import { listedIn } from "../state/listed";
 import { nameOf } from "../state/names";
 import { until, usePage } from "../state/store";
 import { dismissToast, toast, toastError } from "../state/toasts";
@@ -80,30 +81,42 @@ function lastClosed(): Terminal | undefined {
   return closing.sort((a, b) => Date.parse(a.closing_at!) - Date.parse(b.closing_at!)).at(-1);
 }
 
-/** The terminals that the sidebar lists: those of open projects, and the selected one. */
+/** The terminals that the sidebar has a row for. */
 function listed(): string[] {
-  const { groups, selected } = usePage.getState();
-  return groups.flatMap((group) => inOrder([group]).filter((id) => !group.collapsed || id === selected));
+  const state = usePage.getState();
+  return state.groups.flatMap((group) => listedIn(group, state));
 }
 
+/** Passes over collapsed projects, but goes through a folded worktree, whose selected terminal gets a row. */
 function step(from: Terminal, by: number): void {
-  const ids = listed();
+  const { groups } = usePage.getState();
+  const ids = groups.flatMap((group) => inOrder([group]).filter((id) => !group.collapsed || id === from.id));
   const next = ids.at((ids.indexOf(from.id) + by) % ids.length);
   if (next) selectTerminal(next);
 }
 
-/** Moves a tab within its project, and from either end of that, moves the project. */
+/** Moves a tab within its worktree or its project, and from either end of that, moves the whole. */
 function move({ id }: Terminal, by: 1 | -1): void {
   const { groups } = usePage.getState();
   const at = groups.findIndex((group) => inOrder([group]).includes(id));
-  const [group, other] = [groups[at], groups[at + by]];
-  if (!group) return;
-  const neighbour = group.tabs[group.tabs.indexOf(tabOf({ tabs: group.tabs, collapsed: [] }, id)!) + by];
-  if (neighbour) arrange((layout) => reorder(layout, [id], [firstTerminal(neighbour.root)], by > 0));
+  const [group, other, stack] = [groups[at], groups[at + by], stackOf(groups, id)];
+  if (!group || !stack) return;
+  const place = stack.tabs.findIndex(({ root }) => terminalsOf(root).includes(id));
+  // The first tab stands for its worktree, and stays first.
+  const sibling = place > 0 && place + by > 0 ? stack.tabs[place + by] : undefined;
+  const neighbour = sibling ?? group.stacks[group.stacks.indexOf(stack) + by]?.tabs[0];
+  if (neighbour)
+    arrange((layout) => reorder(layout, ...movingParts(groups, id, firstTerminal(neighbour.root)), by > 0));
   else if (other?.project && group.project) {
     arrange((layout) => reorder(layout, inOrder([group]), inOrder([other]), by > 0));
   }
 }
+
+export function foldWorktree(root: string, folded: boolean): void {
+  arrange((layout) => setFolded(layout, root, folded));
+}
+
+const stackAt = ({ id }: Terminal) => stackOf(usePage.getState().groups, id);
 
 export function setColor(id: string, color: TabColor | undefined): void {
   arrange((layout) => changeTab(layout, id, { color }));
@@ -171,6 +184,14 @@ export const tabCommands: Command[] = [
     title: "Collapse or expand project",
     ...onTerminal(({ project }) =>
       arrange((layout) => setCollapsed(layout, project, !layout.collapsed.includes(project))),
+    ),
+  },
+  {
+    id: "worktree.fold",
+    title: "Fold or unfold worktree",
+    ...onTerminal(
+      (terminal) => foldWorktree(stackAt(terminal)!.worktree, !stackAt(terminal)!.folded),
+      (terminal) => (stackAt(terminal)?.tabs.length ?? 0) > 1,
     ),
   },
   ...[...tabColors, undefined].map((color) => ({

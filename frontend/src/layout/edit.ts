@@ -98,3 +98,8 @@ export function setCollapsed(layout: Layout, project: string, collapsed: boolean
   const others = layout.collapsed.filter((folded) => folded !== project);
   return { ...layout, collapsed: collapsed ? [...others, project] : others };
 }
+
+export function setFolded(layout: Layout, worktree: string, folded: boolean): Layout {
+  const others = (layout.unfolded ?? []).filter((open) => open !== worktree);
+  return { ...layout, unfolded: folded ? others : [...others, worktree] };
+}

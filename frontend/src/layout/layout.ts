@@ -44,7 +44,7 @@ export interface Row {
   project: string;
   worktree?: string;
   shell?: boolean;
-  duty?: { role: string };
+  duty?: { first?: boolean };
 }
 
 const maxDepth = 32;

@@ -2,7 +2,7 @@
 import { host, messageOf } from "../api/link";
 import { pageId } from "../api/endpoint";
 import { gather, type Group } from "../layout/groups";
-import { reconcile, type Layout } from "../layout/layout";
+import { firstTerminal, reconcile, type Layout } from "../layout/layout";
 import { applyEvent } from "./model";
 import { usePage } from "./store";
 import { toast } from "./toasts";
@@ -25,15 +25,26 @@ export function arrange(change: (layout: Layout) => Layout): void {
   void send();
 }
 
-/** A project stands where its first tab does, so the closing of that tab must store the order that the person knows. */
+/**
+ * A project or a worktree stands where its first tab does, so the closing of that tab must store the
+ * order that the person knows.
+ */
 export function keepProjectsInPlace(): void {
   usePage.subscribe((now, before) => {
     if (now.groups === before.groups || now.topics.layout !== before.topics.layout) return;
-    const order = (groups: Group[], others: Group[]) =>
-      groups.flatMap(({ project }) => (others.some((other) => other.project === project) ? [project] : [])).join("\0");
-    if (order(now.groups, before.groups) === order(before.groups, now.groups)) return;
+    const [is, was] = [placesOf(now.groups), placesOf(before.groups)];
+    const order = (places: Set<string>, others: Set<string>) => [...places].filter((one) => others.has(one)).join("\0");
+    if (order(is, was) === order(was, is)) return;
     arrange((layout) => gather(layout, now.terminals, before.groups));
   });
+}
+
+function placesOf(groups: Group[]): Set<string> {
+  const names = groups.flatMap(({ project, stacks }) => [
+    `project ${project}`,
+    ...stacks.map(({ worktree, tabs }) => `in ${project} ${worktree || firstTerminal(tabs[0]!.root)}`),
+  ]);
+  return new Set(names);
 }
 
 // One write at a time, so that the last change is the one that stays.

@@ -1,7 +1,7 @@
 // The page's picture of the host, and the pure steps that change it.
 import type { Event, Terminal, Topics } from "../api/wire";
-import { groupTabs, inOrder, type Group } from "../layout/groups";
-import { reconcile, tabOf, terminalsOf, type Layout } from "../layout/layout";
+import { groupTabs, inOrder, inStacks, leadRank, stackOf, type Group } from "../layout/groups";
+import { reconcile, tabOf, terminalsOf, type Layout, type Row } from "../layout/layout";
 import { tellApart } from "./names";
 
 export interface Model {
@@ -41,14 +41,19 @@ export function applyEvent(model: Model, event: Event): Model {
   // Most events change only a title or a state, and must not redraw the tabs and splits.
   const moves = (row: Terminal) => {
     const before = model.terminals.get(row.id);
-    return before?.project !== row.project || before.closing_at !== row.closing_at;
+    return !before || placeOf(before) !== placeOf(row) || before.closing_at !== row.closing_at;
   };
-  if (!event.full && !event.removed?.length && !event.terminals?.some(moves) && topics.layout === model.topics.layout) {
+  const rearranged = topics.layout !== model.topics.layout || topics.attempts !== model.topics.attempts;
+  if (!event.full && !event.removed?.length && !event.terminals?.some(moves) && !rearranged) {
     return { ...model, terminals, topics };
   }
   const layout = keep(model.layout, reconcile(topics.layout, openRows(terminals)));
-  const groups = keep(model.groups, groupTabs(layout, terminals));
+  const groups = keep(model.groups, groupTabs(layout, terminals, topics.attempts));
   return { terminals, topics, layout, groups, selected: nextSelected(model, inOrder(groups)) };
+}
+
+function placeOf(row: Row): string {
+  return [row.project, row.worktree, leadRank(row)].join("\0");
 }
 
 function byAge(a: Terminal, b: Terminal): number {
@@ -59,7 +64,7 @@ function keep<T>(before: T, after: T): T {
   return JSON.stringify(before) === JSON.stringify(after) ? before : after;
 }
 
-/** The selection stays; if its terminal went, it passes to a neighbour in its split or its project; with none, the first row takes it. */
+/** The selection stays; if its terminal went, it passes to a neighbour in its split, its worktree or its project; with none, the first row takes it. */
 function nextSelected({ selected, layout, groups }: Model, order: string[]): string | null {
   if (selected === null) return order[0] ?? null;
   if (order.includes(selected)) return selected;
@@ -69,5 +74,14 @@ function nextSelected({ selected, layout, groups }: Model, order: string[]): str
     return [...ids.slice(at + 1), ...ids.slice(0, at).reverse()].find((id) => order.includes(id));
   };
   const project = groups.filter((group) => inOrder([group]).includes(selected));
-  return near(tab ? terminalsOf(tab.root) : []) ?? near(inOrder(project)) ?? near(inOrder(groups)) ?? order[0] ?? null;
+  const stack = stackOf(groups, selected);
+  const stacked = stack ? inStacks([stack]) : [];
+  return (
+    near(tab ? terminalsOf(tab.root) : []) ??
+    (stack?.folded ? order.find((id) => stacked.includes(id)) : near(stacked)) ??
+    near(inOrder(project)) ??
+    near(inOrder(groups)) ??
+    order[0] ??
+    null
+  );
 }

@@ -70,6 +70,8 @@ export function stateInFull(terminal: Terminal): string {
   const { status, exit_code, limited_until } = terminal;
   const state = stateOf(terminal);
   if (terminal.over_memory) return "paused";
+  if (terminal.duty?.first && status === "running") return "setting up";
+  if (terminal.duty?.first && state === "failed") return "setup failed";
   if (state === "failed" && status === "exited") return `exit ${exit_code}`;
   if (state !== "limited" || !limited_until) return state;
   return Date.parse(limited_until) > Date.now() ? `limited until ${formatMoment(limited_until)}` : "limit ended";

@@ -8,9 +8,14 @@ export function terminalsIn({ terminals }: Model, root: string): Terminal[] {
   return openRows(terminals).filter(({ cwd }) => below(root, cwd) !== undefined);
 }
 
+// Every worktree's row asks at every change of the page.
+const byRoot = new WeakMap<object, Map<string, GitStatus>>();
+
 /** Git is asked only about a worktree that has a terminal. */
-export function statusAt({ topics }: Model, root: string): GitStatus | undefined {
-  return Object.values(topics.git ?? {}).find((status) => status.root === root);
+export function statusAt({ topics: { git } }: Model, root: string): GitStatus | undefined {
+  if (!git) return undefined;
+  if (!byRoot.has(git)) byRoot.set(git, new Map(Object.values(git).map((status) => [status.root, status])));
+  return byRoot.get(git)?.get(root);
 }
 
 /** The terminal of its agent: one that runs, or else one that did. */
@@ -25,4 +30,10 @@ export function agentIn(model: Model, root: string): Terminal | undefined {
 export function attemptsOf({ topics }: Model, key: string): string[] {
   const roots = Object.entries(topics.attempts ?? {}).flatMap(([root, other]) => (other === key ? root : []));
   return roots.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+}
+
+/** The keys that several worktrees share. */
+export function attemptSets({ topics }: Model): string[] {
+  const keys = Object.values(topics.attempts ?? {});
+  return [...new Set(keys.filter((key, i) => keys.indexOf(key) < i))];
 }

@@ -4,7 +4,7 @@ import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { below } from "../../state/names";
-import { usePage } from "../../state/store";
+import { usePage, useTopic } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { agentIn } from "../../state/worktrees";
 import { Button, toast, toastError } from "../kit";
@@ -27,7 +27,7 @@ function useTaker(root: string): Taker | null | undefined {
   const own = usePage((state) => agentIn(state, root));
   const runs = own?.status === "running" && own.agent !== "";
   const absent = !runs && !own?.resumable;
-  const history = useAnswer("history.list", absent ? {} : null);
+  const history = useAnswer("history.list", absent ? {} : null, useTopic("history"));
   const agents = useAnswer("agent.list", absent ? {} : null);
   if (own && runs) return { title: `Hand to ${own.profile || own.agent}`, take: (prompt) => enqueue(own, prompt) };
   if (own?.resumable) {

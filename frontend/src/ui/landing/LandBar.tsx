@@ -78,19 +78,21 @@ function Bar({ root, whole, onLeave }: LandBarProps) {
   };
 
   return (
-    <section className="land" aria-label="Landing">
+    <section className="land" aria-label="Landing" data-landing={root}>
       {!progress && <Troubles root={root} landing={landing} onLeave={onLeave} />}
       {next && (worktree.dirty || next === "squash") && (
-        <textarea
-          className="input land-message"
-          aria-label="Commit message"
-          placeholder={landing.message || "Commit message"}
-          rows={Math.min(6, message.split("\n").length)}
-          readOnly={busy !== undefined}
-          value={message}
-          onChange={(event) => setMessage(root, event.target.value)}
-          onKeyDown={onMessageKey}
-        />
+        <label className="land-message">
+          <span>Commit message</span>
+          <textarea
+            className="input"
+            placeholder={landing.message}
+            rows={Math.min(6, message.split("\n").length)}
+            readOnly={busy !== undefined}
+            value={message}
+            onChange={(event) => setMessage(root, event.target.value)}
+            onKeyDown={onMessageKey}
+          />
+        </label>
       )}
       <div className="land-line">
         <div className="land-status">
@@ -128,25 +130,16 @@ function Bar({ root, whole, onLeave }: LandBarProps) {
   );
 }
 
-/** The one thing that most needs mending: what stopped the last step, a failed check here, or else one on the forge. */
+/** The one thing that most needs mending: what stops the next step here, or else a failed check on the forge. */
 function Troubles({ root, landing, onLeave }: LandBarProps & { landing: Landing }) {
   const { hitch, check, pull_request } = landing;
-  const failed = check?.result === "failed" ? check : undefined;
   const hand = (prompt?: string) => prompt && <HandOver root={root} prompt={prompt} onLeave={onLeave} />;
-  const show = failed && <ShowTerminal id={failed.terminal} onLeave={onLeave} />;
   if (hitch) {
     return (
       <Trouble message={hitch.message} files={hitch.files} output={hitch.output}>
-        {hitch.kind === "check_failed" && show}
+        {hitch.kind === "check_failed" && check && <ShowTerminal id={check.terminal} onLeave={onLeave} />}
         {hitch.kind === "untrusted" && <Button onClick={() => askTrust(root)}>Review the commands…</Button>}
         {hand(hitch.prompt)}
-      </Trouble>
-    );
-  }
-  if (failed) {
-    return (
-      <Trouble message={`The check failed with exit code ${failed.exit_code}.`} output={failed.output}>
-        {show}
       </Trouble>
     );
   }

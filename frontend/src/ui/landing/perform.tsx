@@ -1,13 +1,17 @@
 // Does a deed. What is under way is kept here, so that every bar of a worktree shows it, and none starts it twice.
 import { create } from "zustand";
 import { host } from "../../api/link";
-import type { Landed, Landing } from "../../api/wire";
-import { confirm, toast, toastError } from "../kit";
+import type { Hitch, Landed, Landing } from "../../api/wire";
+import { openDialog, toast, toastError } from "../kit";
+import { TrustDialog } from "../projects/TrustDialog";
 import { setMessage } from "./messages";
 import type { Deed } from "./steps";
 
 /** A quick step must not let the second half of a double click take the next. */
 const leastMs = 600;
+
+/** Each check holds one of the six connections that a browser makes to a host. */
+const maxChecks = 3;
 
 /** `round` counts the deeds that have ended. */
 export const useDeeds = create<{ busy: Record<string, Deed>; round: number }>(() => ({ busy: {}, round: 0 }));
@@ -22,20 +26,13 @@ async function alone(root: string, deed: Deed, work: () => Promise<unknown>): Pr
   }));
 }
 
-export async function isCheckUntrusted(root: string): Promise<boolean> {
-  const { commands } = await host.call("project.commands", { folder: root });
+async function isCheckUntrusted(root: string): Promise<boolean> {
+  const { commands } = await host.call("project.file", { folder: root });
   return commands.some(({ role, trusted }) => role === "check" && !trusted);
 }
 
 export function askTrust(root: string, then?: () => Promise<void>): void {
-  const ask = async () => {
-    const { commands } = await host.call("project.commands", { folder: root });
-    const texts = commands.filter(({ role }) => role === "check").map(({ text }) => text);
-    if (!(await confirm({ title: "Trust this check?", preview: texts.join("\n"), action: "Trust" }))) return;
-    await host.call("project.trust", { folder: root, texts });
-    await then?.();
-  };
-  ask().catch(toastError);
+  openDialog(<TrustDialog folder={root} action={then && "Trust and go on"} onTrusted={then && (() => void then())} />);
 }
 
 export function runCheck(root: string): Promise<void> {
@@ -43,6 +40,18 @@ export function runCheck(root: string): Promise<void> {
     if (await isCheckUntrusted(root)) askTrust(root, () => whenFree(root).then(() => runCheck(root)));
     else await host.call("project.check", { folder: root });
   });
+}
+
+/** Runs each check that is trusted, and asks about the first that is not. */
+export async function runChecks(roots: string[]): Promise<void> {
+  const untrusted = await Promise.all(roots.map((root) => isCheckUntrusted(root).catch(() => false)));
+  const rest = roots.filter((_, i) => untrusted[i]);
+  if (rest[0]) askTrust(rest[0], () => runChecks(rest));
+  const waiting = roots.filter((root) => !rest.includes(root));
+  const lane = async () => {
+    while (waiting.length > 0) await runCheck(waiting.shift()!);
+  };
+  await Promise.all(Array.from({ length: maxChecks }, lane));
 }
 
 function whenFree(root: string): Promise<void> {
@@ -62,15 +71,22 @@ type HostDeed = Exclude<Deed, "check" | "clean_up">;
 export function perform(root: string, deed: HostDeed, landing: Landing, message: string): Promise<void> {
   return alone(root, deed, async () => {
     const { hitch, done, branch, base, pull_request } = await ask(root, deed, landing, message);
+    if (deed === "squash" ? done.includes("merge") : done.includes("commit")) setMessage(root, undefined);
     if (hitch?.kind === "untrusted") {
       return askTrust(root, () => whenFree(root).then(() => perform(root, deed, landing, message)));
     }
-    if (hitch) return;
-    setMessage(root, undefined);
+    if (hitch) return tell(root, branch, hitch);
     if (done.includes("merge")) toast(`Landed ${branch} on ${base}.`);
     else if (deed === "pull_request" && pull_request) toast(`Opened pull request #${pull_request.number}.`);
     else if (deed === "push") toast(`Pushed ${branch} to ${landing.remote}.`);
   });
+}
+
+/** Says what stopped a deed, unless a bar will: the host keeps no hitch that passes by itself, and the bar may be closed. */
+async function tell(root: string, branch: string, { message }: Hitch): Promise<void> {
+  const { hitch } = await host.call("worktree.landing", { folder: root, branch: root });
+  const inSight = document.querySelector(`[data-landing="${CSS.escape(root)}"]`);
+  if (!inSight || hitch?.message !== message) toast(`${branch}: ${message}`, { tone: "error" });
 }
 
 async function ask(root: string, deed: HostDeed, { worktree }: Landing, message: string): Promise<Landed> {
@@ -82,5 +98,6 @@ async function ask(root: string, deed: HostDeed, { worktree }: Landing, message:
   }
   const committed = worktree.dirty ? await host.call("worktree.commit", { ...target, message }) : undefined;
   if (committed?.hitch) return committed;
-  return host.call("worktree.push", { ...target, pull_request: deed === "pull_request" });
+  const pushed = await host.call("worktree.push", { ...target, pull_request: deed === "pull_request" });
+  return { ...pushed, done: [...(committed?.done ?? []), ...pushed.done] };
 }

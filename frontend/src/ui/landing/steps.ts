@@ -6,7 +6,7 @@ export type Deed = Exclude<Step, "none" | "resolve"> | "squash";
 
 const list = new Intl.ListFormat("en-GB");
 
-function isOpen({ pull_request }: Landing): boolean {
+export function hasOpenRequest({ pull_request }: Landing): boolean {
   return pull_request?.state === "open" || pull_request?.state === "draft";
 }
 
@@ -21,7 +21,7 @@ export function nextDeed(landing: Landing, whole = false): Deed | undefined {
   if (step === "none" || step === "resolve") return undefined;
   if (step !== "clean_up" && (whole || step === "merge" || step === "pull_request")) {
     if (step === "merge" || !landing.by_pull_request || !landing.remote) return landing.squash ? "squash" : "merge";
-    return landing.has_gh && !isOpen(landing) ? "pull_request" : "push";
+    return landing.has_gh && !hasOpenRequest(landing) ? "pull_request" : "push";
   }
   return step;
 }
@@ -37,7 +37,7 @@ export function otherDeeds(landing: Landing, shown: Deed | undefined): Deed[] {
     merge: true,
     squash: true,
     push: remote !== "" && next_remote !== "none",
-    pull_request: remote !== "" && has_gh && !isOpen(landing),
+    pull_request: remote !== "" && has_gh && !hasOpenRequest(landing),
   };
   return (Object.keys(offered) as Deed[]).filter((deed) => offered[deed] && deed !== shown);
 }
@@ -47,7 +47,7 @@ export function titleOf(deed: Deed, landing: Landing): string {
   const { base, dirty, behind } = landing.worktree;
   const unchecked = landing.has_check && (behind > 0 || landing.check?.result !== "passed");
   const commit = dirty && "commit";
-  const before = [commit, behind > 0 && "update", unchecked && "check"];
+  const before = [commit, landing.has_check && behind > 0 && "update", unchecked && "check"];
   const parts = {
     commit: ["commit"],
     update: [commit, `update from ${base}`],
@@ -58,7 +58,7 @@ export function titleOf(deed: Deed, landing: Landing): string {
     pull_request: [commit, "open a pull request"],
     clean_up: ["clean up…"],
   }[deed];
-  const text = list.format(parts.filter((part) => typeof part === "string"));
+  const text = list.format(parts.flatMap((part) => part || []));
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

@@ -2,19 +2,18 @@ import type { Landing } from "../../api/wire";
 import { usePage, type PageState } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { usePaced } from "../../state/usePaced";
-import { statusAt, terminalsIn } from "../../state/worktrees";
+import { statusAt } from "../../state/worktrees";
 import { useDeeds } from "./perform";
 import type { Deed } from "./steps";
 
 /** All that the page hears of, and that may change a Landing. */
 function signsOf(state: PageState, root: string): string {
   const status = statusAt(state, root);
-  const checks = terminalsIn(state, root).filter(({ duty }) => duty?.role === "check");
   return JSON.stringify([
     status,
     state.topics.pull_requests?.[root],
     state.topics["git.work"]?.some(({ project }) => !status || project === status.project),
-    checks.map(({ id, run, status }) => [id, run, status]),
+    state.topics.projects,
   ]);
 }
 

@@ -26,7 +26,7 @@ const unquoted = (path: string) => path.replace(/^\s*"(.*)"\s*$/, "$1");
 export function FolderField({ value, onChange }: FolderFieldProps) {
   const id = useId();
   const projects = usePage(useShallow((state) => [...new Set(listTerminals(state).map(projectOf))]));
-  const completions = useAnswer("folder.complete", { folder: value || "~/" }).data ?? [];
+  const completions = useAnswer("folder.complete", { folder: value.trimStart() || "~/" }).data ?? [];
   const browse = async () => onChange((await desktop?.pickFolder(value)) ?? value);
   return (
     <div className="field">
@@ -49,7 +49,7 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
           </Button>
         )}
       </div>
-      {projects.some((project) => project !== value) && (
+      {projects.some((project) => project !== value.trim()) && (
         <div className="newagent-projects" role="group" aria-label="Open projects">
           {projects.slice(0, maxOffered).map((project) => (
             <Button
@@ -57,7 +57,7 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
               variant="ghost"
               icon={Folder}
               title={project}
-              aria-pressed={project === value}
+              aria-pressed={project === value.trim()}
               onClick={() => onChange(project)}
             >
               <span className="truncate">{baseName(project)}</span>

@@ -12,21 +12,23 @@ import { WorktreeField } from "./WorktreeField";
 
 export function NewAgentDialog() {
   const form = useForm();
-  const { folder, prompt, busy, declined } = form;
+  const { prompt, busy, declined } = form;
+  const folder = form.folder.trim();
   const known = useAnswer("agent.list", {}, busy);
   const project = useAnswer("project.show", folder ? { folder } : null, busy);
   const step = useTopic("git.work")?.[0];
 
   const found = (known.data ?? []).filter(({ path }) => path !== "");
   const picked = form.chosen ? found.filter(({ name }) => form.agents.includes(name)) : found.slice(0, 1);
-  const draft = { ...form, agents: picked.map(({ name }) => name) };
+  const draft = { ...form, folder, agents: picked.map(({ name }) => name) };
   const edit = useForm.setState;
+  const total = launchesOf(draft).length;
   // Several agents get new branches, which must not be named after one that they hold nothing of.
   const choose = (choice: Partial<typeof form>) => {
     const misnamed = launchesOf({ ...draft, ...choice }).length > 1 && project.data?.branches.includes(form.branch);
-    edit(misnamed ? { ...choice, branch: "" } : choice);
+    // The box that several agents ticked stays ticked for one.
+    edit({ ...choice, worktree: form.worktree || total > 1, branch: misnamed ? "" : form.branch });
   };
-  const total = launchesOf(draft).length;
   // Berth knows more agents than anyone has. Those that are missing are named only where none is there.
   const offered = (known.data ?? []).filter(({ path, profile }) => path !== "" || profile);
   const missing = (known.data ?? []).filter(({ untested }) => !untested).map(({ title }) => title);
@@ -70,7 +72,7 @@ export function NewAgentDialog() {
   return (
     <Dialog title="New agent" width={620} footer={footer} onSubmit={() => void submit()}>
       <div className="newagent" onKeyDown={onKeyDown}>
-        <FolderField value={folder} onChange={(folder) => edit({ folder, error: "" })} />
+        <FolderField value={form.folder} onChange={(folder) => edit({ folder, base: "", error: "" })} />
         <fieldset className="field">
           <legend>Agents</legend>
           {picked.length > 0 && (

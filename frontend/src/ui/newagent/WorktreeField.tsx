@@ -1,9 +1,11 @@
 import { GitBranch } from "lucide-react";
+import { useState } from "react";
 import type { Project } from "../../api/wire";
 import { useTopic } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
-import { Button, Clipped } from "../kit";
+import { Button, Clipped, Suggest } from "../kit";
 import { launchesOf, requestsOf, suggestBranch, usesWorktree, type Draft } from "./plan";
+import { SetupField } from "./SetupField";
 
 interface WorktreeFieldProps {
   draft: Draft;
@@ -29,13 +31,18 @@ export function WorktreeField({ draft, project, onChange }: WorktreeFieldProps) 
     .map(({ branch }) => branch);
   const picked = on && !several && worktrees.includes(draft.branch) ? draft.branch : "";
   const offered = several ? [] : worktrees.filter((branch) => picked || !on || branch.includes(draft.branch.trim()));
+  const occupied = branches.filter((branch) => project?.occupied.includes(branch));
+  const isNew = branches.length > existing.length;
+  const makesWorktree = branches.some((branch) => !worktrees.includes(branch));
+  const [askedForBase, setAskedForBase] = useState(false);
+  const choosesBase = askedForBase || draft.base !== "";
 
   let hint = on ? "" : "Otherwise it works on the project's own files.";
   if (project?.no_worktree) hint = `Not here: ${project.no_worktree}.${several ? " The agents will share it." : ""}`;
   else if (picked) hint = `Works in the worktree that ${picked} has.`;
   else if (existing.length > 0) hint = `Continues on the existing ${list.format(existing)}.`;
   else if (project && on)
-    hint = `Makes ${list.format(branches.length > 3 ? [...branches.slice(0, 2), `${branches.length - 2} more`] : branches)} from the last commit of ${project.branch}.`;
+    hint = `Makes ${list.format(branches.length > 3 ? [...branches.slice(0, 2), `${branches.length - 2} more`] : branches)} from the last commit of ${draft.base.trim() || project.branch}.`;
   if (project && on && !picked && copied.length > 0) hint += ` Copies ${list.format(copied)} if ignored.`;
 
   return (
@@ -78,7 +85,36 @@ export function WorktreeField({ draft, project, onChange }: WorktreeFieldProps) 
           ))}
         </div>
       )}
-      <p className="newagent-hint">{hint}</p>
+      {isNew && choosesBase && (
+        <div className="newagent-row">
+          <span aria-hidden>Starting from</span>
+          <Suggest
+            className="input mono"
+            aria-label="Base"
+            placeholder={project?.branch}
+            suggestions={project?.branches.filter((branch) => branch.includes(draft.base.trim())) ?? []}
+            autoFocus={askedForBase}
+            autoComplete="off"
+            spellCheck={false}
+            value={draft.base}
+            onChange={(base) => onChange({ base })}
+          />
+        </div>
+      )}
+      <p className="newagent-hint">
+        {hint}{" "}
+        {isNew && !choosesBase && (
+          <button type="button" className="link" onClick={() => setAskedForBase(true)}>
+            Change the base
+          </button>
+        )}
+      </p>
+      {occupied.length > 0 && (
+        <p className="newagent-warning" role="status">
+          An agent already works in {list.format(occupied)}. A second would edit the same files.
+        </p>
+      )}
+      {project && makesWorktree && <SetupField folder={project.folder} />}
     </div>
   );
 }

@@ -8,7 +8,7 @@ import { useForm } from "./start";
 
 function newAgent(beside: Terminal | undefined): void {
   // A prompt that was left unfinished keeps the project that it was written for.
-  if (beside && useForm.getState().prompt === "") useForm.setState({ folder: projectOf(beside), error: "" });
+  if (beside && useForm.getState().prompt === "") useForm.setState({ folder: projectOf(beside), base: "", error: "" });
   openDialog(<NewAgentDialog />);
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { Project } from "../../api/wire";
 import { requestsOf, suggestBranch, type Draft } from "./plan";
 
-const project: Project = { folder: "/shop", project: "/shop", branch: "main", branches: ["main"] };
+const project: Project = { folder: "/shop", project: "/shop", branch: "main", branches: ["main"], occupied: [] };
 const draft: Draft = {
   folder: "/shop",
   agents: ["claude"],
@@ -10,6 +10,7 @@ const draft: Draft = {
   prompt: "Fix the login",
   worktree: false,
   branch: "",
+  base: "",
 };
 
 test("several agents each get a worktree, wherever one can be made", () => {
@@ -35,4 +36,11 @@ test("the prompt goes whole, and its start names the tab", () => {
   expect(requestsOf({ ...draft, prompt }, project)).toMatchObject([
     { prompt, name: "Make the checkout page work without any…" },
   ]);
+});
+
+test("a base goes only with a branch that is new", () => {
+  const based = { ...draft, worktree: true, base: " release " };
+  expect(requestsOf(based, project)[0]?.base).toBe("release");
+  expect(requestsOf({ ...based, branch: "main" }, project)[0]?.base).toBeUndefined();
+  expect(requestsOf({ ...based, worktree: false }, project)[0]?.base).toBeUndefined();
 });

@@ -11,6 +11,8 @@ export interface Draft {
   worktree: boolean;
   /** Empty for the suggestion. */
   branch: string;
+  /** What new branches start from. Empty for the project's own branch. */
+  base: string;
 }
 
 export const maxCount = 10;
@@ -56,12 +58,15 @@ export function requestsOf(draft: Draft, project: Project): NewRequest[] {
   const { agents, prompt } = draft;
   const stem = draft.branch.trim().replace(/\s+/g, "-") || suggestBranch(draft, project.branches);
   const branches = usesWorktree(draft, project) ? suffixed(stem, draft) : [];
-  if (agents.length === 0) return [{ cwd: project.folder, worktree: branches[0] }];
+  const placeOf = (worktree: string | undefined) => {
+    const isNew = worktree !== undefined && !project.branches.includes(worktree);
+    return { cwd: project.folder, worktree, base: (isNew && draft.base.trim()) || undefined };
+  };
+  if (agents.length === 0) return [placeOf(branches[0])];
   return launchesOf(draft).map(({ agent }, i) => ({
-    cwd: project.folder,
+    ...placeOf(branches[i]),
     agent,
     name: titleOf(prompt),
     prompt: prompt.trim() ? prompt : undefined,
-    worktree: branches[i],
   }));
 }

@@ -3,13 +3,17 @@ import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
 import type { Agent } from "../../api/wire";
 import { listing, selectTerminal } from "../../state/focus";
-import { requestsOf, type Draft } from "./plan";
+import { requestsOf, usesWorktree, type Draft } from "./plan";
 
 interface Form extends Draft {
   /** The agents whose set-up the person has unticked. */
   declined: string[];
   /** Whether the person has touched the list of agents. */
   chosen: boolean;
+  /** The setup command that the person has seen and ticked. */
+  trust?: { folder: string; text: string };
+  /** Attempts of which only some started. Trying again with their prompt adds to them. */
+  begun?: { prompt: string; attempts: string };
   busy: boolean;
   error: string;
 }
@@ -21,6 +25,7 @@ export const useForm = create<Form>(() => ({
   prompt: "",
   worktree: false,
   branch: "",
+  base: "",
   declined: [],
   chosen: false,
   busy: false,
@@ -33,10 +38,17 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
   const left: string[] = [];
   const failures: string[] = [];
   let first: string | undefined;
+  const { trust, begun } = useForm.getState();
+  let attempts = begun?.prompt === draft.prompt ? begun.attempts : undefined;
   try {
     // Asked afresh: what the dialog shows may be for the folder of a keystroke ago.
     const project = await host.call("project.show", { folder: draft.folder });
-    for (const request of requestsOf(draft, project)) {
+    const requests = requestsOf(draft, project);
+    if (requests.length > 1) attempts ??= crypto.getRandomValues(new Uint32Array(3)).join("-");
+    if (trust?.folder === project.folder && usesWorktree(draft, project)) {
+      await host.call("project.trust", { folder: trust.folder, texts: [trust.text] });
+    }
+    for (const request of requests) {
       const agent = known.find(({ name }) => name === request.agent);
       try {
         if (agent?.setup === "unasked") {
@@ -45,7 +57,7 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
             install: !useForm.getState().declined.includes(agent.name),
           });
         }
-        const { id } = await host.call("terminal.new", request);
+        const { id } = await host.call("terminal.new", request.worktree ? { ...request, attempts } : request);
         first ??= id;
       } catch (error) {
         if (request.agent) left.push(request.agent);
@@ -57,10 +69,12 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
   }
   if (first) await listing(first).then(() => selectTerminal(first));
   // A shell takes no prompt, so one that was written stays for the next time.
-  if (failures.length === 0)
-    useForm.setState({ prompt: draft.agents.length > 0 ? "" : draft.prompt, branch: "", count: 1 });
-  // Trying again must not start a second copy of those that did start.
-  else if (first) {
+  if (failures.length === 0) {
+    const prompt = draft.agents.length > 0 ? "" : draft.prompt;
+    useForm.setState({ prompt, branch: "", base: "", count: 1, trust: undefined, begun: undefined });
+  } else if (first) {
+    if (attempts) useForm.setState({ begun: { prompt: draft.prompt, attempts } });
+    // Trying again must not start a second copy of those that did start.
     const agents = [...new Set(left)];
     const count = Math.max(1, Math.floor(left.length / Math.max(1, agents.length)));
     useForm.setState({ agents, count, chosen: true, worktree: true, branch: draft.count > 1 ? "" : draft.branch });

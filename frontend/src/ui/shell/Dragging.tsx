@@ -4,7 +4,7 @@ import { useState, type ReactNode } from "react";
 import { create } from "zustand";
 import { placeBeside } from "../../commands/splits";
 import { changeTab, detach, reorder, type Side } from "../../layout/edit";
-import { inOrder } from "../../layout/groups";
+import { inOrder, movingParts } from "../../layout/groups";
 import { tabOf } from "../../layout/layout";
 import { focusTerminal } from "../../state/focus";
 import { arrange } from "../../state/arrange";
@@ -53,8 +53,10 @@ function moveOf(from: Target, to: Target, side: Side): (() => void) | undefined 
     return () => arrange((old) => reorder(old, of(from), of(to), after));
   }
   if (to.kind === "rest") {
+    const inSplit = !("terminal" in (tabOf(layout, from.id)?.root ?? {}));
     const all = inOrder(groups.filter((group) => group.project === terminals.get(from.id)?.project));
-    return () => arrange((old) => reorder(detach(old, from.id), [from.id], all, true));
+    const [moved] = from.kind === "tab" && !inSplit ? movingParts(groups, from.id, all.at(-1) ?? "") : [[from.id]];
+    return () => arrange((old) => reorder(detach(old, from.id), moved, all, true));
   }
   if (to.kind === "pane") return from.id === to.id ? undefined : () => placeBeside(from.id, to.id, side);
 
@@ -62,10 +64,12 @@ function moveOf(from: Target, to: Target, side: Side): (() => void) | undefined 
   const pinned = tabOf(layout, to.id)?.pinned === true;
   const group = groups.find((candidate) => inOrder([candidate]).includes(to.id));
   if (from.kind === "tab" && !pinned && terminals.get(from.id)?.project !== group?.project) return;
+  const [along, targets] = movingParts(groups, from.id, to.id);
+  const moved = from.kind === "tab" && !pinned ? along : [from.id];
   return () =>
     arrange((old) => {
       const loose = from.kind === "pane" ? detach(old, from.id) : old;
-      return changeTab(reorder(loose, [from.id], [to.id], after), from.id, { pinned });
+      return changeTab(reorder(loose, moved, targets, after), from.id, { pinned });
     });
 }
 

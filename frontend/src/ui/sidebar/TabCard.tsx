@@ -1,10 +1,14 @@
 import * as Tooltip from "@radix-ui/react-tooltip";
 import { useEffect, useState } from "react";
 import { create } from "zustand";
+import { useShallow } from "zustand/react/shallow";
 import { host } from "../../api/link";
 import type { Terminal, Usage } from "../../api/wire";
 import { lastWords, nameOf, sinceOf } from "../../state/names";
+import { usePage } from "../../state/store";
+import { useAnswer } from "../../state/useAnswer";
 import { formatBytes, formatSpan, stateInFull, stateOf, useNow } from "../kit";
+import { standingOf } from "./Branch";
 
 const restMs = 600;
 
@@ -57,8 +61,28 @@ function useUsage({ id, pid }: Terminal): Usage | undefined {
   return pid ? usage : undefined;
 }
 
+function some(names: string[]): string {
+  return names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
+}
+
+function useWorktreeFacts({ id }: Terminal): Record<string, string | undefined> {
+  const git = usePage(useShallow(({ topics }) => topics.git?.[id]));
+  const request = usePage(({ topics }) => git && topics.pull_requests?.[git.root]);
+  const listed = useAnswer("worktree.list", git?.linked ? { folder: git.root } : null, git).data;
+  const own = listed?.find(({ path }) => path === git?.root);
+  return {
+    Branch: git?.linked ? git.branch + (own?.base ? `, from ${own.base}` : "") : undefined,
+    Standing: git?.linked ? standingOf(git).join(", ") : undefined,
+    Conflicts: own?.conflicts.length ? `with ${own.base}, in ${some(own.conflicts)}` : undefined,
+    Clashes: own?.clashes.map(({ branch, files }) => `with ${branch}, in ${some(files)}`).join("; "),
+    Request: request && `#${request.number} ${request.title} (${request.state})`,
+    Checks: request?.failed?.length ? `failed: ${some(request.failed)}` : request?.checks,
+  };
+}
+
 function Facts({ terminal }: { terminal: Terminal }) {
   const usage = useUsage(terminal);
+  const worktree = useWorktreeFacts(terminal);
   const now = useNow();
   const running = terminal.status === "running";
   const timed = running && stateOf(terminal) !== "limited";
@@ -69,6 +93,7 @@ function Facts({ terminal }: { terminal: Terminal }) {
     Unwired: terminal.unwired,
     "Last said": lastWords(terminal),
     "Known by": running && terminal.state_source,
+    ...worktree,
     Folder: terminal.cwd,
     Memory: usage && formatBytes(usage.memory_bytes),
     Ports: usage && (usage.ports.join(", ") || "none"),

@@ -3,32 +3,30 @@ import { ChevronDown, ChevronRight, Hand, Pin, Plus } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import { openShell } from "../../commands/tabs";
 import { setCollapsed } from "../../layout/edit";
-import { inOrder, ranked, type Group } from "../../layout/groups";
-import { firstTerminal, terminalsOf } from "../../layout/layout";
+import { cluster, inOrder, inStacks, ranked, type Group } from "../../layout/groups";
+import { firstTerminal } from "../../layout/layout";
 import { arrange } from "../../state/arrange";
+import { listedIn } from "../../state/listed";
 import { projectLabel } from "../../state/names";
-import { usePage } from "../../state/store";
+import { usePage, type PageState } from "../../state/store";
 import { IconButton, stateOf, toastError } from "../kit";
+import { RunCommands } from "../projects/RunCommands";
+import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged, type Target } from "../shell/Dragging";
-import { TabRow } from "./TabRow";
+import { AttemptsHeading, TabStack } from "./TabStack";
 
 /** One project's tabs, or the pinned ones. `matches` is what the filter lets through. */
 export function TabGroup({ group, matches }: { group: Group; matches: string[] | null }) {
-  const { project, collapsed, tabs } = group;
+  const { project, collapsed, stacks } = group;
   const droppable = `project ${project}`;
   const data: Target = { kind: "project", id: project ?? "" };
   const { setNodeRef } = useDroppable({ id: droppable, data, disabled: project === null });
   const dropSide = useDropSide(droppable);
-  // A folded project still shows the terminal that is in use.
-  const own = inOrder([group]);
-  const shown = new Set(
-    usePage(
-      useShallow(({ selected, renaming }) =>
-        own.filter((id) => id === renaming || (matches?.includes(id) ?? (!collapsed || id === selected))),
-      ),
-    ),
-  );
+  const listed = (state: PageState) =>
+    matches ? inOrder([group]).filter((id) => id === state.renaming || matches.includes(id)) : listedIn(group, state);
+  const shown = new Set(usePage(useShallow(listed)));
   if (matches && shown.size === 0) return null;
+  const ordered = ranked(stacks, matches ?? [], (stack) => inStacks([stack]));
 
   return (
     <div className="group" ref={setNodeRef} data-drop={dropSide}>
@@ -41,15 +39,24 @@ export function TabGroup({ group, matches }: { group: Group; matches: string[] |
       ) : (
         <Heading group={group} project={project} />
       )}
+      {project && !collapsed && !matches && (
+        <div className="group-runs">
+          <Boundary>
+            <RunCommands root={project} />
+          </Boundary>
+        </div>
+      )}
       <ul>
-        {ranked(tabs, matches ?? [], ({ root }) => terminalsOf(root)).map(({ root, color }) => {
-          const ids = ranked(terminalsOf(root), matches ?? [], (id) => [id]).filter((id) => shown.has(id));
-          if (ids.length === 0) return null;
+        {cluster(ordered, ({ attempts }) => (matches || collapsed ? "" : attempts)).map((together) => {
+          const rows = together.map((stack) => (
+            <TabStack key={firstTerminal(stack.tabs[0]!.root)} stack={stack} shown={shown} matches={matches} />
+          ));
+          const { attempts } = together[0]!;
+          if (!attempts || matches || collapsed) return rows[0];
           return (
-            <li key={firstTerminal(root)} className={"terminal" in root ? "tab" : "tab tab-split"} data-color={color}>
-              {ids.map((id) => (
-                <TabRow key={id} id={id} />
-              ))}
+            <li key={`attempts ${attempts}`} className="attempts-tabs">
+              <AttemptsHeading attempts={attempts} />
+              <ul>{rows}</ul>
             </li>
           );
         })}

@@ -1,9 +1,10 @@
 import { useDraggable, useDroppable } from "@dnd-kit/core";
 import { X } from "lucide-react";
-import { memo, useEffect, useRef, type KeyboardEvent } from "react";
+import { memo, useEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
 import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
+import { foldWorktree } from "../../commands/tabs";
 import { focusTerminal, selectTerminal } from "../../state/focus";
 import { below, lastWords, nameOf, sinceOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
@@ -11,10 +12,23 @@ import { features } from "../features";
 import { Clipped, formatSpan, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
 import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged } from "../shell/Dragging";
+import { Branch } from "./Branch";
 import { TabCard, useCarded } from "./TabCard";
+import { WorktreeLine } from "./WorktreeLine";
+
+interface TabRowProps {
+  id: string;
+  /** The root of its tab's worktree, or "". */
+  worktree: string;
+  /** It stands under the row that speaks for its worktree. */
+  inner?: boolean;
+  /** For that row: the ids in the worktree's other tabs. They are one string, which compares equal while they stay. */
+  others?: string;
+  folded?: boolean;
+}
 
 /** One terminal in the sidebar. A tab with splits has one for each. */
-export const TabRow = memo(function TabRow({ id }: { id: string }) {
+export const TabRow = memo(function TabRow({ id, worktree, inner, others, folded = false }: TabRowProps) {
   const terminal = useTerminal(id);
   const selected = usePage((state) => state.selected === id);
   const renaming = usePage((state) => state.renaming === id);
@@ -32,6 +46,7 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
   const onKeyDown = ({ key }: KeyboardEvent) => {
     if (key === "F2") runCommand("tab.rename", terminal);
     if (key === "Delete") runCommand("tab.close", terminal);
+    if (others && (key === "ArrowLeft" || key === "ArrowRight")) foldWorktree(worktree, key === "ArrowLeft");
   };
   return (
     <div className="row" ref={row} data-tab={id} data-selected={selected} data-drop={dropSide}>
@@ -53,9 +68,12 @@ export const TabRow = memo(function TabRow({ id }: { id: string }) {
           <Clipped className="row-name" text={name} />
           {!takesTurns(terminal) && <Status terminal={terminal} />}
         </span>
-        <Detail terminal={terminal} />
+        <Detail terminal={terminal}>{!inner && <Branch terminal={terminal} worktree={worktree} />}</Detail>
         {said && <bdi className="row-message truncate">{said}</bdi>}
       </button>
+      {others !== undefined && (
+        <WorktreeLine root={worktree} others={others ? others.split(" ") : []} folded={folded} />
+      )}
       {carded && <TabCard terminal={terminal} />}
       {dragging && <DropArea {...data} />}
       {renaming && <Rename terminal={terminal} />}
@@ -94,7 +112,7 @@ function Status({ terminal }: { terminal: Terminal }) {
 }
 
 /** An agent's state stands here, which leaves the first line to its name. */
-function Detail({ terminal }: { terminal: Named }) {
+function Detail({ terminal, children }: { terminal: Named; children: ReactNode }) {
   const { agent, profile, name, apart, title, project, cwd, unwired } = terminal;
   // What the name does not say: the agent, else what an agent calls its work, else where a shell has gone.
   const about = agent ? (name && apart !== agent ? profile || agent : title) : below(project, cwd)?.slice(1);
@@ -104,6 +122,7 @@ function Detail({ terminal }: { terminal: Named }) {
       {takesTurns(terminal) && <Status terminal={terminal} />}
       {unwired && <span className="row-state">unwired</span>}
       {about && !crowded && <bdi className="row-about truncate">{about}</bdi>}
+      {children}
       {features.map(({ tabDetail: TabDetail }, i) => (
         <Boundary key={i}>{TabDetail && <TabDetail terminal={terminal} />}</Boundary>
       ))}

@@ -1,0 +1,116 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { focused, openPage, runCommand, seriousViolations, tab } from "./harness";
+import { git } from "./repository";
+import { commitAll, shot, startShop } from "./tasks";
+
+async function openBar(page: Page, id: string) {
+  await tab(page, id).locator(".standing").waitFor();
+  await tab(page, id).locator(".row-button").click({ button: "right" });
+  await page.getByRole("menuitem", { name: "Land this worktree…" }).click();
+  const bar = page.getByRole("region", { name: "Landing" });
+  return { bar, button: (name: string) => bar.getByRole("button", { name, exact: true }) };
+}
+
+test("one button commits, updates, checks, merges and cleans up, and a double click takes one step", async () => {
+  const { berth, shop, agent } = await startShop(`check = "until [ -e ~/go ]; do sleep .05; done"\n`);
+  const { id, cwd } = await agent("coupon");
+  writeFileSync(join(cwd, "coupon.txt"), "10%\n");
+  berth.write("shop/tax.txt", "7%\n");
+  commitAll(shop, "Tax");
+  const page = await openPage(berth);
+  let { bar, button } = await openBar(page, id);
+
+  await bar.getByLabel("Commit message").fill("Add a <b>coupon</b>");
+  await expect.poll(() => berth.cli("layout", "get")).toContain("Add a ");
+  await page.reload();
+  ({ bar, button } = await openBar(page, id));
+  await expect.poll(() => bar.getByLabel("Commit message").inputValue()).toBe("Add a <b>coupon</b>");
+  expect(await seriousViolations(page)).toEqual([]);
+  await shot(page, "land-commit");
+  await button("Commit").dblclick({ delay: 150 });
+  await button("Update from main").waitFor();
+  expect(git(cwd, "log", "--format=%s")).toBe("Add a <b>coupon</b>\nBegin");
+
+  await button("Update from main").click();
+  await button("Run the check").click();
+  await page.getByRole("dialog").getByText("until [ -e ~/go ]").waitFor();
+  await page.getByRole("button", { name: /^Trust/ }).click();
+  await bar.getByRole("button", { name: "Show its terminal" }).waitFor();
+  await shot(page, "land-checking");
+  berth.write("go", "");
+  await bar.getByText("Check passed").waitFor();
+  await button("Merge into main").click();
+  await button("Clean up…").waitFor();
+  expect(berth.file("shop/coupon.txt")).toBe("10%\n");
+
+  await button("Clean up…").click();
+  await page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^Remove/ })
+    .click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  expect(existsSync(cwd)).toBe(false);
+});
+
+test("a conflict and a failed check are shown, and handed to the agent in one click", async () => {
+  const check = "echo '<i>2 tests fail</i>'; exit 3";
+  const { berth, shop, agent } = await startShop(`check = "${check}"\n`);
+  await berth.call("project.trust", { folder: shop, texts: [check] });
+  const [clashing, failing] = [await agent("clashing"), await agent("failing")];
+  writeFileSync(join(clashing.cwd, "price.txt"), "1\n");
+  writeFileSync(join(failing.cwd, "other.txt"), "1\n");
+  berth.write("shop/price.txt", "2\n");
+  commitAll(shop, "Price");
+  const base = git(shop, "rev-parse", "main");
+  berth.write("typed", "");
+  const page = await openPage(berth, { colorScheme: "light", viewport: { width: 800, height: 560 } });
+
+  const { bar, button } = await openBar(page, clashing.id);
+  await button("Other ways to land").click();
+  await shot(page, "land-menu");
+  await page.keyboard.press("Escape");
+  await button("Other ways to land").press("Enter");
+  await page.getByRole("menuitem", { name: "Commit, update, check and squash into main" }).click();
+  await bar.getByRole("list", { name: "Files" }).getByText("price.txt").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await shot(page, "land-conflict");
+  await button("Hand to claude").dblclick();
+  await expect.poll(() => focused(page)).toBe(clashing.id);
+  await expect.poll(() => berth.file("typed")).toContain("price.txt");
+  expect(await berth.call("queue.list", { terminal: clashing.id })).toEqual([]);
+
+  await berth.start("shell", undefined, failing.cwd);
+  await openBar(page, failing.id);
+  await button("Other ways to land").click();
+  await page.getByRole("menuitem", { name: /merge into main/ }).click();
+  await bar.getByLabel("Output").getByText("<i>2 tests fail</i>").waitFor();
+  await shot(page, "land-failed");
+  await berth.cli("close", failing.id);
+  await berth.cli("history", "forget", failing.id);
+  await button("Start Claude Code on it").click();
+  await expect
+    .poll(async () => (await berth.call("terminal.list", {})).filter(({ agent }) => agent).map(({ cwd }) => cwd))
+    .toEqual([clashing.cwd, failing.cwd]);
+  expect(git(shop, "rev-parse", "main")).toBe(base);
+});
+
+test("without gh the bar says so, and offers the push", async () => {
+  const { berth, shop, agent } = await startShop();
+  git(berth.work, "clone", "-q", "--bare", shop, "origin.git");
+  git(shop, "remote", "add", "origin", join(berth.work, "origin.git"));
+  const { id, cwd } = await agent("coupon");
+  writeFileSync(join(cwd, "coupon.txt"), "10%\n");
+  const page = await openPage(berth);
+  await tab(page, id).locator(".standing").waitFor();
+  const { has_gh } = await berth.call("worktree.landing", { folder: cwd, branch: cwd });
+  await runCommand(page, "Land this worktree…");
+  await page.getByRole("button", { name: "Other ways to land" }).click();
+  expect(await page.getByText("which is not installed").count()).toBe(has_gh ? 0 : 1);
+  expect(await page.getByRole("menuitem", { name: /pull request/ }).count()).toBe(has_gh ? 1 : 0);
+  await page.getByRole("menuitem", { name: "Commit and push to origin" }).click();
+  await page.getByText("Pushed coupon to origin.").waitFor();
+  expect(git(join(berth.work, "origin.git"), "show", "coupon:coupon.txt")).toBe("10%");
+});
