@@ -24,7 +24,7 @@ var (
 		api.KindHostStopped, api.KindCrash, api.KindStorageFailed, api.KindStorageResumed,
 		api.KindDatabaseDamaged, api.KindOutputDamaged, api.KindHostRequested, api.KindHostAdmitted,
 		api.KindHostRefused, api.KindHostFailed, api.KindWorktreeRemoved, api.KindContinueAdmitted, api.KindContinueRefused,
-		api.KindLanded, api.KindPushed, api.KindTrusted, api.KindUndone,
+		api.KindLanded, api.KindPushed, api.KindTrusted, api.KindUntrusted, api.KindUndone,
 		api.KindPaused,
 	}
 	reasons = []api.Reason{

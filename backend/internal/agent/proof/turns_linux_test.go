@@ -138,7 +138,7 @@ func (w *world) undoTurn() {
 		w.yesByKeys(id)
 	}
 	turn := w.ended(id, 1, api.OutcomeOK)
-	if !slices.Equal(turn.Files, []string{"made"}) {
+	if !slices.Contains(turn.Files, "made") { // the user's own hook makes another
 		w.Fatalf("the turn is %+v", turn)
 	}
 	w.berth("turn", "undo", turn.ID)

@@ -64,7 +64,7 @@ func (s *Service) CutShortLocked(p *activity.Program, outcome api.Outcome, deleg
 func (s *Service) QueueFirstLocked(p *activity.Program, text string) {
 	s.state.SaveLocked(state.Fact{
 		Write: func(tx *store.Tx) error {
-			_, err := tx.AddPrompt(store.Prompt{Terminal: p.Terminal.ID, Text: text})
+			_, err := addPrompt(tx, store.Prompt{Terminal: p.Terminal.ID, Text: text}, true)
 			return err
 		},
 		Stored: func() { s.recountLocked(p) },

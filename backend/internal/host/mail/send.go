@@ -15,10 +15,10 @@ import (
 )
 
 // takesMailLocked reports whether a message for that terminal is to be typed: an agent has it, or
-// will again when it is resumed.
+// will when it is resumed or its setup is done.
 func (s *Service) takesMailLocked(terminal int64) bool {
 	p := s.programs.OfLocked(terminal)
-	return p != nil && (p.Agent != "" || p.Lost)
+	return p != nil && (p.Agent != "" || p.Lost || p.Terminal.HeldUp() && p.Terminal.Agent != "")
 }
 
 // checkMailbox checks that one more message can wait for a terminal.
