@@ -14,7 +14,7 @@ var commandIDs = []string{
 	"messages.delegate", "messages.toggle",
 	"overview.toggle",
 	"palette.open",
-	"project.collapse",
+	"project.check", "project.collapse", "project.run", "project.setup", "project.stop", "project.trust",
 	"prompt.next", "prompt.previous",
 	"queue.continue", "queue.open",
 	"recovery.toggle",
