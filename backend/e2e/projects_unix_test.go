@@ -1,6 +1,6 @@
 //go:build unix
 
-package e2e_test
+package e2e
 
 import (
 	"fmt"
