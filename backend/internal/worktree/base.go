@@ -33,6 +33,7 @@ type position struct {
 	bases  []string // a branch and its upstream, as far as they exist, or a tag or a commit
 	tips   []string // the commit of each
 	adrift bool     // HEAD is away from the branch for the time being
+	parked string   // where the branch is meanwhile
 }
 
 // Base returns the full ref, or else the commit, that the work of c is measured against, or "".
@@ -109,7 +110,7 @@ func (g Git) locate(ctx context.Context, c Checkout) (position, error) {
 		return p, err
 	}
 	if away := c.awayFrom(); !attached && away != "" {
-		p.branch, p.adrift, head = away, true, heads+away
+		p.branch, p.adrift, p.parked, head = away, true, refs[heads+away].commit, heads+away
 	}
 	add := func(name string) bool {
 		tip := refs[name].commit

@@ -245,7 +245,7 @@ func (g Git) unmerged(ctx context.Context, c Checkout, p position) ([]string, er
 	} else if main != "" && main != heads+p.branch {
 		bases = append(bases, main)
 	}
-	return g.subjects(ctx, c.Root, append([]string{cmp.Or(refs[heads+p.branch].commit, p.head), "--not"}, bases...)...)
+	return g.subjects(ctx, c.Root, append([]string{cmp.Or(p.parked, p.head), "--not"}, bases...)...)
 }
 
 // leftDetached is the entry of HEAD's reflog for leaving a commit that no branch was on.

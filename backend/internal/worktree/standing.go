@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -84,8 +85,9 @@ func (l look) historyOf(ctx context.Context, c Checkout, p position) (history, e
 	}
 	return recall(l.gauge, []any{"history", c.gitDir, p, targets}, func() (h history, err error) {
 		var failures [3]error
-		h.ahead, failures[0] = l.count(ctx, c.Root, p.head, p.tips...)
-		h.behind, failures[1] = l.count(ctx, c.Root, p.tips[0], p.head)
+		head := cmp.Or(p.parked, p.head)
+		h.ahead, failures[0] = l.count(ctx, c.Root, head, p.tips...)
+		h.behind, failures[1] = l.count(ctx, c.Root, p.tips[0], head)
 		if c.Linked() {
 			h.merged, failures[2] = l.merged(ctx, c, p, targets)
 		}

@@ -157,7 +157,7 @@ func TestStatusNamesTheSiblingsThatItOutdates(t *testing.T) {
 	expect(one, 0, 0)
 	repo.commitFiles("c.txt", "")
 	expect(repo, 0, 0, one.path, two.path)
-	expect(one, 0, 1, two.path)
+	expect(one, 0, 1)
 	expect(two, 0, 1)
 }
 
@@ -212,5 +212,25 @@ func TestABaseIsAnyRef(t *testing.T) {
 	}
 	if _, err := add("b0", "main"); api.CodeOf(err) != api.CodeInvalid {
 		t.Errorf("another base gave %v", err)
+	}
+}
+
+// BenchmarkFiftyWorktrees measures a first listing, where each has changed a file of its own or all the same one.
+func BenchmarkFiftyWorktrees(b *testing.B) {
+	for _, name := range []string{"apart", "clashing"} {
+		repo := newRepo(b)
+		for i := range 50 {
+			path := fmt.Sprint(i, ".txt")
+			if name == "clashing" {
+				path = "a.txt"
+			}
+			repo.add(fmt.Sprint("task-", i)).commitFiles(path, fmt.Sprint(i))
+		}
+		repo.commitFiles("later.txt", "")
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				repo.standings(noAttempts)
+			}
+		})
 	}
 }

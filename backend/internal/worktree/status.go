@@ -44,11 +44,15 @@ func (g *Gauge) Status(ctx context.Context, git Git, c Checkout, attemptsOf func
 	rivals := l.rivals(ctx, &s, siblings, attemptsOf)
 	status.Ahead, status.Behind, status.Dirty, status.Merged = s.ahead, s.behind, s.dirty, s.merged
 	status.Conflicts, status.Clashes = len(s.conflicts), len(rivals)
-	g.remember([]any{"told", c.Root}, told{s.position, rivals})
+	before, _ := recalled[told](g, []any{"told", c.Root})
+	g.remember([]any{"told", c.Root}, told{s.position, status.Stamp, rivals})
+	// Only a change here is news there, so two that disagree cannot stir each other for ever.
+	if before.stamp == status.Stamp {
+		return status, outdated, nil
+	}
 	for _, w := range siblings {
 		if last, ok := recalled[told](g, []any{"told", w.Path}); ok && slices.Contains(last.rivals, c.Root) != slices.Contains(rivals, w.Path) {
 			outdated = append(outdated, w.Path)
-			g.remember([]any{"told", w.Path}, nil) // once is enough
 		}
 	}
 	return status, outdated, nil
@@ -57,6 +61,7 @@ func (g *Gauge) Status(ctx context.Context, git Git, c Checkout, attemptsOf func
 // told is what a worktree's last status rested on.
 type told struct {
 	position
+	stamp  string
 	rivals []string // the roots that it clashed with
 }
 
@@ -100,6 +105,8 @@ func (l look) outrun(ctx context.Context, siblings []api.Worktree) (roots []stri
 			}
 			if tips[base] != last.tips[i] {
 				roots = append(roots, w.Path)
+				l.gauge.remember([]any{"told", w.Path}, told{stamp: last.stamp, rivals: last.rivals}) // once is enough
+				break
 			}
 		}
 	}

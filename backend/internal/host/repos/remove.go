@@ -34,7 +34,7 @@ func (s *Service) appraise(ctx context.Context, c worktree.Checkout, which strin
 	if a.Doomed, err = s.git().Inspect(ctx, c, which); err != nil {
 		return a, err
 	}
-	a.inside = within(a.Root, s.tenants())
+	a.inside = s.tenantsNow(a.Root)
 	for _, t := range a.inside {
 		switch {
 		case t.serves():

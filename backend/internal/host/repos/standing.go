@@ -74,8 +74,20 @@ func (s *Service) describe(ctx context.Context, c worktree.Checkout, list []api.
 			w.Terminals = append(w.Terminals, t.ID)
 		}
 		w.Attempts = s.attemptsOf(w.Path)
-		s.state.Do(func() { w.Port = s.projects.PortLocked(w.Path) })
+		w.Port = s.portOf(*w)
 		w.Path, w.Branch = pathname.Text(w.Path), pathname.Text(w.Branch)
 	}
 	return nil
+}
+
+// portOf gives a port to a worktree that Berth did not make, so that scripts can rely on the one that is listed.
+func (s *Service) portOf(w api.Worktree) (port int) {
+	s.state.Do(func() { port = s.projects.PortLocked(w.Path) })
+	if port != 0 || w.Main || w.Missing {
+		return port
+	}
+	if c, err := worktree.Open(w.Path); err == nil && c.Root == w.Path {
+		port, _ = s.projects.AssignPort(c) // a full disk is no reason not to list it
+	}
+	return port
 }

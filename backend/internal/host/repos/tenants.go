@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"berth/backend/api"
+	"berth/backend/internal/host/activity"
+	"berth/backend/internal/host/state"
 	"berth/backend/internal/worktree"
 )
 
@@ -50,6 +52,19 @@ func (s *Service) tenants() (all []tenant) {
 	}
 	looks.Wait()
 	return all
+}
+
+// tenantsNow asks the system what each terminal in a folder is running, as that is otherwise seen only after output.
+func (s *Service) tenantsNow(root string) []tenant {
+	inside := within(root, s.tenants())
+	for i, t := range inside {
+		p, err := state.Get(s.state, func() (*activity.Program, error) { return s.programs.FindLocked(t.ID) })
+		if err == nil {
+			s.programs.Look(p)
+			s.state.Do(func() { inside[i].Activity = s.programs.ActivityLocked(p.Terminal) })
+		}
+	}
+	return inside
 }
 
 func within(root string, all []tenant) []tenant {
