@@ -137,7 +137,9 @@ type Removal struct {
 	Comments    Names  `json:"comments"`    // of its review, not yet sent
 	// Teardown says why the teardown of berth.toml cannot run, or how it failed.
 	Teardown string `json:"teardown,omitempty"`
-	Merged   bool   `json:"merged"` // as in Worktree
+	// Untrusted says that the teardown would run if it were trusted.
+	Untrusted bool `json:"untrusted,omitempty"`
+	Merged    bool `json:"merged"` // as in Worktree
 	// Safe says that nothing is at stake, so it goes without Force or Accept.
 	Safe bool `json:"safe"`
 	// KeptOn is the branch that still holds the Unmerged commits, once it is Removed.

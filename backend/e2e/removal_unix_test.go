@@ -20,7 +20,7 @@ import (
 // mergedTask starts a terminal in a new worktree, whose one commit is then squashed into main.
 func (s shop) mergedTask(branch string, command ...string) api.Terminal {
 	s.t.Helper()
-	d := bt.JSON[api.Terminal](s.Installed, append([]string{"new", "--worktree", branch}, command...)...)
+	d := row(s.Installed, s.Must(append([]string{"new", "--worktree", branch}, command...)...))
 	s.sh(d.Cwd, fmt.Sprintf("echo %[1]s > %[1]s.txt; git add -A; git commit -qm %[1]s; cd %[2]q; git merge -q --squash %[1]s; git commit -qm Squash", branch, s.Dir))
 	return d
 }
@@ -125,7 +125,7 @@ func TestAnAgentOccupiesItsWorktreeAndIsNamedOnceItHasExited(t *testing.T) {
 	t.Parallel()
 	s, bin := openShop(t, ""), t.TempDir()
 	s.sh(bin, `printf '#!/bin/sh\necho ready; read line\n' > claude; chmod +x claude`)
-	d := bt.JSON[api.Terminal](s.Installed, "new", "--worktree", "work", "--attempts", "task", "--", filepath.Join(bin, "claude"))
+	d := row(s.Installed, s.Must("new", "--worktree", "work", "--attempts", "task", "--", filepath.Join(bin, "claude")))
 	s.Must("new", "--worktree", "plain", "--", "cat")
 	bt.WaitText(t, s.Client, d.ID, "ready")
 	if p := bt.Do(t, s.Client, api.OpProject, api.FolderRef{Folder: s.Dir + " "}); p.Folder != s.Dir || !slices.Equal(p.Occupied, []string{"work"}) {
@@ -147,7 +147,7 @@ func TestAnAgentOccupiesItsWorktreeAndIsNamedOnceItHasExited(t *testing.T) {
 
 func TestARemovalThatAKillCutsShortIsFinishedOrNeverBegan(t *testing.T) {
 	t.Parallel()
-	s, random := openShop(t, ""), rand.New(rand.NewPCG(13, 1))
+	s, random := openShop(t, "[recovery.host]\nmax = 100\n"), rand.New(rand.NewPCG(13, 1))
 	s.sh(s.Dir, "echo node_modules >> .gitignore; mkdir src; for i in $(seq 200); do echo $i > src/$i; done; git add -A; git commit -qm Files")
 	dirty := s.mergedTask("dirty")
 	s.sh(dirty.Cwd, "echo draft > draft")
@@ -178,7 +178,6 @@ func TestARemovalThatAKillCutsShortIsFinishedOrNeverBegan(t *testing.T) {
 		_, _ = removal.Process.Kill(), removal.Wait()
 		strike(t, host, syscall.SIGKILL)
 
-		s.expect(1, "no worktree", "worktree", "remove", "none") // which waits for the repository's turn
 		list := bt.JSON[[]api.Worktree](s.Installed, "worktree", "ls")
 		i := slices.IndexFunc(list, func(w api.Worktree) bool { return w.Branch == branch })
 		stays := i >= 0

@@ -20,7 +20,7 @@ async function task(berth: Berth, shop: string, branch: string, file: string) {
 }
 
 function squash(shop: string, branch: string): void {
-  git(shop, "merge", "--squash", branch);
+  git(shop, "merge", "-q", "--squash", branch);
   git(shop, "commit", "-qm", `Squash ${branch}`);
 }
 
@@ -105,15 +105,9 @@ test("the list shows each standing, and removes all that is merged and has nothi
   squash(shop, "edited");
   writeFileSync(join(edited.cwd, "draft.txt"), "");
   const page = await openPage(berth);
-  await known(page, "late");
+  await known(page, "done");
 
-  await expect
-    .poll(async () => {
-      await page.keyboard.press("Escape");
-      await runCommand(page, "Worktrees…");
-      return page.getByRole("dialog", { name: "Worktrees of shop" }).count();
-    })
-    .toBe(1);
+  await runCommand(page, "Worktrees…");
   const row = (name: string) => page.getByRole("listitem").filter({ has: page.getByLabel(`Open a shell in ${name}`) });
   await expect.poll(() => row("done").textContent()).toContain("Merged");
   expect(await row("edited").textContent()).toContain("uncommitted changes");
@@ -129,4 +123,25 @@ test("the list shows each standing, and removes all that is merged and has nothi
   await page.getByLabel("Open a shell in edited").click();
   const inEdited = async () => (await berth.call("terminal.list", {})).filter(({ cwd }) => cwd === edited.cwd).length;
   await expect.poll(inEdited).toBe(2);
+});
+
+test("an untrusted teardown is said, and can be trusted from there", async () => {
+  const berth = await startBerth();
+  const shop = makeShop(berth);
+  berth.write("shop/berth.toml", `teardown = 'touch "$BERTH_ROOT/torn"'`);
+  git(shop, "add", "-A");
+  git(shop, "commit", "-qm", "Tear down");
+  await task(berth, shop, "coupon", "coupon.go");
+  squash(shop, "coupon");
+  const page = await openPage(berth);
+  await known(page, "coupon");
+
+  await runCommand(page, "Remove this worktree…");
+  await page.getByRole("button", { name: "Remove all the same" }).waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.getByRole("dialog").getByRole("button", { name: "Review commands…" }).click();
+  await page.getByRole("button", { name: "Trust", exact: true }).click();
+  await page.getByRole("button", { name: "Remove worktree" }).click();
+  await page.getByText("Removed the worktree and its branch").waitFor();
+  expect(existsSync(join(shop, "torn"))).toBe(true);
 });

@@ -127,11 +127,12 @@ func (d *Doomed) relative(dir string) string {
 }
 
 // looseFiles adds the files of c, which is d or lies in it. It spells out every option that the user's
-// configuration could use to hide a file. The repository's filters run, as in `git worktree remove`:
-// without them an encrypted file cannot be told from an edited one.
+// configuration could use to hide a file. Without its filter an encrypted file may pass for an edited
+// one, so filters also run untrusted where they ran when Berth made the worktree.
 func (g Git) looseFiles(ctx context.Context, d *Doomed, c Checkout, spare *sieve) error {
+	own := present(filepath.Join(d.gitDir, birthFile))
 	read := func(args ...string) (string, error) {
-		return g.run(ctx, call{dir: c.Root, write: true, limit: maxListing, env: []string{"GIT_OPTIONAL_LOCKS=0"}}, args...)
+		return g.run(ctx, call{dir: c.Root, write: own, limit: maxListing, env: []string{"GIT_OPTIONAL_LOCKS=0"}}, args...)
 	}
 	out, err := read("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")
 	if err != nil {

@@ -142,3 +142,17 @@ func TestARemovalIsDecidedByOneRename(t *testing.T) {
 		t.Errorf("the branch is at %q", got)
 	}
 }
+
+func TestAStrangersFilterDoesNotRunToNameTheStakes(t *testing.T) {
+	needsUnix(t)
+	repo := newRepo(t)
+	repo.commitFiles(".gitattributes", "a.txt filter=x\n")
+	tree, mark := repo.beside("theirs"), repo.beside("ran").path
+	repo.git("worktree", "add", tree.path)
+	repo.git("config", "filter.x.clean", "touch '"+mark+"'; cat")
+	tree.write("a.txt", "ONE\ntwo\nthree\n")
+	repo.standings(noAttempts)
+	if repo.expectStakes("theirs", Stakes{Uncommitted: []string{"a.txt"}}); present(mark) {
+		t.Error("the filter ran")
+	}
+}

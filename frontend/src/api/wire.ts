@@ -954,6 +954,7 @@ export interface Removal {
   nested: Names;
   comments: Names;
   teardown?: string;
+  untrusted?: boolean;
   merged: boolean;
   safe: boolean;
   kept_on?: string;

@@ -23,6 +23,7 @@ type job struct {
 	api.GitWork
 	service    *Service
 	unfinished *worktree.Unfinished
+	inherited  bool // from the last host
 }
 
 func (s *Service) describeJobsLocked() ([]api.GitWork, error) {
@@ -43,6 +44,13 @@ func (s *Service) beginJob(ctx context.Context, project, branch string) (j *job,
 		return true, nil
 	})
 	return j, err
+}
+
+// awaitInherited waits until the removals that the last host left in a repository are finished.
+func (s *Service) awaitInherited(ctx context.Context, project string) error {
+	return s.state.Await(ctx, func() (bool, error) {
+		return !slices.ContainsFunc(s.jobs, func(j *job) bool { return j.inherited && j.Project == project && j.unfinished.Trash != "" }), nil
+	})
 }
 
 // TakeTurn waits for a repository's turn, for a higher floor's work. step says what that is doing.
@@ -108,7 +116,7 @@ func (s *Service) resumeJobsLocked() {
 	for _, u := range all {
 		u := u.Spelt(pathname.Raw)
 		j := s.addJobLocked(u.Project, u.Branch)
-		j.unfinished = &u
+		j.unfinished, j.inherited = &u, true
 		s.state.Go(func() {
 			defer j.end()
 			if err := s.finish(u, j); err != nil && s.state.Err() == nil {

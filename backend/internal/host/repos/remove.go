@@ -103,6 +103,7 @@ func (s *Service) remove(ctx context.Context, c worktree.Checkout, r api.RemoveW
 	hasTeardown, teardown := s.teardownOf(ctx, a)
 	override := r.Force || r.Accept == a.describe("not done").Stamp
 	if shown := a.describe(teardown); r.Check || onlyMerged && !a.Merged || !shown.Safe && !override && r.Accept != shown.Stamp {
+		shown.Untrusted = hasTeardown && teardown != ""
 		return shown, a.busy, nil
 	}
 	if hasTeardown && teardown == "" {

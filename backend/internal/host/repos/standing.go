@@ -37,6 +37,9 @@ func (s *Service) status(ctx context.Context, c worktree.Checkout) (api.GitStatu
 // Worktrees lists a repository's worktrees, with the standing of each and the terminals in it.
 func (s *Service) Worktrees(ctx context.Context, r api.FolderRef) ([]api.Worktree, error) {
 	c, err := checkouts.Open(r.Folder)
+	if err == nil {
+		err = s.awaitInherited(ctx, c.Project)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,8 @@ import { useEffect, useState } from "react";
 import { host, messageOf } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
 import type { Removal } from "../../api/wire";
-import { Button, closeDialog, Dialog, Spinner, toast } from "../kit";
+import { Button, closeDialog, Dialog, openDialog, Spinner, toast } from "../kit";
+import { TrustDialog } from "../projects/TrustDialog";
 import { deletes, Losses } from "./Losses";
 
 interface RemoveDialogProps {
@@ -13,7 +14,8 @@ interface RemoveDialogProps {
 /** Removes a worktree, after naming all that exists only in it. */
 export function RemoveDialog({ project, path }: RemoveDialogProps) {
   const target = { folder: project, branch: path, close: true };
-  const checked = useAnswer("worktree.remove", { ...target, check: true });
+  const [trusts, setTrusts] = useState(0);
+  const checked = useAnswer("worktree.remove", { ...target, check: true }, trusts);
   const [changed, setChanged] = useState<Removal>();
   const [error, setError] = useState("");
   const [busy, setBusy] = useState(false);
@@ -37,9 +39,19 @@ export function RemoveDialog({ project, path }: RemoveDialogProps) {
     }
   };
 
+  const onTrusted = () => {
+    setChanged(undefined);
+    setTrusts((before) => before + 1);
+  };
+
   const footer = (
     <>
       {busy && <Spinner label="Removing…" />}
+      {removal?.untrusted && (
+        <Button onClick={() => openDialog(<TrustDialog folder={path} onTrusted={onTrusted} />)}>
+          Review commands…
+        </Button>
+      )}
       {/* Enter never agrees to a loss: once one is named, the keys are back at Cancel. */}
       <Button key={String(removal?.safe)} onClick={closeDialog} autoFocus={!removal?.safe}>
         Cancel
