@@ -68,6 +68,15 @@ func TestClosingItsTerminalFailsACheck(t *testing.T) {
 	}
 }
 
+func TestWithoutAWindowACheckTakesAfterItsCheckoutsTerminal(t *testing.T) {
+	p := start(t, `check = 'test "$DATABASE" = mine'`)
+	p.trust(p.root)
+	bt.Do(t, p.Client, api.OpNew, api.NewRequest{Cwd: p.root, Command: []string{"true"}, Caller: &api.Surroundings{Env: []string{"DATABASE=mine"}}})
+	if got := p.check()(); got.Result != api.CheckPassed {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTeardownIsARefusalUnlessItPassesInTime(t *testing.T) {
 	p := start(t, "check = 'true'")
 	teardown := func() error { return p.Host.Projects.Teardown(t.Context(), p.checkout(p.root)) }

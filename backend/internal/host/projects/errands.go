@@ -7,6 +7,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/clock"
+	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/checkouts"
 	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/pathname"
@@ -47,8 +48,9 @@ func (s *Service) beginErrand(ctx context.Context, c worktree.Checkout, duty api
 		return nil, false, err
 	}
 	defer release()
+	var r api.RunRequest
 	s.State.Do(func() {
-		e = s.errands[duty]
+		e, r = s.errands[duty], s.surroundingsLocked(ctx, c)
 		if t := s.terminalOfLocked(duty); t != nil {
 			plan.Line = t.Term.Line()
 		}
@@ -56,7 +58,7 @@ func (s *Service) beginErrand(ctx context.Context, c worktree.Checkout, duty api
 	if e != nil {
 		return e, true, nil
 	}
-	t, err := s.begin(ctx, duty, api.RunRequest{}, true)
+	t, err := s.begin(ctx, duty, r, true)
 	if err != nil {
 		return nil, false, err
 	}
@@ -70,6 +72,20 @@ func (s *Service) beginErrand(ctx context.Context, c worktree.Checkout, duty api
 		s.watchLocked(e)
 		return nil
 	})
+}
+
+// surroundingsLocked has an errand take after the checkout's newest terminal, where neither the
+// caller's terminal nor a window is there to take after.
+func (s *Service) surroundingsLocked(ctx context.Context, c worktree.Checkout) (r api.RunRequest) {
+	if caller.Of(ctx).Program || s.Env.Window() != nil {
+		return r
+	}
+	for _, t := range s.Terminals.AllLocked() {
+		if t.Caller != nil && !t.ByAgent && worktree.Contains(c.Root, t.Dir) {
+			r.Path, r.Caller = t.Path, t.Caller
+		}
+	}
+	return r
 }
 
 // resumeErrandsLocked follows the errands that the last host did not see through.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"berth/backend/api"
+	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
 	bt "berth/backend/internal/testkit/berthtest"
 )
@@ -162,6 +163,7 @@ func TestEachWorktreeHasItsOwnVariablesAndPorts(t *testing.T) {
 		t.Errorf("with --env: %q", got)
 	}
 	bt.Do(t, p.Client, api.OpRemoveWorktree, api.RemoveWorktreeRequest{Folder: p.root, Branch: "task", Force: true})
+	p.StopHost(keeper.LeaveRestart) // so that nothing else holds the lock
 	if port := p.Host.Projects.PortLocked(task[1]); port != 0 {
 		t.Errorf("a removed worktree keeps %d", port)
 	}

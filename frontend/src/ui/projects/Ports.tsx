@@ -39,7 +39,7 @@ function usePorts({ id, pid }: Terminal): number[] {
 }
 
 /** A link for each port that a terminal's processes listen on. */
-export function Ports({ terminal }: { terminal: Terminal }) {
+export function Ports({ terminal, tabIndex }: { terminal: Terminal; tabIndex?: number }) {
   return usePorts(terminal)
     .slice(0, mostShown)
     .map((port) => (
@@ -47,6 +47,7 @@ export function Ports({ terminal }: { terminal: Terminal }) {
         key={port}
         type="button"
         className="run-port"
+        tabIndex={tabIndex}
         aria-label={`Open localhost:${port}`}
         title={`Open localhost:${port}`}
         onClick={() => void openURL(`http://localhost:${port}/`).catch(toastError)}

@@ -5,6 +5,7 @@ import { selectTerminal } from "../../state/focus";
 import { usePage } from "../../state/store";
 import { openDialog, toastError } from "../kit";
 import { startRun, stopRun } from "./actions";
+import { dutiesAt } from "./duties";
 import { Ports } from "./Ports";
 import "./projects.css";
 import { TrustDialog } from "./TrustDialog";
@@ -15,10 +16,11 @@ interface ChipProps {
   name: string;
   text?: string;
   terminal?: Terminal;
+  tabIndex?: number;
 }
 
 /** Its first button starts and stops, so that the keyboard's focus stays on it. */
-function Chip({ root, name, text, terminal }: ChipProps) {
+function Chip({ root, name, text, terminal, tabIndex }: ChipProps) {
   const running = terminal?.status === "running";
   const failed = !!terminal?.exit_code;
   const Icon = running ? Square : Play;
@@ -27,6 +29,7 @@ function Chip({ root, name, text, terminal }: ChipProps) {
     <span className="run-chip" data-state={running ? "running" : failed ? "failed" : undefined}>
       <button
         type="button"
+        tabIndex={tabIndex}
         aria-label={label}
         title={running || !text ? label : `${label}: ${text}`}
         // The second click of a double one would stop what the first has started.
@@ -38,6 +41,7 @@ function Chip({ root, name, text, terminal }: ChipProps) {
       {terminal && (running || failed) && (
         <button
           type="button"
+          tabIndex={tabIndex}
           className="run-name"
           aria-label={`Show ${name}`}
           title={failed ? `${name} exited with code ${terminal.exit_code}` : `Show ${name}`}
@@ -46,21 +50,15 @@ function Chip({ root, name, text, terminal }: ChipProps) {
           <span className="truncate">{name}</span>
         </button>
       )}
-      {running && <Ports terminal={terminal} />}
+      {running && <Ports terminal={terminal} tabIndex={tabIndex} />}
     </span>
   );
 }
 
 /** The run commands of a checkout, with their ports. It draws nothing if there are none. */
-export function RunCommands({ root }: { root: string }) {
+export function RunCommands({ root, tabIndex }: { root: string; tabIndex?: number }) {
   const file = useProjectFile(root);
-  const terminals = usePage(
-    useShallow((state) =>
-      [...state.terminals.values()].filter(
-        ({ duty, closing_at }) => duty?.role === "run" && duty.root === root && !closing_at,
-      ),
-    ),
-  );
+  const terminals = usePage(useShallow((state) => dutiesAt(state, root).filter(({ duty }) => duty?.role === "run")));
   const running = terminals.filter(({ status }) => status === "running");
   const commands = file?.commands.filter(({ role }) => role === "run") ?? [];
   // One that the file has dropped can still be stopped.
@@ -72,6 +70,7 @@ export function RunCommands({ root }: { root: string }) {
         <Chip
           key={name}
           root={root}
+          tabIndex={tabIndex}
           name={name}
           text={commands.find((command) => command.name === name)?.text}
           terminal={[...running, ...terminals].find(({ duty }) => duty?.name === name)}
@@ -79,7 +78,12 @@ export function RunCommands({ root }: { root: string }) {
       ))}
       {file?.problem && (
         <span className="run-chip" data-state="problem">
-          <button type="button" title={file.problem} onClick={() => openDialog(<TrustDialog folder={root} />)}>
+          <button
+            type="button"
+            tabIndex={tabIndex}
+            title={file.problem}
+            onClick={() => openDialog(<TrustDialog folder={root} />)}
+          >
             <TriangleAlert size={11} aria-hidden />
             berth.toml
           </button>

@@ -3,9 +3,11 @@ import { Play, RotateCw, Square } from "lucide-react";
 import { host } from "../../api/link";
 import type { Duty, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
+import { nameOf } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Banner, Button, Exact, toastError } from "../kit";
 import { retrySetup, runCheck, runSetup, startRun, stopRun } from "./actions";
+import { dutiesAt } from "./duties";
 import { Ports } from "./Ports";
 import { useProjectFile } from "./useProjectFile";
 
@@ -32,9 +34,9 @@ function FirstBar({ terminal, duty }: DutyProps) {
   // Between a setup that has passed and its program there is nothing new to say.
   if (status === "running" || (exit_code === 0 && !problem && terminal.state === "working")) {
     return (
-      <Banner actions={<Button onClick={skip}>Start now</Button>}>
-        {duty.waits ? "Waiting for this worktree’s setup." : "Setting up this worktree."} Your{" "}
-        {terminal.shell ? "shell" : "program"} starts after that.
+      <Banner actions={<Button onClick={skip}>Skip setup</Button>}>
+        {duty.waits ? "Waiting for this worktree’s setup." : "Setting up this worktree."} “{nameOf(terminal)}” starts
+        next.
       </Banner>
     );
   }
@@ -130,12 +132,10 @@ function SetupOffer({ root }: { root: string }) {
 export function ProjectBar({ terminal }: { terminal: Terminal }) {
   const { duty, worktree } = terminal;
   const unprepared = usePage(
-    ({ topics, terminals }) =>
+    (state) =>
       !!worktree &&
-      !!topics.projects?.unprepared.includes(worktree) &&
-      ![...terminals.values()].some(
-        (other) => other.duty?.role === "setup" && other.duty.root === worktree && !other.closing_at,
-      ),
+      !!state.topics.projects?.unprepared.includes(worktree) &&
+      !dutiesAt(state, worktree).some((other) => other.duty?.role === "setup"),
   );
   if (duty?.first) return <FirstBar terminal={terminal} duty={duty} />;
   if (duty?.role === "run") return <RunBar terminal={terminal} duty={duty} />;

@@ -6,6 +6,7 @@ import type { Feature } from "../features";
 import { openDialog, toastError } from "../kit";
 import { runCheck, runSetup, startRun, stopRun } from "./actions";
 import { ProjectBar } from "./bars";
+import { dutiesAt } from "./duties";
 import { RunDialog } from "./RunDialog";
 import { TrustDialog } from "./TrustDialog";
 
@@ -30,8 +31,8 @@ async function chooseRun(root: string): Promise<void> {
 }
 
 function runningIn(root: string): string[] {
-  return [...usePage.getState().terminals.values()].flatMap(({ duty, status }) =>
-    duty?.name && duty.root === root && status === "running" ? [duty.name] : [],
+  return dutiesAt(usePage.getState(), root).flatMap(({ duty, status }) =>
+    duty?.name && status === "running" ? [duty.name] : [],
   );
 }
 
