@@ -23,6 +23,13 @@ func (p *project) check() func() api.Check {
 	}
 }
 
+// awaitErrand waits until the nth run has begun, and the host has recorded that.
+func (p *project) awaitErrand(n int) {
+	p.t.Helper()
+	p.awaitRuns(n)
+	bt.Eventually(p.t, "it is recorded", func() bool { return bt.Do(p.t, p.Client, api.OpStatus, api.None{}).Collections["errands"].Size == 1 })
+}
+
 func TestACheckKeepsItsTerminalOnlyWhileItFails(t *testing.T) {
 	p := start(t, gatedCheck)
 	_, err := bt.Try(p.Client, api.OpCheck, api.FolderRef{Folder: p.root})
@@ -60,7 +67,7 @@ func TestClosingItsTerminalFailsACheck(t *testing.T) {
 	p.trust(p.root)
 	for i, undoable := range []bool{true, false} {
 		result := p.check()
-		p.awaitRuns(i + 1)
+		p.awaitErrand(i + 1)
 		bt.Do(t, p.Client, api.OpClose, api.CloseRequest{Terminal: "check", Undoable: undoable})
 		if got := result(); got.Result != api.CheckFailed || !strings.HasSuffix(got.Output, "Its terminal was closed.") {
 			t.Errorf("got %+v", got)
@@ -93,7 +100,7 @@ func TestTeardownIsARefusalUnlessItPassesInTime(t *testing.T) {
 
 	var slow sync.WaitGroup
 	slow.Go(func() { refused(t, teardown(), "stopped after 5 minutes") })
-	p.awaitRuns(2)
+	p.awaitErrand(2)
 	p.Clock.Advance(projects.TeardownTime)
 	slow.Wait()
 	if d := p.show("teardown"); d.Status != api.StatusStopped {
