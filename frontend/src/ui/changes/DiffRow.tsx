@@ -7,7 +7,7 @@ import {
   Undo2,
   UnfoldVertical,
 } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, type MouseEvent, type ReactNode } from "react";
 import type { TokenNode } from "react-diff-view";
 import type { FileChange } from "../../api/wire";
 import { counted, IconButton } from "../kit";
@@ -187,9 +187,15 @@ function Code({ line, isOld, colours, hasCursor, onComment }: CodeProps) {
   if (!line) return <div className="diff-line diff-absent" />;
   const { type, text, oldNumber, newNumber } = line;
   const cut = text.length - maxDrawnWidth;
+  // Not on the click: an empty comment above goes at the press, and another line comes under the pointer.
+  const onMouseDown = (event: MouseEvent) => {
+    if (event.button !== 0) return;
+    event.preventDefault();
+    onComment();
+  };
   return (
     <div className={`diff-line diff-${type}`} data-cursor={hasCursor || undefined}>
-      <span className="diff-gutter" data-sign={signs[type]} onClick={onComment}>
+      <span className="diff-gutter" data-sign={signs[type]} onMouseDown={onMouseDown}>
         {isOld || type === "delete" ? oldNumber : newNumber}
       </span>
       <span className="diff-code">

@@ -60,7 +60,12 @@ export function FileList({ files, filter, current, remarks, loader, onFilter, on
         tabIndex={0}
         onKeyDown={steer}
         draw={({ file }) => (
-          <div className="review-file" data-viewed={!!file.viewed} aria-current={file.path === current}>
+          <div
+            className="review-file"
+            data-kind={file.kind}
+            data-viewed={!!file.viewed}
+            aria-current={file.path === current}
+          >
             <input
               type="checkbox"
               tabIndex={-1}

@@ -28,13 +28,19 @@ export function Foot({ changes, remarks, onReviewed, onNextComment }: FootProps)
     <div className="review-foot">
       <p className="truncate muted">
         {written.length === 0 ? (
-          "Click a line's number to comment."
+          <>
+            Click a line's number to comment.
+            <span className="review-keys">
+              <kbd>N</kbd>next file<kbd>P</kbd>previous<kbd>V</kbd>viewed<kbd>/</kbd>find
+            </span>
+          </>
         ) : (
           <button type="button" className="link" title="Go to the next comment" onClick={onNextComment}>
             {counted(written.length, "comment")}
-            {sent.length > 0 && (unsent > 0 ? `, ${sent.length} sent` : " sent")}
+            {sent.length > 0 && (unsent > 0 ? `, ${sent.length} sent` : " sent")}{" "}
           </button>
         )}
+        {unsent > 0 && !hasAgent && ", but no agent runs here"}
       </p>
       {written.length > 0 && (
         <IconButton icon={Copy} label="Copy the comments" onClick={() => void copyComments(folder).catch(toastError)} />
@@ -59,12 +65,11 @@ export function Foot({ changes, remarks, onReviewed, onNextComment }: FootProps)
           Mark as reviewed
         </Button>
       )}
-      {unsent > 0 && (
+      {unsent > 0 && hasAgent && (
         <Button
           variant="primary"
           icon={Send}
-          disabled={!hasAgent}
-          title={hasAgent ? undefined : "No agent runs in this folder"}
+
           onClick={() => void sendComments(folder).catch(toastError)}
         >
           Send to agent

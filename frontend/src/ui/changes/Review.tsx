@@ -38,9 +38,13 @@ interface ScopedReviewProps {
 const twoColumnsPx = 680;
 const listBesidePx = 920;
 
+/** A review that is opened again, or moves between the panel and the stage, goes on at this file. */
+let lastRead: { asked?: string; path?: string } = {};
+
 export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: ScopedReviewProps) {
   const worker = usePage((state) => (scope === "last" ? lastToWork(folder, state)?.id : undefined));
   const request = requestFor(folder, scope, worker);
+  const asked = JSON.stringify(request);
   const [loaded, loader] = useLoaded(folder, request);
   const { changes, error, comments, askedAt } = loaded;
   const root = changes?.root ?? folder;
@@ -78,6 +82,14 @@ export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: S
     if (holder !== document.body && holder?.contains(frame.current)) diffs.current?.focus();
   }, [hasRows, frame]);
 
+  useEffect(() => {
+    const { path } = lastRead;
+    if (hasRows && lastRead.asked === asked && path !== undefined) queueMicrotask(() => diffs.current?.showFile(path));
+  }, [hasRows, asked]);
+  useEffect(() => {
+    if (hasRows && current !== undefined) lastRead = { asked, path: current === files[0]?.path ? undefined : current };
+  }, [hasRows, asked, current, files]);
+
   const nothing = changes?.total === 0 && <Nothing {...{ changes, scope }} />;
   return (
     <div className="review" ref={frame} data-wide={width >= listBesidePx} tabIndex={-1}>
@@ -109,7 +121,7 @@ export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: S
           <IconButton icon={Columns2} label="Side by side" aria-pressed={sideBySide} onClick={toggleSides} />
         )}
       </div>
-      {changes && <Summary changes={changes} />}
+      {changes && <Summary changes={changes} namesTurn={scope === "last"} />}
       {changes && error && <Banner tone="error">{error}</Banner>}
       <div className="review-main">
         {showsList && (
@@ -125,7 +137,7 @@ export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: S
             {nothing}
             {changes.total > 0 && files.length === 0 && <EmptyState title="No file matches" />}
             <Diffs
-              key={JSON.stringify(request)}
+              key={asked}
               ref={diffs}
               {...{ changes, files, query, remarks, loader, sideBySide }}
               diffs={loaded.diffs}

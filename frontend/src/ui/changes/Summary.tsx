@@ -1,22 +1,29 @@
 import { GitBranch, MessageSquareText } from "lucide-react";
 import { MaxListedFiles, type Changes } from "../../api/wire";
-import { Banner, counted, Folded } from "../kit";
+import { Banner, counted, Folded, formatMoment } from "../kit";
 import { Counts } from "./Counts";
 import { TrustButton } from "./TrustButton";
 import { omissions, showPath, titleOf } from "./words";
 
+interface SummaryProps {
+  changes: Changes;
+  /** Nothing else on screen gives the turn's prompt. */
+  namesTurn: boolean;
+}
+
 /** What is compared, how much of it has been viewed, and what the diff leaves out. */
-export function Summary({ changes }: { changes: Changes }) {
+export function Summary({ changes, namesTurn }: SummaryProps) {
   const { root, branch, base, turn, files, total } = changes;
   const viewed = files.filter((file) => file.viewed).length;
   const leftOut = turn?.checkpoint.left_out ?? [];
-  const Icon = turn ? MessageSquareText : GitBranch;
+  const Icon = turn && namesTurn ? MessageSquareText : GitBranch;
   return (
     <div className="review-facts">
       <p className="review-summary">
         <Icon size={14} aria-hidden />
         <span className="truncate" title={turn && titleOf(turn)}>
-          {turn ? titleOf(turn) : <b>{branch}</b>}
+          {turn && namesTurn ? titleOf(turn) : <b>{branch}</b>}
+          {turn && !namesTurn && ` · the turn of ${formatMoment(turn.began_at)}`}
           {!turn && base && ` against ${base}`}
         </span>
         {turn?.checkpoint.undone_by && <span className="review-tag">undone</span>}

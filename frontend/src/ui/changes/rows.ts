@@ -87,9 +87,10 @@ export function rowsOf(section: Section): FileRow[] {
 
 function lineRows({ file, sideBySide, opened, remarks }: Section, { hunks, whole }: FileDiff): FileRow[] {
   const parts: Extract<Part, { kind: "bar" | "line" }>[] = [];
+  const hasTwoSides = sideBySide && file.kind !== "added" && file.kind !== "deleted";
   const show = (lines: Line[]) => {
     const colours = colour(lines, file.path);
-    for (const places of sideBySide ? pair(lines) : lines.map((line) => [line])) {
+    for (const places of hasTwoSides ? pair(lines) : lines.map((line) => [line])) {
       parts.push({ kind: "line", lines: places, colours });
     }
   };
