@@ -59,7 +59,7 @@ test("a comment stays on its own line of two alike, and is outdated once that is
 test("a comment is kept through another pane, a reload, a host that is away, and a quit", async () => {
   const { berth, folder, page, texts } = await begin();
   await comment(page, "f.go", 5, "One");
-  const shell = await berth.start("shell", undefined, folder);
+  const shell = await berth.start("shell", undefined, `${folder}/cart`);
   await tab(page, shell).click();
   await expect.poll(() => focused(page)).toBe(shell);
   expect(await box(page, "f.go:5").inputValue()).toBe("One");

@@ -1,11 +1,15 @@
 // What the page knows of a checkout through the terminals that are in it.
 import { host } from "../../api/link";
 import type { Terminal, Turn } from "../../api/wire";
+import { below } from "../../state/names";
 import { listTerminals, usePage, type PageState } from "../../state/store";
 
 /** A terminal's checkout, or its folder if it is in none that is known. */
 export function folderOf(terminal: Terminal, state: PageState = usePage.getState()): string {
-  return state.topics.git?.[terminal.id]?.root ?? terminal.cwd;
+  const { id, worktree, project, cwd } = terminal;
+  // A new host has not asked git yet, and a review that began again would lose the keys in mid-comment.
+  const known = state.topics.git?.[id]?.root;
+  return known ?? [worktree, project].find((root = "") => below(root, cwd) !== undefined) ?? cwd;
 }
 
 /** Unlike those below a folder, these leave out a worktree that lies inside it. */

@@ -3,6 +3,7 @@
 import { createStore } from "zustand";
 import { ApiError, host, messageOf } from "../../api/link";
 import type { Changes, ChangesRequest, Comment, FileChange, Omission } from "../../api/wire";
+import { terminalsOfCheckout } from "./checkout";
 import { editAnswered, tick } from "./edits";
 import { parseHunks, splitLines, type Hunk } from "./syntax";
 
@@ -60,7 +61,9 @@ export class Loader {
   private async look(): Promise<void> {
     const marking = this.marking;
     await marking;
-    const changes = await host.call("changes.list", this.request);
+    // Naming a terminal has the host bring its tab up to date too, which one look is enough for.
+    const terminal = this.store.getState().changes ? undefined : terminalsOfCheckout(this.request.folder ?? "")[0]?.id;
+    const changes = await host.call("changes.list", { terminal, ...this.request });
     const { root: folder, from, to } = changes;
     const isCurrent = (file: FileChange) => {
       const diff = this.store.getState().diffs.get(file.path);
