@@ -1,13 +1,12 @@
-import { showPath } from "./words";
+import { splitPath } from "./words";
 
 /** A path whose folder gives way before its name does. */
 export function FileName({ path }: { path: string }) {
-  const shown = showPath(path);
-  const nameAt = shown.lastIndexOf("/", shown.length - 2) + 1;
+  const [folder, name] = splitPath(path);
   return (
-    <bdi className="review-path" title={shown}>
-      <span className="truncate muted">{shown.slice(0, nameAt)}</span>
-      <span className="truncate">{shown.slice(nameAt)}</span>
+    <bdi className="review-path" title={folder + name}>
+      <span className="truncate muted">{folder}</span>
+      <span className="truncate">{name}</span>
     </bdi>
   );
 }

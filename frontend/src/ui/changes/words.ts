@@ -66,6 +66,13 @@ export function showPath(path: string): string {
   return reveal(isQuoted(path) ? path.slice(1, -1) : path).replaceAll("\n", "‹U+000A›");
 }
 
+/** `showPath`, as its folder with the slash, and its name. */
+export function splitPath(path: string): [folder: string, name: string] {
+  const shown = showPath(path);
+  const nameAt = shown.lastIndexOf("/", shown.length - 2) + 1;
+  return [shown.slice(0, nameAt), shown.slice(nameAt)];
+}
+
 /** A file's whole path, as the host takes it. */
 export function joinPath(root: string, path: string): string {
   if (!isQuoted(root) && !isQuoted(path)) return `${root}/${path}`;
