@@ -109,3 +109,16 @@ test("a file that no checkpoint can hold is named before it is deleted", async (
   await button(page, "Discard anyway").click();
   await expect.poll(() => has("dump.bin")).toBe(false);
 });
+
+test("a turn without a checkpoint says why, and offers no undo", async () => {
+  const berth = await startBerth();
+  berth.write("shop/notes.txt", "");
+  const id = await berth.start("worker", undefined, `${berth.work}/shop`);
+  await takeTurn(berth, id, "Before git", "echo a > a.txt");
+  makeShop(berth);
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+G");
+  await showScope(page, "Before git");
+  await page.getByText("It was not in a git repository").waitFor();
+  expect(await button(page, "Undo turn").count()).toBe(0);
+});

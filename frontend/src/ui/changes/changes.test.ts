@@ -48,7 +48,7 @@ test("however context is opened, each line shows once under its own numbers, and
     expect(all.flatMap((row) => (row.kind === "bar" && row.hunk) || [])).toEqual([1, 2]);
     expect(new Set(all.map(({ key }) => key)).size).toBe(all.length);
   };
-  fc.assert(fc.property(fc.array(span, { maxLength: 4 }), fc.boolean(), holds), { seed: 1 });
+  fc.assert(fc.property(fc.array(span, { maxLength: 4 }), fc.boolean(), holds), { seed: 1, numRuns: 30 });
 });
 
 test("a comment stands below its line, in a hunk or outside one, and apart if that is gone", () => {

@@ -1,33 +1,16 @@
-import { FileDiff, FolderGit2, GitBranch } from "lucide-react";
+import { FileDiff } from "lucide-react";
 import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
-import { useShallow } from "zustand/react/shallow";
 import { onTerminal } from "../../commands/table";
 import { closeScreen, togglePanel } from "../../state/focus";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
-import { Clipped } from "../kit";
 import "./changes.css";
 import { ChangesPanel, ChangesScreen } from "./ChangesPanel";
-import { Counts } from "./Counts";
 import { folderOf } from "./checkout";
 import { sendComments } from "./send";
 import { takeStage } from "./shown";
 import { pickRestore, undoLastTurn } from "./undo";
-
-function Branch({ terminal }: { terminal: Terminal }) {
-  const git = usePage(useShallow((state) => state.topics.git?.[terminal.id]));
-  // The main checkout is the unremarkable one, and makes room for a limit or a queue.
-  if (!git || (!git.linked && (terminal.queued || terminal.limited_until))) return null;
-  const Icon = git.linked ? FolderGit2 : GitBranch;
-  return (
-    <span className={git.linked ? "branch branch-linked" : "branch"}>
-      <Icon size={11} role="img" aria-label={git.linked ? "worktree" : "branch"} />
-      <Clipped text={git.branch} />
-      <Counts {...git} />
-    </span>
-  );
-}
 
 // The host looks again when a terminal prints. What another program changed shows on coming back from it.
 window.addEventListener("focus", () => {
@@ -66,5 +49,4 @@ export default {
     { id: "changes", title: "Changes", icon: FileDiff, component: ChangesPanel, command: "changes.toggle", order: 30 },
   ],
   screens: [{ id: "changes", title: "Changes", component: ChangesScreen }],
-  tabDetail: Branch,
 } satisfies Feature;
