@@ -23,14 +23,14 @@ type holdings struct {
 	Layout    string
 	Approvals []api.Approval
 	Messages  []api.Message
-	Worktrees []api.Worktree
+	Worktrees []map[string]any // with only the fields that were given
 }
 
 func hold(b *bt.Installed) holdings {
 	h := holdings{
 		Text: map[string]string{}, Layout: b.Must("layout", "get"),
 		Approvals: bt.JSON[[]api.Approval](b, "approvals", "--all"), Messages: bt.JSON[[]api.Message](b, "messages"),
-		Worktrees: bt.JSON[[]api.Worktree](b, "worktree", "ls"),
+		Worktrees: bt.JSON[[]map[string]any](b, "worktree", "ls"),
 	}
 	for _, d := range bt.JSON[[]api.Terminal](b, "ls") {
 		d.Activity = api.Activity{}                          // it follows the clock

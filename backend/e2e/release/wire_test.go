@@ -55,9 +55,21 @@ func (g *golden) shell(line string) string {
 	return string(out)
 }
 
+// losingRepository gives each worktree one ignored file that is no copy, which a removal must name.
+func losingRepository(t *testing.T) string {
+	dir := bt.Repository(t)
+	if err := os.Remove(filepath.Join(dir, ".env")); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, ".git", "hooks", "post-checkout"), []byte("#!/bin/sh\necho KEY=own > .env\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 func TestReleasedCommandLinesGiveWhatTheyGave(t *testing.T) {
 	g := newGolden(t, "commands", "")
-	g.Dir = bt.Repository(t)
+	g.Dir = losingRepository(t)
 	// Scripts read all that these print.
 	for _, line := range []string{
 		`berth new --name one --size 40x5 --env WORD=hello -- sh -c 'echo $WORD; exec cat'`,
@@ -113,7 +125,7 @@ func TestReleasedConfigKeysKeepTheirMeaning(t *testing.T) {
 
 func TestReleasedRoutesGiveWhatTheyGave(t *testing.T) {
 	g := newGolden(t, "routes", "[editor]\ncommand = \"true {file}\"\n")
-	repository := bt.Repository(t)
+	repository := losingRepository(t)
 	if err := os.WriteFile(filepath.Join(repository, "file"), []byte("two\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -46,7 +46,7 @@ export function Losses({ removal }: { removal: Removal }) {
       {teardown && (
         <div className="worktree-loss">
           <h3>
-            Its teardown is not done<span className="muted">, so what it started may keep running</span>
+            Its teardown is not done<span className="muted">, so its services may keep running</span>
           </h3>
           <pre className="mono" role="group" aria-label="Teardown" tabIndex={0}>
             <Exact text={teardown} />
