@@ -116,7 +116,7 @@ func describeSteps(l api.Landed, idle string) string {
 		case api.StepPush:
 			fmt.Fprintf(&b, "pushed %s to %s\n", branch, plain(l.Remote))
 		case api.StepCleanUp:
-			fmt.Fprintf(&b, "removed %s\n", plain(l.Removal.Path))
+			fmt.Fprintln(&b, describeRemoval(*l.Removal))
 		}
 	}
 	if l.PullRequest != nil {

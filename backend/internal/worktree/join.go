@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,7 +83,35 @@ func (t Task) Update(ctx context.Context, j Joined) (err error) {
 			return err
 		}
 	}
-	return t.git.fastForward(ctx, t.Checkout, heads+t.Branch, t.Head, to)
+	return t.moveBranch(ctx, to)
+}
+
+// moveBranch takes the submodules along. The next commit would otherwise set them back.
+func (t Task) moveBranch(ctx context.Context, to string) error {
+	changes, err := t.git.deltas(ctx, t.Root, t.Head, to)
+	if err != nil {
+		return err
+	}
+	if err := t.git.fastForward(ctx, t.Checkout, heads+t.Branch, t.Head, to); err != nil {
+		return err
+	}
+	var moved []string
+	for _, d := range changes {
+		if _, there := checkoutAt(filepath.Join(t.Root, d.new.path)); there && d.new.mode == modeSubmodule {
+			moved = append(moved, d.new.path)
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	d, err := t.git.act(context.WithoutCancel(ctx), action{dir: t.Root},
+		append([]string{"submodule", "update", "--checkout", "--recursive", "--"}, literal(moved...)...)...)
+	if err != nil || d.code == 0 {
+		return err
+	}
+	h := Hitchf(api.HitchOther, "A submodule could not be brought up to date. Do that before the next commit, which would set it back.").naming(moved).showing(d)
+	h.Prompt = "Submodules in this worktree are behind the commits that its branch records. Get `git submodule update` to succeed for them, and lose no edit." + h.fileList()
+	return h
 }
 
 // Merge moves the base to a commit that has the branch merged in, and returns that. It makes a merge

@@ -52,7 +52,7 @@ func (t Task) Tie(ctx context.Context) (moved bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if err := t.git.fastForward(ctx, t.Checkout, heads+t.Branch, t.Head, tie); err != nil {
+		if err := t.moveBranch(ctx, tie); err != nil {
 			return false, err
 		}
 		moved = true

@@ -155,6 +155,17 @@ func (g Git) edits(ctx context.Context, c Checkout, options ...string) (changed,
 	return changed, untracked, err
 }
 
+// Committable reports whether a commit would take anything, given the checkout's State. It would not take an
+// edit that git is told to overlook, or one that only the index has.
+func (t Task) Committable(ctx context.Context, state string) (bool, error) {
+	out, err := t.git.run(ctx, call{dir: t.Root, limit: maxListing},
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty")
+	committed, _ := t.treeAt(ctx, "HEAD") // there may be no commit yet
+	return slices.ContainsFunc(split(out, "\x00"), func(entry string) bool {
+		return state != committed || entry[0] == '?' || entry[0] == ' ' || entry[1] == ' '
+	}), err
+}
+
 // Left names what is uncommitted.
 func (t Task) Left(ctx context.Context) (api.Names, error) {
 	changed, untracked, err := t.Uncommitted(ctx)

@@ -17,12 +17,12 @@ const maxRounds = 10
 
 // Commit commits all that is uncommitted in a worktree.
 func (s *Service) Commit(ctx context.Context, r api.LandRequest) (api.Landed, error) {
-	return s.afterCommit(ctx, r, func(*errand) error { return nil }, func(*errand) error { return nil })
+	return s.afterCommit(ctx, r, nothing, nothing)
 }
 
 // Update commits, and merges the base into the branch.
 func (s *Service) Update(ctx context.Context, r api.LandRequest) (api.Landed, error) {
-	return s.afterCommit(ctx, r, func(*errand) error { return nil }, func(e *errand) error {
+	return s.afterCommit(ctx, r, nothing, func(e *errand) error {
 		j, err := e.join(ctx)
 		if err != nil {
 			return err
@@ -52,6 +52,8 @@ func (s *Service) Land(ctx context.Context, r api.LandRequest) (api.Landed, erro
 	})
 }
 
+func nothing(*errand) error { return nil }
+
 func (s *Service) afterCommit(ctx context.Context, r api.LandRequest, before, after func(*errand) error) (api.Landed, error) {
 	if err := checkTexts(r.Message); err != nil {
 		return api.Landed{}, err
@@ -67,13 +69,18 @@ func (s *Service) afterCommit(ctx context.Context, r api.LandRequest, before, af
 	})
 }
 
-// workingMessage is that of a Hitch which ends with the turn, and so is not noted.
-const workingMessage = "An agent is in the middle of a turn in this worktree. Wait for it, or interrupt it."
+// The messages of Hitches that end by themselves, and so are not noted.
+const (
+	workingMessage   = "An agent is in the middle of a turn in this worktree. Wait for it, or interrupt it."
+	settingUpMessage = "The worktree's setup is still running."
+)
 
-// undisturbed refuses while an agent works in the worktree, unless that is who asks.
+// undisturbed refuses while setup runs in the worktree, or an agent works there that is not who asks.
 func (e *errand) undisturbed(ctx context.Context) error {
 	var folders []string
+	var settingUp bool
 	e.State.Do(func() {
+		settingUp = e.Terminals.SettingUpLocked(pathname.Text(e.task.Root), nil) != nil
 		for _, t := range e.Terminals.AllLocked() {
 			a := e.Activity.ActivityLocked(t)
 			inTurn := a.State == api.StateWorking || a.State == api.StateWaiting
@@ -82,6 +89,9 @@ func (e *errand) undisturbed(ctx context.Context) error {
 			}
 		}
 	})
+	if settingUp {
+		return worktree.Hitchf(api.HitchOther, settingUpMessage)
+	}
 	for _, dir := range folders {
 		if c, _ := worktree.Open(dir); c.Root == e.task.Root {
 			return worktree.Hitchf(api.HitchOther, workingMessage)
@@ -264,7 +274,7 @@ func (e *errand) remove(ctx context.Context) {
 	case removal.Removed:
 		e.did(api.StepCleanUp)
 	default:
-		e.landed.Kept = "something in it would be lost"
+		e.landed.Kept = cmp.Or(removal.Teardown, "Something in it would be lost.")
 	}
 	e.landed.Removal = &removal
 }

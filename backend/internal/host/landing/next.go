@@ -20,6 +20,7 @@ type progress struct {
 	files  string
 	check  api.Command
 	behind bool
+	edited bool // a commit would take something
 }
 
 // Landing says how far a worktree's work has come, and what is next.
@@ -53,6 +54,11 @@ func (s *Service) survey(ctx context.Context, ref api.WorktreeRef) (p progress, 
 	if p.files, err = p.task.State(ctx); err != nil {
 		return p, err
 	}
+	if p.Worktree.Dirty {
+		if p.edited, err = p.task.Committable(ctx, p.files); err != nil {
+			return p, err
+		}
+	}
 	p.behind = p.task.BaseTip != "" && !p.task.Has(ctx, p.task.Head, p.task.BaseTip)
 	p.check, err = s.checkOf(ctx, c)
 	if mistake, ok := errors.AsType[*worktree.Hitch](err); ok {
@@ -81,7 +87,7 @@ func (p progress) nextEitherWay() api.Step {
 		return api.StepResolve
 	case p.task.Branch == "" || w.Main:
 		return api.StepNone
-	case w.Dirty:
+	case p.edited:
 		return api.StepCommit
 	case w.Merged:
 		return api.StepCleanUp

@@ -23,7 +23,7 @@ func stampOf(t worktree.Task, files string) string { return t.Head + " " + t.Bas
 
 // noteHitch keeps what has stopped a step, or with nil forgets it. The caller has been told, so a full disk is no error.
 func (s *Service) noteHitch(ctx context.Context, t worktree.Task, h *api.Hitch) {
-	if h == nil || h.Message == workingMessage {
+	if h == nil || h.Message == workingMessage || h.Message == settingUpMessage {
 		s.State.Do(func() { _ = lastStop.DeleteLocked(s.Checkouts, t.Root) })
 		return
 	}
