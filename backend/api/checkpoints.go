@@ -29,7 +29,7 @@ type Checkpoint struct {
 	// Missing says why the turn's changes are not known, if they are not.
 	Missing Missing `json:"missing,omitempty"`
 	Root    string  `json:"root,omitempty"` // of the checkout
-	// Total counts the changed files, of which Turn.Files has the first 1,000.
+	// Total counts the changed files. Turn.Files has the first 1,000 names, and both of a renamed file.
 	Total int `json:"total"`
 	// Shared says that another terminal had a turn in the checkout meanwhile, so the changes are the folder's.
 	Shared  bool      `json:"shared,omitempty"`

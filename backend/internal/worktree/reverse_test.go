@@ -118,6 +118,9 @@ func TestUndoReversesEveryKindOfChangeAndNothingOfGits(t *testing.T) {
 		check(t, os.Chmod(filepath.Join(repo.path, "run.sh"), 0o700))
 		check(t, os.Symlink("src", filepath.Join(repo.path, "linked")))
 	})
+	if turn.Count != len(turn.Files)-1 {
+		t.Errorf("%q, of which one was moved, count as %d", turn.Files, turn.Count)
+	}
 	changed := repo.onDisk()
 	undo := repo.planUndo(turn)
 	repo.carryOut(undo)

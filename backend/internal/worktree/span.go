@@ -14,6 +14,7 @@ type Span struct {
 	// Before is the first one's tree, with the files of which it knew nothing as the second has them.
 	Before string
 	Files  []string
+	Count  int // of Files, where the two names of a renamed one are one
 	// LeftOut have changed too, but are not held at both ends.
 	LeftOut []Loose
 }
@@ -50,7 +51,18 @@ func (g Git) SpanOf(ctx context.Context, c Checkout, before, after Snapshot) (Sp
 			s.Files = append(s.Files, d.new.path)
 		}
 	}
-	s.Before, err = g.edit(ctx, c, before.Tree, unknown)
+	if s.Before, err = g.edit(ctx, c, before.Tree, unknown); err != nil {
+		return s, err
+	}
+	s.Count = len(s.Files)
+	if slices.ContainsFunc(deltas, func(d delta) bool { return !d.new.exists() }) {
+		deltas, err = g.deltas(ctx, c.Root, s.Before, after.Tree, withRenames)
+	}
+	for _, d := range deltas {
+		if d.old.path != d.new.path {
+			s.Count--
+		}
+	}
 	return s, err
 }
 

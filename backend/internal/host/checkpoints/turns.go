@@ -134,7 +134,7 @@ func (s *Service) end(ctx context.Context, c store.Checkpoint) (store.Checkpoint
 		return c, err
 	}
 	c.Before, c.After, c.LeftOut = span.Before, after.Tree, keepLeftOut(span.LeftOut)
-	c.Total, c.Files = len(span.Files), pathname.Texts(span.Files[:min(len(span.Files), maxFiles)])
+	c.Total, c.Files = span.Count, pathname.Texts(span.Files[:min(len(span.Files), maxFiles)])
 	return c, nil
 }
 
