@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { focused, openPage, startBerth, tab } from "./harness";
+import { openPage, runCommand, startBerth } from "./harness";
 import { git, idleAgent, makeShop } from "./repository";
 import { added, box, button, comment, rowsOf, showScope } from "./review";
 
@@ -57,11 +57,10 @@ test("a comment stays on its own line of two alike, and is outdated once that is
 });
 
 test("a comment is kept through another pane, a reload, a host that is away, and a quit", async () => {
-  const { berth, folder, page, texts } = await begin();
+  const { berth, id, page, texts } = await begin();
   await comment(page, "f.go", 5, "One");
-  const shell = await berth.start("shell", undefined, `${folder}/cart`);
-  await tab(page, shell).click();
-  await expect.poll(() => focused(page)).toBe(shell);
+  await runCommand(page, "Split right");
+  await page.locator(`[data-pane]:not([data-pane="${id}"]):focus-within`).waitFor();
   expect(await box(page, "f.go:5").inputValue()).toBe("One");
 
   // What has not reached the host when the page goes is sent by the next page.
