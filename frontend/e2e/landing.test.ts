@@ -1,8 +1,9 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { expect, test } from "vitest";
-import { focused, openPage, runCommand, seriousViolations, tab } from "./harness";
+import { expect, onTestFinished, test } from "vitest";
+import { focused, openPage, runCommand, seriousViolations, tab, type BerthOptions } from "./harness";
 import { git } from "./repository";
 import { commitAll, shot, startShop } from "./tasks";
 
@@ -97,20 +98,54 @@ test("a conflict and a failed check are shown, and handed to the agent in one cl
   expect(git(shop, "rev-parse", "main")).toBe(base);
 });
 
-test("without gh the bar says so, and offers the push", async () => {
-  const { berth, shop, agent } = await startShop();
-  git(berth.work, "clone", "-q", "--bare", shop, "origin.git");
-  git(shop, "remote", "add", "origin", join(berth.work, "origin.git"));
-  const { id, cwd } = await agent("coupon");
+/** A shop with a remote, and a worktree that has a new file. */
+async function startWithRemote(options: BerthOptions) {
+  const { berth, shop } = await startShop("", options);
+  const origin = join(berth.work, "origin.git");
+  git(berth.work, "clone", "-q", "--bare", shop, origin);
+  git(shop, "remote", "add", "origin", origin);
+  const { id, cwd } = await berth.call("terminal.new", { cwd: shop, worktree: "coupon", command: ["cat"] });
   writeFileSync(join(cwd, "coupon.txt"), "10%\n");
   const page = await openPage(berth);
   await tab(page, id).locator(".standing").waitFor();
-  const { has_gh } = await berth.call("worktree.landing", { folder: cwd, branch: cwd });
   await runCommand(page, "Land this worktree…");
   await page.getByRole("button", { name: "Other ways to land" }).click();
-  expect(await page.getByText("which is not installed").count()).toBe(has_gh ? 0 : 1);
-  expect(await page.getByRole("menuitem", { name: /pull request/ }).count()).toBe(has_gh ? 1 : 0);
+  return { berth, page, id, origin };
+}
+
+test("without gh the bar says so, and offers the push", async () => {
+  // Every program but gh, and a shell that reads no profile, which would put it back.
+  const bin = mkdtempSync(join(tmpdir(), "berth-no-gh-"));
+  onTestFinished(() => rmSync(bin, { recursive: true }));
+  for (const name of readdirSync("/usr/bin")) if (name !== "gh") symlinkSync(`/usr/bin/${name}`, join(bin, name));
+  writeFileSync(join(bin, "plain"), '#!/bin/sh\nexec /bin/bash --noprofile "$@"\n', { mode: 0o755 });
+  const { page, origin } = await startWithRemote({ env: { PATH: bin, SHELL: join(bin, "plain") } });
+
+  await page.getByText("which is not installed").waitFor();
+  expect(await page.getByRole("menuitem", { name: /pull request/ }).count()).toBe(0);
   await page.getByRole("menuitem", { name: "Commit and push to origin" }).click();
   await page.getByText("Pushed coupon to origin.").waitFor();
-  expect(git(join(berth.work, "origin.git"), "show", "coupon:coupon.txt")).toBe("10%");
+  expect(git(origin, "show", "coupon:coupon.txt")).toBe("10%");
+});
+
+test("a pull request is opened, and its tab shows it with its checks", async () => {
+  const url = "http://127.0.0.1:1/shop/pull/7";
+  const checks = [{ __typename: "CheckRun", name: "lint", status: "COMPLETED", conclusion: "FAILURE" }];
+  const pulls = JSON.stringify([{ number: 7, url, title: "Coupon", state: "OPEN", headRefOid: "HEAD", statusCheckRollup: checks }]);
+  const gh = `case "$2" in
+    create) cat > "$HOME/opened"; echo ${url};;
+    list) if [ -e "$HOME/opened" ]; then echo '${pulls}' | sed "s/HEAD/$(git rev-parse HEAD)/"; else echo '[]'; fi;;
+  esac`;
+  const { page, id, origin } = await startWithRemote({ scripts: { gh } });
+
+  await page.getByRole("menuitem", { name: "Commit and open a pull request" }).click();
+  await page.getByText("Checks failed on pull request #7: lint.").waitFor();
+  await page.getByRole("button", { name: "Start Claude Code on it" }).waitFor();
+  expect(git(origin, "show", "coupon:coupon.txt")).toBe("10%");
+  await shot(page, "land-request");
+  await page.getByRole("button", { name: "Close", exact: true }).click();
+  await page.evaluate("void (window.open = (address) => (window.opened = address))");
+  await tab(page, id).getByRole("link", { name: "Pull request #7, open, checks failed" }).click();
+  expect(await page.evaluate("window.opened")).toBe(url);
+  expect(await seriousViolations(page)).toEqual([]);
 });

@@ -18,7 +18,7 @@ export function KeepDialog({ root, attempts }: { root: string; attempts: string 
   if (landing && !busy && others.length > 0) {
     const { worktree, pull_request } = landing;
     const safe = worktree.merged
-      ? `${branch} is in ${worktree.base}.`
+      ? `${branch} has landed on ${worktree.base}.`
       : `${branch} has pull request #${pull_request?.number}.`;
     if (!worktree.dirty && (worktree.merged || hasOpenRequest(landing))) {
       return <RemoveRest kept={root} roots={others} description={safe} />;

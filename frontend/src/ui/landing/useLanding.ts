@@ -2,7 +2,7 @@ import type { Landing } from "../../api/wire";
 import { usePage, type PageState } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { usePaced } from "../../state/usePaced";
-import { statusAt } from "../../state/worktrees";
+import { agentIn, statusAt } from "../../state/worktrees";
 import { useDeeds } from "./perform";
 import type { Deed } from "./steps";
 
@@ -11,6 +11,7 @@ function signsOf(state: PageState, root: string): string {
   const status = statusAt(state, root);
   return JSON.stringify([
     status,
+    agentIn(state, root)?.turn_ended_at,
     state.topics.pull_requests?.[root],
     state.topics["git.work"]?.some(({ project }) => !status || project === status.project),
     state.topics.projects,

@@ -53,7 +53,12 @@ function Fold({ root, others, folded }: WorktreeLineProps) {
       {others.length} more
       <span className="sr-only"> in this worktree{urgent && `, ${nameOf(urgent)}: `}</span>
       {state && <StateIcon state={state} />}
-      {state && <span className={state === "running" ? "sr-only" : `state-${state}`}>{state}</span>}
+      {state && (
+        <span className={state === "running" ? "sr-only" : `truncate state-${state}`}>
+          {urgent.duty && <span aria-hidden>{urgent.duty.name ?? urgent.duty.role} </span>}
+          {state}
+        </span>
+      )}
     </button>
   );
 }
