@@ -131,7 +131,9 @@ test("without gh the bar says so, and offers the push", async () => {
 test("a pull request is opened, and its tab shows it with its checks", async () => {
   const url = "http://127.0.0.1:1/shop/pull/7";
   const checks = [{ __typename: "CheckRun", name: "lint", status: "COMPLETED", conclusion: "FAILURE" }];
-  const pulls = JSON.stringify([{ number: 7, url, title: "Coupon", state: "OPEN", headRefOid: "HEAD", statusCheckRollup: checks }]);
+  const pulls = JSON.stringify([
+    { number: 7, url, title: "Coupon", state: "OPEN", headRefOid: "HEAD", statusCheckRollup: checks },
+  ]);
   const gh = `case "$2" in
     create) cat > "$HOME/opened"; echo ${url};;
     list) if [ -e "$HOME/opened" ]; then echo '${pulls}' | sed "s/HEAD/$(git rev-parse HEAD)/"; else echo '[]'; fi;;

@@ -27,7 +27,7 @@ export function Compare() {
     ({ role }) => role === "check",
   );
   const frame = useRef<HTMLDivElement>(null);
-  useEffect(() => frame.current?.focus(), []);
+  useEffect(() => (frame.current?.querySelector<HTMLElement>(":checked") ?? frame.current)?.focus(), []);
 
   const heading = (
     <>

@@ -1,6 +1,5 @@
 import * as Menu from "@radix-ui/react-context-menu";
 import { ChevronDown } from "lucide-react";
-import type { MouseEvent } from "react";
 import { IconButton } from "../kit";
 
 interface OtherWaysProps {
@@ -8,12 +7,16 @@ interface OtherWaysProps {
   disabled: boolean;
 }
 
-// The page has one kind of menu, which opens where a right click is.
-function open({ currentTarget }: MouseEvent): void {
-  const { right, bottom } = currentTarget.getBoundingClientRect();
-  currentTarget.dispatchEvent(
-    new window.MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX: right, clientY: bottom + 4 }),
-  );
+/** The height of a menu's item, and of its frame with a gap to the button. */
+const itemPx = 28;
+const framePx = 14;
+
+/** The page's menus open where a right click is. This one never covers its button, or a double click would choose. */
+function open(button: Element, items: number): void {
+  const { top, right, bottom } = button.getBoundingClientRect();
+  const height = items * itemPx + framePx;
+  const clientY = bottom + height + 8 < innerHeight ? bottom + 4 : top - height;
+  button.dispatchEvent(new MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX: right, clientY }));
 }
 
 export function OtherWays({ ways, disabled }: OtherWaysProps) {
@@ -26,7 +29,7 @@ export function OtherWays({ ways, disabled }: OtherWaysProps) {
           label="Other ways to land"
           aria-haspopup="menu"
           aria-disabled={disabled}
-          onClick={open}
+          onClick={({ currentTarget }) => open(currentTarget, ways.length)}
         />
       </Menu.Trigger>
       <Menu.Portal>

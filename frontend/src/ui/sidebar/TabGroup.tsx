@@ -10,6 +10,7 @@ import { listedIn } from "../../state/listed";
 import { projectLabel } from "../../state/names";
 import { usePage, type PageState } from "../../state/store";
 import { IconButton, stateOf, toastError } from "../kit";
+import { PullRequestLink } from "../landing/marks";
 import { RunCommands } from "../projects/RunCommands";
 import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged, type Target } from "../shell/Dragging";
@@ -40,9 +41,10 @@ export function TabGroup({ group, matches }: { group: Group; matches: string[] |
         <Heading group={group} project={project} />
       )}
       {project && !collapsed && !matches && (
-        <div className="group-runs">
+        <div className="group-checkout">
           <Boundary>
-            <RunCommands root={project} />
+            <PullRequestLink root={project} tabIndex={-1} />
+            <RunCommands root={project} tabIndex={-1} />
           </Boundary>
         </div>
       )}

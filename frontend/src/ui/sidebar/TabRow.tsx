@@ -72,7 +72,12 @@ export const TabRow = memo(function TabRow({ id, worktree, inner, others, folded
         {said && <bdi className="row-message truncate">{said}</bdi>}
       </button>
       {others !== undefined && (
-        <WorktreeLine root={worktree} others={others ? others.split(" ") : []} folded={folded} />
+        <WorktreeLine
+          root={worktree}
+          others={others ? others.split(" ") : []}
+          folded={folded}
+          tabIndex={selected ? 0 : -1}
+        />
       )}
       {carded && <TabCard terminal={terminal} />}
       {dragging && <DropArea {...data} />}

@@ -16,13 +16,13 @@ interface WorktreeLineProps {
 }
 
 /** The last line of a worktree's row: its other terminals, its pull request, and its run commands. */
-export function WorktreeLine({ root, others, folded }: WorktreeLineProps) {
+export function WorktreeLine({ root, others, folded, tabIndex }: WorktreeLineProps & { tabIndex: number }) {
   return (
     <div className="row-worktree">
       {others.length > 0 && <Fold root={root} others={others} folded={folded} />}
       <Boundary>
-        <PullRequestLink root={root} tabIndex={-1} />
-        <RunCommands root={root} />
+        <PullRequestLink root={root} tabIndex={tabIndex} />
+        <RunCommands root={root} tabIndex={tabIndex} />
       </Boundary>
     </div>
   );
