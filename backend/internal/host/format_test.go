@@ -23,7 +23,7 @@ import (
 var writeFormat = flag.Bool("write-format", false, "write testdata/format-N for a format that has no folder yet")
 
 // contents is all that a user can get out of a data folder.
-func (r *rig) contents() (all any) {
+func (r *rig) contents(withTask bool) (all map[string]any) {
 	rows := bt.Do(r.t, r.Client, api.OpList, api.None{})
 	output, queues, history := map[string]string{}, map[string][]api.Prompt{}, map[string]api.ClosedText{}
 	for _, d := range rows {
@@ -32,7 +32,7 @@ func (r *rig) contents() (all any) {
 	for _, closed := range bt.Do(r.t, r.Client, api.OpHistory, api.None{}) {
 		history[closed.ID] = bt.Do(r.t, r.Client, api.OpHistoryRead, api.HistoryRequest{Terminal: closed.ID})
 	}
-	data, _ := json.Marshal(map[string]any{
+	parts := map[string]any{
 		"terminals": rows, "output": output, "queues": queues, "history": history,
 		"turns":     bt.Do(r.t, r.Client, api.OpTurns, api.TurnsRequest{}),
 		"layout":    bt.Do(r.t, r.Client, api.OpGetLayout, api.None{}),
@@ -40,8 +40,12 @@ func (r *rig) contents() (all any) {
 		"approvals": bt.Do(r.t, r.Client, api.OpApprovals, api.ApprovalsRequest{All: true}),
 		"messages":  bt.Do(r.t, r.Client, api.OpMessages, api.MessagesRequest{}),
 		"budgets":   bt.Do(r.t, r.Client, api.OpStatus, api.None{}).Budgets,
-	})
-	_ = json.Unmarshal(data, &all)
+	}
+	if withTask {
+		parts["task"] = r.taskContents()
+	}
+	data, _ := json.Marshal(parts)
+	_ = json.Unmarshal([]byte(strings.ReplaceAll(string(data), r.top(), sampleTop)), &all)
 	return all
 }
 
@@ -85,7 +89,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			r := &rig{Berth: bt.Prepare(t, ""), t: t}
-			var want any
+			var want map[string]any
 			data, err := os.ReadFile(filepath.Join(folder, "contents.json"))
 			if err == nil {
 				err = json.Unmarshal(data, &want)
@@ -93,11 +97,17 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			if err == nil {
 				err = os.CopyFS(r.Home.Dir, os.DirFS(filepath.Join(folder, "data")))
 			}
+			_, withTask := want["task"]
+			if err == nil && withTask {
+				bt.NeedUnix(t)
+				replaceInDatabase(t, r.Home.DB, sampleTop, r.top())
+				err = unpackWork(filepath.Join(folder, sampleWork), r.top())
+			}
 			if err != nil {
 				t.Fatal(err)
 			}
 			r.StartHost()
-			if diff := missing("", want, r.contents()); diff != "" {
+			if diff := missing("", want, r.contents(withTask)); diff != "" {
 				t.Error(diff)
 			}
 			for _, kind := range []api.NoticeKind{api.NoticeDamaged, api.NoticeOutput, api.NoticeConfig} {
@@ -108,8 +118,13 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			if d := r.remount("build"); d.Refusal != api.RefusalCooldown {
 				t.Errorf("the stored attempt gave %+v", d)
 			}
-			if id := r.terminal(""); id != "4" {
+			open, _ := want["output"].(map[string]any)
+			// Every sample has closed one terminal.
+			if id := r.terminal(""); id != fmt.Sprint(len(open)+2) {
 				t.Errorf("the next id is %s, which a closed terminal had or skips one", id)
+			}
+			if withTask {
+				r.expectUndoRestores()
 			}
 		})
 	}
@@ -149,13 +164,16 @@ func writeSampleFolder(t *testing.T, folder string) {
 	bt.Do(t, r.Client, api.OpDelegate, api.DelegateRequest{To: build, Text: "Mend it"})
 	r.press(tests, "\n")
 	r.exit(tests)
+	r.doSampleTask()
 	time.Sleep(time.Second) // for the title to be stored
 	r.Reboot()
-	want, _ := json.MarshalIndent(r.contents(), "", " ")
+	want, _ := json.MarshalIndent(r.contents(true), "", " ")
 	r.Shutdown(keeper.LeaveStop)
 
+	// The sample must not name the machine that wrote it.
+	replaceInDatabase(t, r.Home.DB, r.top(), sampleTop)
 	db, err := sql.Open("sqlite3", r.Home.DB)
-	if err == nil { // the sample must not name the machine that wrote it
+	if err == nil {
 		_, err = db.Exec("UPDATE terminals SET path = '/usr/bin:/bin'; VACUUM")
 		_ = db.Close()
 	}
@@ -163,15 +181,17 @@ func writeSampleFolder(t *testing.T, folder string) {
 		err = dropPath(filepath.Join(r.Home.History, closed+".zip"))
 	}
 	files := map[string][]byte{"contents.json": append(want, '\n')}
-	for _, name := range strings.Fields("berth.db config.toml output/1.out output/2.out history/3.zip") {
+	if err == nil {
+		files[sampleWork], err = packWork(r.top(), "shop", "berth/worktrees")
+	}
+	for _, name := range strings.Fields("berth.db config.toml output/1.out output/2.out output/4.out output/5.out history/3.zip") {
 		if err == nil {
 			files["data/"+name], err = os.ReadFile(filepath.Join(r.Home.Dir, name))
 		}
 	}
 	for name, data := range files {
 		if err == nil {
-			_ = os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755)
-			err = os.WriteFile(filepath.Join(folder, name), data, 0o644)
+			err = writeWithFolders(filepath.Join(folder, name), data)
 		}
 	}
 	if err != nil {
