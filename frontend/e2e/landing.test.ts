@@ -22,12 +22,12 @@ test("one button commits, updates, checks, merges and cleans up, and a double cl
   berth.write("shop/tax.txt", "7%\n");
   commitAll(shop, "Tax");
   const page = await openPage(berth);
-  let { bar, button } = await openBar(page, id);
+  const before = await openBar(page, id);
 
-  await bar.getByLabel("Commit message").fill("Add a <b>coupon</b>");
+  await before.bar.getByLabel("Commit message").fill("Add a <b>coupon</b>");
   await expect.poll(() => berth.cli("layout", "get")).toContain("Add a ");
   await page.reload();
-  ({ bar, button } = await openBar(page, id));
+  const { bar, button } = await openBar(page, id);
   await expect.poll(() => bar.getByLabel("Commit message").inputValue()).toBe("Add a <b>coupon</b>");
   expect(await seriousViolations(page)).toEqual([]);
   await shot(page, "land-commit");
