@@ -23,7 +23,7 @@ const (
 	// OpRun starts one of the run commands, or returns the terminal in which it runs already.
 	OpRun Op[RunRequest, Terminal] = "project.run"
 	// OpCheck runs the check command in a terminal, and waits for its end.
-	OpCheck Op[FolderRef, Check] = "project.check"
+	OpCheck Op[CheckRequest, Check] = "project.check"
 )
 
 // TopicProjects changes with trust, setups and checks.
@@ -87,6 +87,13 @@ type RunRequest struct {
 	Name   string `json:"name"`
 	// Path and Caller are as in NewRequest.
 	Path   string        `json:"path,omitempty"`
+	Caller *Surroundings `json:"caller,omitempty"`
+}
+
+// CheckRequest names the checkout that Folder is in.
+type CheckRequest struct {
+	Folder string `json:"folder"`
+	// Caller is whose environment the check gets. By default that is the window's.
 	Caller *Surroundings `json:"caller,omitempty"`
 }
 

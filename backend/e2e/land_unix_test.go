@@ -46,6 +46,22 @@ func TestLandUpdateAndPushFromAShell(t *testing.T) {
 	}
 }
 
+func TestTheCheckHasItsCallersEnvironmentAndWaitsForNobody(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "")
+	s.sh(s.Dir, `git config core.pager 'sleep 600'; echo "check = 'git log && echo in \$VENV, \$CI && test \$VENV = right'" >berth.toml; git add -A; git commit -qm Check`)
+	s.Must("project", "trust")
+	s.Dir = filepath.Join(s.workOn("fix", "mkdir src; echo new >src/new"), "src")
+	s.Env = append(s.Env, "VENV=wrong", "CI=")
+	s.expect(3, "in wrong, true", "worktree", "land", ".")
+	s.Env = append(s.Env, "VENV=right")
+	s.expect(0, "the check passed", "project", "check")
+	s.expect(0, "landed fix", "worktree", "land", ".")
+	if left := bt.JSON[[]api.Terminal](s.Installed, "ls"); len(left) > 0 {
+		t.Errorf("the checks have left %+v", left)
+	}
+}
+
 // killingGit counts the gits that Berth runs, in ~/gits. The one whose number is in ~/fatal kills the host, and goes on.
 const killingGit = `#!/bin/sh
 echo "$*" >>~/gits
@@ -65,6 +81,10 @@ func TestALandingThatAKillCutsShortIsFinishedOrTakenBack(t *testing.T) {
 				t.Fatal(err)
 			}
 			s.sh(s.Dir, "echo 0 | tee shared mine >gone; git add -A; git commit -qm More; echo staged >>mine; git add mine; echo unstaged >>mine; echo own >untracked; : >~/fatal")
+			if i%2 == 1 { // which adds an update, and a terminal that outlives the host
+				s.sh(s.Dir, `echo "check = 'test -s shared'" >berth.toml; git add berth.toml; git commit -qm Check berth.toml`)
+				s.Must("project", "trust")
+			}
 			const edits = "git status --porcelain; git diff; git diff --cached; cat untracked .env"
 			before := s.sh(s.Dir, edits)
 			killer := *s.Installed

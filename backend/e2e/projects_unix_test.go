@@ -120,3 +120,11 @@ func TestOneCheckAnswersAllWhoWaitAndOutlivesTheHost(t *testing.T) {
 	inFolder(t, b.Dir, "touch .git/gate")
 	waiting.Wait()
 }
+
+func TestCommandsThatWillNotRunAsMeantAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "")
+	s.sh(s.Dir, `printf 'setup = "true"\n[run]\ncheck = "true"\n' >berth.toml`)
+	s.expect(0, "check is below [run]", "project", "trust")
+	s.expect(0, "only what is committed", "new", "--worktree", "fix", "--", "true")
+}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/pty"
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
@@ -74,6 +75,44 @@ func TestPruneRemovesTheMergedAndSaysWhyTheRestStay(t *testing.T) {
 	}
 	s.expect(0, "kept: it is busy", "worktree", "prune")
 	s.expect(0, "merged, uncommitted", "worktree", "ls")
+}
+
+func TestRemoveClosesAMergedWorktreesIdleShellAndNoOther(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "")
+	idle, waiting, forced := s.mergedTask("idle"), s.mergedTask("waiting"), s.mergedTask("forced")
+	s.Must("send", waiting.ID, "--enter", "berth wait "+forced.ID+" --exit && echo deployed")
+	bt.Eventually(t, "it waits", func() bool {
+		job, _ := pty.Foreground(waiting.PID)
+		return slices.Contains(job.Args, "wait")
+	})
+	s.expect(3, "running programs", "worktree", "remove", "waiting")
+	s.expect(0, "its branch, which was merged", "worktree", "remove", "idle")
+	s.expect(0, "removed", "worktree", "remove", "forced", "--force")
+	if lives(idle.PID) || !lives(waiting.PID) || !lives(forced.PID) {
+		t.Errorf("idle lives: %v, waiting: %v, forced: %v", lives(idle.PID), lives(waiting.PID), lives(forced.PID))
+	}
+}
+
+func TestAnAgentAsksBeforeItPrunes(t *testing.T) {
+	t.Parallel()
+	s, bin := openShop(t, ""), t.TempDir()
+	done := s.mergedTask("done")
+	s.sh(bin, `printf '#!/bin/sh\nberth worktree prune --dry-run\nberth worktree prune\necho denied $?\nberth worktree prune\nexec cat\n' >claude; chmod +x claude`)
+	agent := bt.Do(t, s.Client, api.OpNew, api.NewRequest{Agent: "claude", Path: bin, Cwd: s.Dir}).ID
+	for _, step := range [][2]string{{"would be removed", "deny"}, {"denied 3", "approve"}} {
+		bt.WaitText(t, s.Client, agent, step[0])
+		var cards []api.Approval
+		bt.Eventually(t, "a card is up", func() bool {
+			cards = bt.JSON[[]api.Approval](s.Installed, "approvals")
+			return len(cards) == 1
+		})
+		if !isThere(done.Cwd) || !strings.Contains(cards[0].Text, "Remove all merged worktrees of "+s.Dir) {
+			t.Fatalf("the worktree is there: %v, before any answer to %q", isThere(done.Cwd), cards[0].Text)
+		}
+		s.Must(step[1], cards[0].ID)
+	}
+	bt.WaitText(t, s.Client, agent, "removed, with its branch")
 }
 
 func TestRemovalRunsTheTeardownAndEndsWhatServes(t *testing.T) {

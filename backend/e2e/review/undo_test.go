@@ -118,6 +118,69 @@ func TestACheckpointLivesAsLongAsItsTurn(t *testing.T) {
 	d.expectNoRefs()
 }
 
+func TestASecondUndoLeavesALaterTurnThatDidTheSame(t *testing.T) {
+	d := newDesk(t)
+	first := d.turn("file", "two\n")
+	d.Must("turn", "undo", first.ID)
+	d.turn("file", "two\n")
+	if r := d.Run("turn", "undo", first.ID); r.Code != 3 || !strings.Contains(r.Stderr, "undone already") || d.read("file") != "two\n" {
+		t.Errorf("the file is %q, after %+v", d.read("file"), r)
+	}
+}
+
+func TestATurnIsOfTheFolderThatItsProgramHasJustEntered(t *testing.T) {
+	d := newDesk(t)
+	other := bt.Repository(t)
+	id := d.Must("new", "--", "sh", "-c", `cd "$0"; berth state working; echo bad >file; berth state done`, other)
+	d.Must("wait", id, "--exit")
+	d.Must("turn", "undo", d.lastTurn(id).ID)
+	if data, _ := os.ReadFile(filepath.Join(other, "file")); string(data) != "one\n" {
+		t.Errorf("the file is %q", data)
+	}
+}
+
+func TestUndoAndRedoKeepLineEndingsThatGitConverts(t *testing.T) {
+	for _, setting := range []string{"true", "input", "text=auto", "text eol=crlf"} {
+		t.Run(setting, func(t *testing.T) {
+			d := newDesk(t)
+			if strings.HasPrefix(setting, "text") {
+				d.write(".gitattributes", "* "+setting+"\n")
+			} else {
+				d.git("config", "core.autocrlf", setting)
+			}
+			const lf, crlf, mixed, long = "a\nb\n", "a\r\nb\r\n", "a\r\nb\n", "1\n2\n3\n4\n5\n"
+			committed := []string{"lf", lf, "crlf", crlf, "deleted-lf", lf, "deleted-crlf", crlf, "long", long}
+			d.write(committed...)
+			d.git("add", "-A")
+			d.git("commit", "-qm", "Files")
+			uncommitted := []string{"new-lf", lf, "new-crlf", crlf, "new \"mixed\"\n", mixed}
+			d.write(uncommitted...)
+			after := []string{"lf", "x\r\n", "crlf", "x\n", "new-lf", "x\r\n", "new-crlf", "x\n", "new \"mixed\"\n", "x\ny\r\n", "long", "x" + long}
+			d.say(d.id, "working")
+			d.write(after...)
+			for _, name := range []string{"deleted-lf", "deleted-crlf"} {
+				_ = os.Remove(filepath.Join(d.root, name)) // the turn's count tells
+			}
+			d.say(d.id, "done")
+			turn := d.lastTurn(d.id)
+			d.write("long", "x"+long+"later\n")
+			d.git("gc", "-q", "--prune=now")
+			expect := func(files ...string) {
+				t.Helper()
+				for f := range slices.Chunk(files, 2) {
+					if got := d.read(f[0]); got != f[1] || len(turn.Files) != 8 {
+						t.Errorf("of %d files, %q is %q, not %q", len(turn.Files), f[0], got, f[1])
+					}
+				}
+			}
+			d.Must("turn", "undo", turn.ID)
+			expect(slices.Concat(committed[:8], uncommitted, []string{"long", long + "later\n"})...)
+			d.Must("turn", "redo", turn.ID)
+			expect(after[:10]...)
+		})
+	}
+}
+
 func TestAnAgentAsksBeforeItUndoes(t *testing.T) {
 	d := newDesk(t)
 	turn := d.turn("file", "bad\n")

@@ -12,6 +12,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/pathname"
+	"berth/backend/internal/worktree"
 )
 
 func (a *app) landCommands() []*cobra.Command {
@@ -28,7 +29,9 @@ func (a *app) stepCommand(use, short string, step func(*cobra.Command, api.Workt
 				return err
 			}
 			which := args[0]
-			if strings.HasPrefix(which, ".") { // no branch's name does
+			if c, ok := worktree.Find(folder); ok && which == "." {
+				which = c.Root
+			} else if strings.HasPrefix(which, ".") { // no branch's name does
 				which = filepath.Join(folder, which)
 			}
 			landed, err := step(cmd, api.WorktreeRef{Folder: pathname.Text(folder), Branch: pathname.Text(which)})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,6 +44,13 @@ func (a *app) readCommands(ctx context.Context, folder string) (api.Commands, er
 	}
 	if err == nil && len(all.Commands) == 0 {
 		a.warn(fmt.Sprintf("%s has no %s with commands, and no filters", all.Root, config.ProjectFile))
+	}
+	for _, c := range all.Commands {
+		role := api.Role(c.Name)
+		own := func(other api.Command) bool { return other.Role == role }
+		if (role == api.RoleSetup || role == api.RoleCheck || role == api.RoleTeardown) && !slices.ContainsFunc(all.Commands, own) {
+			a.warn(fmt.Sprintf("warning: %[1]s is below [run], so only `berth run %[1]s` runs it: move it above to make it the project's %[1]s", role))
+		}
 	}
 	return all, err
 }
@@ -197,7 +205,7 @@ func (a *app) projectCheckCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "check", Short: "Run check in this checkout, and wait for its result", Args: takes(0, 0),
 		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
-			check, err := client.Repeat(ctx, a.client, api.OpCheck, api.FolderRef{Folder: folder})
+			check, err := client.Repeat(ctx, a.client, api.OpCheck, api.CheckRequest{Folder: folder, Caller: client.Surroundings()})
 			switch {
 			case err != nil:
 				return withTrustHint(err)
@@ -251,6 +259,11 @@ func completeRun(_ *cobra.Command, args []string, _ string) (names []string, _ c
 // explainNoSetup says why a terminal has started in a worktree whose setup has not run.
 func (a *app) explainNoSetup(ctx context.Context, t api.Terminal) {
 	file, err := client.Repeat(ctx, a.client, api.OpProjectFile, api.FolderRef{Folder: t.Worktree})
+	if err == nil && len(file.Commands) == 0 && file.Problem == "" && file.Root != file.Project {
+		if main, _ := config.LoadProject(pathname.Raw(file.Project)); len(main) > 0 {
+			a.warn(fmt.Sprintf("this worktree has none of the commands of the main folder's %s: it has only what is committed on its branch", config.ProjectFile))
+		}
+	}
 	if err != nil || !file.Unprepared {
 		return
 	}

@@ -86,6 +86,7 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 				r.Branch = filepath.Join(r.Folder, r.Branch)
 			}
 			r.Folder, r.Branch = pathname.Text(r.Folder), pathname.Text(r.Branch)
+			r.Close = !r.Force // which closes only what is idle, in a worktree that is merged
 			removal, err := client.Call(cmd.Context(), a.client, api.OpRemoveWorktree, r)
 			switch {
 			case err != nil:

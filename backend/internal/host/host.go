@@ -144,7 +144,7 @@ func (h *Host) wire(env *environment.Environment, secret home.Secret) {
 	h.Memory = memory.New(st, h.Settings, h.Journal, h.Activity, h.Approvals)
 	h.Checkpoints = checkpoints.New(checkpoints.Needs{
 		State: st, Feed: h.Feed, Journal: h.Journal, Checkouts: h.Checkouts, Activity: h.Activity, History: h.History,
-		Stir: func() { h.Repos.Stir("") },
+		Changed: h.Repos.Changed,
 	})
 	h.Review = review.New(review.Needs{
 		State: st, Terminals: h.Terminals, Checkouts: h.Checkouts, Checkpoints: h.Checkpoints, Repos: h.Repos, Mail: h.Mail,

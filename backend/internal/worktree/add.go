@@ -64,7 +64,7 @@ func (g Git) Add(ctx context.Context, plan Plan) (Made, error) {
 		case w.Locked && halfMade(w.Path):
 			return Made{}, api.Errorf(api.CodeRefused, "git has not finished checking out %s: wait, or if it was interrupted, run `git worktree remove -f -f` on it", w.Path)
 		default:
-			return Made{Root: w.Path, Folder: counterpart(c, plan.From, w.Path)}, g.checkSameBase(ctx, w, plan.Base, start.base)
+			return Made{Root: w.Path, Folder: counterpart(c, plan.From, w.Path)}, g.adoptBase(ctx, w, plan.Base, start.base)
 		}
 	}
 	var lacks []string
@@ -91,17 +91,28 @@ func halfMade(path string) bool {
 
 var initializing = regexp.MustCompile(`^ini[ct]iali[sz]\pL*$`)
 
-// checkSameBase refuses a base that was asked for, and that an existing worktree does not have.
-func (g Git) checkSameBase(ctx context.Context, w api.Worktree, asked, base string) error {
+// adoptBase gives an existing worktree the base that was asked for, unless it has another branch for one.
+func (g Git) adoptBase(ctx context.Context, w api.Worktree, asked, base string) error {
 	own, ok := checkoutAt(w.Path)
 	if asked == "" || !ok {
 		return nil
 	}
-	has, err := g.Base(ctx, own)
-	if err == nil && has != base {
-		err = api.Errorf(api.CodeInvalid, "%q has a worktree already, whose base is not %s: leave the base out, or name another branch", w.Branch, asked)
+	p, err := g.locate(ctx, own)
+	if err != nil {
+		return err
 	}
-	return err
+	var has string
+	if len(p.bases) > 0 && p.former == "" {
+		has = p.bases[0]
+	}
+	switch born, _ := own.birth(); {
+	case has == base:
+		return nil
+	case strings.HasPrefix(has, heads) || strings.HasPrefix(has, remotes):
+		return api.Errorf(api.CodeInvalid, "%q has a worktree already, whose base is not %s: leave the base out, or name another branch", w.Branch, asked)
+	default:
+		return own.recordBirth(born, base)
+	}
 }
 
 func (g Git) checkName(ctx context.Context, c Checkout, branch string) error {

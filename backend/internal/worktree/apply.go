@@ -1,13 +1,8 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path"
-	"time"
 )
 
 // ErrPartly says that some files were changed, and could not be changed back.
@@ -21,11 +16,11 @@ func (r Reversal) Apply(ctx context.Context) error {
 	for _, d := range r.deltas {
 		wanted = append(wanted, d.new)
 	}
-	err := r.git.put(ctx, r.c, wanted)
-	if err == nil {
-		return nil
+	err := r.git.put(ctx, r.c, wanted, r.wantedVerbatim)
+	if _, untouched := errors.AsType[untouchedError](err); err == nil || untouched {
+		return err
 	}
-	if _, backErr := r.git.advance(ctx, r.c, r.After, r.Before); backErr != nil {
+	if _, backErr := r.git.advance(ctx, r.c, r.After, r.Before, r.Verbatim); backErr != nil {
 		return errors.Join(err, ErrPartly)
 	}
 	return err
@@ -34,17 +29,11 @@ func (r Reversal) Apply(ctx context.Context) error {
 // FinishReversal completes a Reversal from before to after. It returns the files that it has left
 // alone, because they have since become something else.
 func (g Git) FinishReversal(ctx context.Context, c Checkout, before, after string) (strayed []string, err error) {
-	for try := range 4 { // the git that the dead host started may still be writing
-		time.Sleep(time.Duration(try) * 100 * time.Millisecond)
-		if strayed, err = g.advance(ctx, c, before, after); err == nil && len(strayed) == 0 {
-			break
-		}
-	}
-	return strayed, err
+	return g.advance(ctx, c, before, after, g.VerbatimOf(ctx, c.common, after))
 }
 
-// advance brings to after each file that is still as in before, or that was being written.
-func (g Git) advance(ctx context.Context, c Checkout, before, after string) (strayed []string, err error) {
+// advance brings to after each file that is still as in before.
+func (g Git) advance(ctx context.Context, c Checkout, before, after, verbatim string) (strayed []string, err error) {
 	planned, err := g.deltas(ctx, c.Root, before, after)
 	if err != nil {
 		return nil, err
@@ -68,7 +57,7 @@ func (g Git) advance(ctx context.Context, c Checkout, before, after string) (str
 		_, leftOut := leftOutOf(now.LeftOut, name)
 		switch {
 		case present[name] == d.new && !leftOut && (d.new.exists() || !exists):
-		case present[name] == d.old && d.old.exists() && !leftOut, !exists, d.new.exists() && f.Bytes == 0 && !f.Modified.IsZero():
+		case present[name] == d.old && d.old.exists() && !leftOut, !exists:
 			wanted = append(wanted, d.new)
 		case f.Modified.IsZero(): // a folder, which goes with its last file or has come in a file's place
 			if d.new.exists() {
@@ -82,61 +71,5 @@ func (g Git) advance(ctx context.Context, c Checkout, before, after string) (str
 			strayed = append(strayed, name)
 		}
 	}
-	return strayed, g.put(context.WithoutCancel(ctx), c, wanted)
-}
-
-// put writes and deletes files, whatever is in their way.
-func (g Git) put(ctx context.Context, c Checkout, sides []side) error {
-	root, err := os.OpenRoot(c.Root)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	var written []side
-	permissions := map[string]fs.FileMode{}
-	for _, s := range sides {
-		if s.exists() {
-			written = append(written, s)
-			if info, err := root.Lstat(s.path); err == nil && info.Mode().IsRegular() && sameSort(s, info) {
-				permissions[s.path] = info.Mode().Perm()
-			}
-		} else if err := removeWithFolders(root, s.path); err != nil {
-			return err
-		}
-	}
-	if len(written) == 0 {
-		return nil
-	}
-	x, err := g.newIndex(ctx, c)
-	if err != nil {
-		return err
-	}
-	defer x.discard()
-	if err := x.set(ctx, written); err != nil {
-		return err
-	}
-	_, err = x.run(ctx, "", "checkout-index", "--force", "--all")
-	for name, permission := range permissions { // git would let everyone read a private file
-		err = cmp.Or(err, root.Chmod(name, permission))
-	}
-	return err
-}
-
-func sameSort(s side, info fs.FileInfo) bool {
-	return s.mode != modeLink && (s.mode == modeExecutable) == (info.Mode()&0o100 != 0)
-}
-
-// removeWithFolders deletes a path, and the folders that it leaves empty.
-func removeWithFolders(root *os.Root, name string) error {
-	if _, err := root.Lstat(name); err == nil {
-		if err := root.RemoveAll(name); err != nil {
-			return err
-		}
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := root.Lstat(dir); err == nil && (!info.IsDir() || root.Remove(dir) != nil) {
-			break
-		}
-	}
-	return nil
+	return strayed, g.put(context.WithoutCancel(ctx), c, wanted, verbatim)
 }

@@ -34,15 +34,7 @@ type position struct {
 	tips   []string // the commit of each
 	adrift bool     // HEAD is away from the branch for the time being
 	parked string   // where the branch is meanwhile
-}
-
-// Base returns the full ref, or else the commit, that the work of c is measured against, or "".
-func (g Git) Base(ctx context.Context, c Checkout) (string, error) {
-	p, err := g.locate(ctx, c)
-	if err != nil || len(p.bases) == 0 {
-		return "", err
-	}
-	return p.bases[0], nil
+	former string   // the base that it began with, if that has been deleted
 }
 
 // awayFrom returns the branch that a rebase or a bisection has detached HEAD from, or "".
@@ -124,12 +116,28 @@ func (g Git) locate(ctx context.Context, c Checkout) (position, error) {
 		return true
 	}
 	_, start := c.birth()
+	if strings.HasPrefix(start, heads) && refs[start].commit == "" {
+		start = g.renamed(ctx, c.Root, start)
+	}
 	if !add(start) {
+		if start != head {
+			p.former = start
+		}
 		start = c.defaultBranch(refs)
 		add(start)
 	}
 	add(refs[start].upstream)
 	return p, nil
+}
+
+// renamed returns the ref that a branch has become, or else the one given. A branch takes its reflog along.
+func (g Git) renamed(ctx context.Context, dir, ref string) string {
+	entry, _ := g.line(ctx, dir, "log", "--walk-reflogs", "--no-show-signature", "--format=%gD", "--max-count=1",
+		"--fixed-strings", "--grep-reflog=Branch: renamed "+ref+" to ", "--glob="+heads, "--")
+	if now, _, found := strings.Cut(entry, "@{"); found {
+		return now
+	}
+	return ref
 }
 
 func (g Git) commitOf(ctx context.Context, dir, name string) (string, error) {

@@ -46,7 +46,7 @@ func (t Task) Commit(ctx context.Context, message string) (committed bool, err e
 				_, _ = g.run(lasting, call{dir: t.Root, write: true, stdin: joinFields(untracked)}, "update-index", "--force-remove", "-z", "--stdin")
 			}
 		}()
-		d, err := g.act(lasting, action{dir: t.Root}, "add", "--intent-to-add", "--ignore-removal", "--", ".")
+		d, err := g.act(lasting, action{dir: t.Root}, "add", "--intent-to-add", "--ignore-removal", "--sparse", "--", ".")
 		if err != nil {
 			return false, err
 		}
@@ -92,11 +92,14 @@ func (t Task) identified(ctx context.Context) error {
 
 // vetNew refuses new files that nobody would want in a history unasked, since they can't be taken out again.
 func (t Task) vetNew(ctx context.Context, untracked []string) error {
-	var huge, repositories, folders []string
+	var copied, huge, repositories, folders []string
+	copies := t.copies()
 	for _, name := range untracked {
 		top, _, _ := strings.Cut(name, "/")
 		folders = append(folders, top)
 		switch f, _ := measure(t.Checkout, name, true); {
+		case copies[name] != "":
+			copied = append(copied, name)
 		case f.Why == api.OmitRepository:
 			repositories = append(repositories, name)
 		case f.Bytes > maxCommitNewBytes:
@@ -110,6 +113,9 @@ func (t Task) vetNew(ctx context.Context, untracked []string) error {
 	huge = slices.DeleteFunc(huge, func(name string) bool { return filters[name] == "lfs" })
 	var h *Hitch
 	switch {
+	case len(copied) > 0:
+		h = Hitchf(api.HitchOther, "An ignored file that was copied from the main folder is no longer ignored, and may hold secrets. "+
+			"Ignore it again, or stage it if it belongs in the history.").naming(copied)
 	case len(repositories) > 0:
 		h = Hitchf(api.HitchOther, "A new folder is a repository of its own, so a commit would not hold its files. Ignore it, or make it a submodule.").naming(repositories)
 	case len(huge) > 0:

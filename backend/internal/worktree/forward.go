@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -57,6 +58,9 @@ func (t Task) Clear(ctx context.Context, c Checkout, j Joined) error {
 
 func (t Task) moveBase(ctx context.Context, to string) error {
 	c, found, err := t.BaseFolder(ctx)
+	if err == nil {
+		err = t.shareSubmoduleCommits(ctx, to, t.Project, cmp.Or(c.Root, t.Project))
+	}
 	if err != nil {
 		return err
 	}
@@ -97,6 +101,10 @@ func (g Git) fastForward(ctx context.Context, c Checkout, ref, from, to string) 
 	if !strings.Contains(ref, "=") {
 		config = []string{"branch." + shortName(ref) + ".mergeOptions="}
 	}
+	found := map[string]Loose{}
+	for _, d := range changes {
+		found[d.new.path], _ = measure(c, d.new.path, false)
+	}
 	d, err := g.act(ctx, action{dir: c.Root, config: config},
 		"merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", to)
 	if _, absent := g.line(ctx, c.Root, "merge-base", "--is-ancestor", to, ref); absent == nil {
@@ -105,8 +113,11 @@ func (g Git) fastForward(ctx context.Context, c Checkout, ref, from, to string) 
 	if !g.stillAt(ctx, c, ref, from) {
 		return ErrMoved
 	}
-	edited := g.takeBackMove(ctx, c, from, changes)
+	edited, stuck := g.takeBackMove(ctx, c, from, changes, found)
 	switch {
+	case len(stuck) > 0:
+		return Hitchf(api.HitchOther, "Git could not move %s, nor put back these files in %s. They had no edits, so `git restore` mends them.",
+			shortName(ref), pathname.Text(c.Root)).naming(stuck).showing(d)
 	case err != nil:
 		return err
 	case len(edited) > 0:
@@ -192,36 +203,64 @@ func (g Git) staged(ctx context.Context, c Checkout, tree string, paths map[stri
 	return err == nil && !slices.ContainsFunc(unlike, func(name string) bool { return paths[name] })
 }
 
-// takeBackMove restores the files that a failed move has written or deleted. It leaves alone, and returns,
-// any that is like neither commit: somebody has edited that.
-func (g Git) takeBackMove(ctx context.Context, c Checkout, from string, changes []delta) (edited []string) {
+// takeBackMove restores the files that a failed move has written or deleted. found has them as they were
+// before it. It leaves alone any that somebody has edited, and returns those, and those that it could not restore.
+func (g Git) takeBackMove(ctx context.Context, c Checkout, from string, changes []delta, found map[string]Loose) (edited, stuck []string) {
+	changes = slices.DeleteFunc(slices.Clone(changes), delta.submodule)
 	var before, after []side
 	for _, d := range changes {
-		if !d.submodule() {
-			before, after = append(before, d.old), append(after, d.new)
-		}
+		before, after = append(before, d.old), append(after, d.new)
 	}
 	asBefore, asAfter := g.alike(ctx, c, before), g.alike(ctx, c, after)
 	changed, _, _ := g.edits(ctx, c, "--untracked-files=no", "--ignore-submodules=all")
 	slices.Sort(changed)
-	var written []string
-	for _, s := range before {
-		_, listed := slices.BinarySearch(changed, s.path)
-		switch exists := isFile(c, s.path); {
-		case exists && asBefore[s.path], !exists && !listed:
-		case !exists, asAfter[s.path]:
-			written = append(written, s.path)
+	var added, replaced []string
+	for _, d := range changes {
+		name := d.new.path
+		_, listed := slices.BinarySearch(changed, name)
+		switch exists := isFile(c, name); {
+		case exists && asBefore[name], !exists && !listed:
+		case exists && (found[name].unchangedIn(c) || !asAfter[name] && !g.cutShort(ctx, c, d.new)):
+			edited = append(edited, name)
+		case d.old.exists():
+			replaced = append(replaced, name)
 		default:
-			edited = append(edited, s.path)
+			added = append(added, name)
 		}
 	}
-	if len(written) > 0 {
-		// Only a file that the index has can be restored to absence.
-		_, _ = g.run(ctx, call{dir: c.Root, write: true, stdin: joinFields(written)}, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-		_, _ = g.run(ctx, call{dir: c.Root, write: true, stdin: joinFields(literal(written...)), config: []string{"core.hooksPath=" + os.DevNull}},
-			"restore", "--source", from, "--staged", "--worktree", "--no-recurse-submodules", "--pathspec-from-file=-", "--pathspec-file-nul")
+	if root, err := os.OpenRoot(c.Root); err == nil { // the new ones first, which makes room on a full disk
+		defer root.Close()
+		for _, name := range added {
+			if isFile(c, name) && removeWithFolders(root, name) != nil {
+				stuck = append(stuck, name)
+			}
+		}
 	}
-	return edited
+	write := func(paths []string, args ...string) error {
+		_, err := g.run(ctx, call{dir: c.Root, write: true, stdin: joinFields(paths), config: []string{"core.hooksPath=" + os.DevNull}}, args...)
+		return err
+	}
+	if len(added) > 0 {
+		_ = write(added, "update-index", "--force-remove", "-z", "--stdin") // an index that can't be written never had them
+	}
+	if len(replaced) > 0 && write(literal(replaced...), "restore", "--source", from, "--staged", "--worktree",
+		"--no-recurse-submodules", "--pathspec-from-file=-", "--pathspec-file-nul") != nil {
+		stuck = append(stuck, replaced...)
+	}
+	return edited, stuck
+}
+
+// cutShort reports whether a file is only the beginning of a side, as when the disk filled up under git.
+func (g Git) cutShort(ctx context.Context, c Checkout, s side) bool {
+	if f, _ := measure(c, s.path, false); !s.exists() || f.Bytes > maxListing {
+		return false
+	}
+	has, err := os.ReadFile(filepath.Join(c.Root, s.path))
+	if err != nil {
+		return false
+	}
+	whole, _ := g.run(ctx, call{dir: c.Root, write: true, limit: len(has) + 1}, "cat-file", "--filters", "--path="+s.path, s.id)
+	return len(whole) > len(has) && whole[:len(has)] == string(has)
 }
 
 func isFile(c Checkout, name string) bool {

@@ -30,12 +30,29 @@ func (g Git) Pin(ctx context.Context, p Pins, trees ...string) error {
 	return g.updatePins(ctx, p, orders)
 }
 
+// verbatimSuffix ends the name of the ref that has a tree's [Git.Verbatim].
+const verbatimSuffix = ".verbatim"
+
+// PinVerbatim keeps the verbatim files of a tree, if it has any, for as long as that is pinned.
+func (g Git) PinVerbatim(ctx context.Context, p Pins, tree, verbatim string) error {
+	if verbatim == "" {
+		return nil
+	}
+	return g.updatePins(ctx, p, []string{"update " + p.prefix() + tree + verbatimSuffix + " " + verbatim})
+}
+
+// VerbatimOf returns the verbatim files that are pinned with a tree, or "".
+func (g Git) VerbatimOf(ctx context.Context, repository, tree string) string {
+	verbatim, _ := g.outside(repository).line(ctx, repository, "for-each-ref", "--count=1", "--format=%(objectname)", "refs/berth/*/"+tree+verbatimSuffix)
+	return verbatim
+}
+
 // UnpinAllBut lets go of every tree but those that are wanted.
 func (g Git) UnpinAllBut(ctx context.Context, p Pins, wanted map[string]bool) error {
 	out, err := g.outside(p.Repository).run(ctx, call{dir: p.Repository}, "for-each-ref", "--format=%(refname)", p.prefix())
 	var orders []string
 	for _, name := range split(out, "\n") {
-		if !wanted[strings.TrimPrefix(name, p.prefix())] {
+		if !wanted[strings.TrimSuffix(strings.TrimPrefix(name, p.prefix()), verbatimSuffix)] {
 			orders = append(orders, "delete "+name)
 		}
 	}

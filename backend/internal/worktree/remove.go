@@ -1,8 +1,10 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,6 +33,9 @@ func (g Git) Remove(ctx context.Context, d Doomed, note func(Unfinished) error) 
 		}
 	}
 	done, err := g.FinishRemoval(ctx, u)
+	if err != nil && !d.Missing && present(d.gitDir) && os.Rename(u.Trash, u.Path) == nil {
+		return removal, fmt.Errorf("cannot remove %s, which is as it was: %w", d.Root, cmp.Or(errors.Unwrap(err), err))
+	}
 	removal.Removed, removal.BranchDeleted, removal.LeftBehind = done.Removed, done.BranchDeleted, done.LeftBehind
 	if len(d.Unmerged) > 0 {
 		removal.KeptOn = removal.Branch

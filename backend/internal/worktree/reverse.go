@@ -22,6 +22,10 @@ type Reversal struct {
 	// Unheld would be deleted or overwritten, though Before does not hold them.
 	Unheld    []string
 	LeftAlone []Loose
+	// Verbatim goes with Before, as from [Git.Verbatim].
+	Verbatim string
+
+	wantedVerbatim string // that of the state which it goes back to
 
 	c      Checkout
 	git    Git
@@ -34,7 +38,9 @@ func (r Reversal) Stamp() string { return stamp(r.Unheld, r.stamps) }
 
 // Reverse plans to take back, in the files of c, the changes that led from one tree to another.
 func (g Git) Reverse(ctx context.Context, c Checkout, from, to string) (Reversal, error) {
-	return g.reverse(ctx, c, from, to, "")
+	r, err := g.reverse(ctx, c, from, to, "")
+	r.wantedVerbatim = g.VerbatimOf(ctx, c.common, from)
+	return r, err
 }
 
 // Discard plans to take back the changes of one file, or of one of its hunks, which count from 1.
@@ -60,10 +66,13 @@ func (g Git) Discard(ctx context.Context, c Checkout, f Change, hunk int) (Rever
 	if err != nil {
 		return Reversal{}, err
 	}
+	whole := f.Path
 	if hunk != 0 {
-		return g.reverse(ctx, c, from, f.To, "")
+		whole = ""
 	}
-	return g.reverse(ctx, c, from, f.To, f.Path)
+	r, err := g.reverse(ctx, c, from, f.To, whole)
+	r.wantedVerbatim = g.VerbatimOf(ctx, c.common, f.From)
+	return r, err
 }
 
 // reverse also takes back the file whole, if it is one that no snapshot holds.
@@ -95,6 +104,9 @@ func (g Git) reverse(ctx context.Context, c Checkout, from, to, whole string) (R
 		deltas = append(deltas, delta{old: own[whole], new: own[whole]})
 	}
 	if err := r.take(ctx, deltas, merged.Tree); err != nil {
+		return r, err
+	}
+	if r.Verbatim, err = g.Verbatim(ctx, c, now); err != nil {
 		return r, err
 	}
 	r.findUnheld(now)

@@ -302,7 +302,7 @@ func TestAReversalThatWasCutShortIsFinished(t *testing.T) {
 	repo.write("1", "old\n", "2", "old\n", "3", "old\n", "4", "old\n", "5", "old\n")
 	want := repo.onDisk()
 	undo := repo.planUndo(repo.turn(func() { repo.write("1", "new\n", "2", "new\n", "3", "new\n", "4", "new\n", "5", "new\n", "6", "new\n") }))
-	repo.write("1", "old\n", "2", "", "5", "the person's\n")
+	repo.write("1", "old\n", stagedName(1), "ol", stagingFolder+"/.gitignore", "*", "5", "the person's\n")
 	repo.unlink("3")
 	strayed, err := repo.FinishReversal(t.Context(), repo.checkout(), undo.Before, undo.After)
 	if err != nil || !slices.Equal(strayed, []string{"5"}) {

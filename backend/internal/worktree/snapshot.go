@@ -35,6 +35,8 @@ type Snapshot struct {
 	LeftOut []Loose
 	// Unindexed are the files that git does not track, left out or not.
 	Unindexed map[string]bool
+
+	read []string // the files in Tree that differ from the index
 }
 
 // Loose is a file that differs from the index, or a new folder, whose Path then ends in "/".
@@ -112,6 +114,7 @@ func (x index) capture(ctx context.Context) (s Snapshot, err error) {
 	if err := x.update(ctx, held, "--add", "--remove", "--replace"); err != nil {
 		return s, err
 	}
+	s.read = held
 	s.Tree, err = x.tree(ctx)
 	return s, err
 }

@@ -78,7 +78,7 @@ func (t Task) Summary(ctx context.Context) (title, body string) {
 			subjects = append(subjects, "- "+title)
 		}
 	}
-	if len(subjects) == 1 && title != "" {
+	if subjects = slices.Compact(subjects); len(subjects) == 1 && title != "" {
 		return title, strings.TrimSpace(body)
 	}
 	slices.Reverse(subjects)

@@ -218,7 +218,9 @@ func (g Git) inspectCommits(ctx context.Context, d *Doomed, c Checkout) error {
 			return err
 		}
 	}
-	if born, _ := c.birth(); born != "" && born == p.branch && len(d.Unmerged) == 0 && !p.adrift {
+	born, _ := c.birth()
+	ours := born != "" && (born == p.branch || g.renamed(ctx, c.Root, heads+born) == heads+p.branch)
+	if ours && len(d.Unmerged) == 0 && !p.adrift {
 		d.spentAt = p.head
 	}
 	if d.Stashed, err = g.autostashed(ctx, c); err != nil {

@@ -156,3 +156,18 @@ func TestAStrangersFilterDoesNotRunToNameTheStakes(t *testing.T) {
 		t.Error("the filter ran")
 	}
 }
+
+func TestARemovalThatGitCannotRecordLeavesTheFolder(t *testing.T) {
+	repo := newRepo(t)
+	tree := repo.add("fix")
+	tree.write("draft", "mine\n")
+	d, err := repo.Inspect(t.Context(), repo.checkout(), "fix")
+	check(t, err)
+	_, err = repo.Remove(t.Context(), d, func(Unfinished) error {
+		repo.write(".git/config", "[broken")
+		return nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "is as it was") || tree.read("draft") != "mine\n" {
+		t.Errorf("the draft is %q, after %v", tree.read("draft"), err)
+	}
+}

@@ -132,7 +132,11 @@ func (l look) dirty(ctx context.Context, c Checkout, s standing) (bool, error) {
 	if _, err = l.line(ctx, c.Root, "diff-index", "--cached", "--quiet", s.head, "--"); saidNo(err) {
 		return true, nil
 	}
-	return false, err
+	if err != nil || !c.Linked() {
+		return false, err
+	}
+	edited, _ := l.editedSubmodules(ctx, c.Root, false) // a broken one is no reason to give no standing
+	return len(edited) > 0, nil
 }
 
 // conflicts returns none where git cannot merge: an old one, or commits with nothing in common.

@@ -198,8 +198,8 @@ func TestABaseIsAnyRef(t *testing.T) {
 		made, err := add(fmt.Sprint("b", i), c[0])
 		check(t, err)
 		tree := repo.at(made.Root)
-		if base, _ := repo.Base(t.Context(), tree.checkout()); base != c[1] || tree.git("rev-parse", "HEAD") != first {
-			t.Errorf("%s gave %s", c[0], base)
+		if p, _ := repo.locate(t.Context(), tree.checkout()); p.bases[0] != c[1] || tree.git("rev-parse", "HEAD") != first {
+			t.Errorf("%s gave %s", c[0], p.bases)
 		}
 	}
 	for _, base := range []string{"none", "origin/none", "--all", "main:a.txt", "a\x00", "main..old", "^main"} {

@@ -23,6 +23,8 @@ type Task struct {
 
 	git     Git
 	baseRef string // or a commit
+	// lostBase is the deleted base whose commits the branch has, and Base has not.
+	lostBase string
 }
 
 // Task looks at where the work of c stands.
@@ -42,7 +44,30 @@ func (g Git) Task(ctx context.Context, c Checkout) (Task, error) {
 	}
 	t.Base = shortName(t.baseRef)
 	t.BaseTip, err = g.line(ctx, c.Root, "rev-parse", "--verify", "--end-of-options", t.baseRef+"^{commit}")
+	if err == nil && p.former != "" && !t.beganOnBase(ctx) {
+		t.lostBase = shortName(p.former)
+	}
 	return t, err
+}
+
+// beganOnBase reports whether the base has all that the branch had when it was made. In doubt it has not.
+func (t Task) beganOnBase(ctx context.Context) bool {
+	out, _ := t.git.run(ctx, call{dir: t.Root}, "rev-list", "--walk-reflogs", heads+t.Branch, "--")
+	stops := split(out, "\n")
+	if len(stops) == 0 {
+		return false
+	}
+	first := stops[len(stops)-1]
+	if t.Has(ctx, t.BaseTip, first) {
+		return true
+	}
+	g, discard, err := t.git.Scratch(ctx, t.Checkout)
+	if err != nil {
+		return false
+	}
+	defer discard()
+	squashed, _ := g.absorbed(ctx, t.Root, first, t.BaseTip)
+	return squashed
 }
 
 // Again returns the Task as it is now.
@@ -101,15 +126,18 @@ func (h *Hitch) fileList() string {
 
 // Landable says why the base is nothing that work can be merged into, if it is not.
 func (t Task) Landable() error {
+	cure := "`berth new --worktree " + shellWord(t.Branch) + " --base BRANCH` gives it a branch to land on."
 	switch {
 	case t.baseRef == "":
-		return Hitchf(api.HitchOther, "%s has no base to land on.", t.Branch)
+		return Hitchf(api.HitchOther, "%s has no base. %s", t.Branch, cure)
+	case t.lostBase != "":
+		return Hitchf(api.HitchOther, "The base, %s, is gone, and its commits would land on %s too. %s", t.lostBase, t.Base, cure)
 	case strings.HasPrefix(t.baseRef, heads):
 		return nil
 	case strings.HasPrefix(t.baseRef, "refs/remotes/"):
 		return Hitchf(api.HitchOther, "The base, %s, is only a remote's branch. A pull request can take the work there.", t.Base)
 	}
-	return Hitchf(api.HitchOther, "The base, %s, is a tag or a commit, and only a branch can be merged into.", t.Base)
+	return Hitchf(api.HitchOther, "The base, %s, is a tag or a commit, and only a branch can be merged into. %s", t.Base, cure)
 }
 
 // Has reports whether a commit is in the history of another. One that the repository lacks is in none.

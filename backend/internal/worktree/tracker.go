@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -33,6 +34,7 @@ type Tracker struct {
 	stirred map[string]bool // by terminal, until its checkout is looked at
 	roots   map[string]bool // stirred since the last survey
 	all     bool
+	urgent  []func(Checkout) bool // since the last survey
 	wake    chan struct{}
 }
 
@@ -63,6 +65,15 @@ func (t *Tracker) StirRoots(roots []string) {
 	}
 }
 
+// Hasten has some checkouts looked at without the usual rest, as a person waits to see what they have just done.
+func (t *Tracker) Hasten(which func(Checkout) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.init()
+	t.urgent = append(t.urgent, which)
+	t.wakeUp()
+}
+
 // Survey says that terminals have come or gone. It never blocks.
 func (t *Tracker) Survey() {
 	t.mu.Lock()
@@ -88,7 +99,7 @@ func (t *Tracker) init() {
 type site struct {
 	Checkout
 	status *api.GitStatus
-	due    time.Time // zero until the first look
+	due    time.Time // zero for a look that waits for no rest, as the first
 }
 
 // A place is where one terminal is.
@@ -136,8 +147,8 @@ func (t *Tracker) Run(ctx context.Context) {
 func (t *Tracker) survey(before map[string]place) (places map[string]place, next *site) {
 	t.mu.Lock()
 	t.init()
-	all, roots, earlier := t.all, t.roots, maps.Clone(t.stirred)
-	t.all, t.roots = false, map[string]bool{}
+	all, roots, urgent, earlier := t.all, t.roots, t.urgent, maps.Clone(t.stirred)
+	t.all, t.roots, t.urgent = false, map[string]bool{}, nil
 	t.mu.Unlock()
 
 	byRoot := map[string]*site{}
@@ -164,6 +175,9 @@ func (t *Tracker) survey(before map[string]place) (places map[string]place, next
 	defer t.mu.Unlock()
 	maps.DeleteFunc(t.stirred, func(id string, _ bool) bool { return earlier[id] && places[id].site == nil })
 	for id, p := range places {
+		if slices.ContainsFunc(urgent, func(which func(Checkout) bool) bool { return which(p.site.Checkout) }) {
+			p.site.due = time.Time{}
+		}
 		if all || roots[p.site.Root] || p.site.due.IsZero() {
 			t.stirred[id] = true
 		}

@@ -110,3 +110,19 @@ func TestBusyTerminalsShareATwentiethOfACore(t *testing.T) {
 		})
 	})
 }
+
+func TestWhatBerthHasChangedIsLookedAtWithoutARest(t *testing.T) {
+	one, other := newRepo(t), newRepo(t)
+	synctest.Test(t, func(t *testing.T) {
+		tr := track(t, map[string]string{"1": one.path, "2": other.path})
+		time.Sleep(50 * time.Millisecond)
+		tr.Stir("")
+		tr.Hasten(func(c Checkout) bool { return c.Root == one.path })
+		tr.after(30*time.Millisecond, func() {
+			if tr.looks[one.path] != 2 || tr.looks[other.path] != 1 {
+				t.Errorf("the looks are %v", tr.looks)
+			}
+		})
+		time.Sleep(time.Minute)
+	})
+}

@@ -241,6 +241,11 @@ export interface Check {
   at: string;
 }
 
+export interface CheckRequest {
+  folder: string;
+  caller?: Surroundings;
+}
+
 export type CheckResult = "failed" | "passed" | "running";
 
 export interface Checkpoint {
@@ -1384,7 +1389,7 @@ export interface Ops {
   "diagnostics.bundle": { request: None; response: Bundle };
   "comment.change": { request: ChangeCommentRequest; response: None };
   "changes.list": { request: ChangesRequest; response: Changes };
-  "project.check": { request: FolderRef; response: Check };
+  "project.check": { request: CheckRequest; response: Check };
   "alert.claim": { request: ClaimRequest; response: Alert[] };
   "terminal.close": { request: CloseRequest; response: None };
   "project.commands": { request: FolderRef; response: Commands };

@@ -29,8 +29,8 @@ type Needs struct {
 	Checkouts *checkouts.Service
 	Activity  *activity.Service
 	History   History
-	// Stir says that files have changed, though no terminal has printed.
-	Stir func()
+	// Changed says that a checkout's files have changed, though no terminal has printed.
+	Changed func(root string)
 }
 
 // Service takes checkpoints, and goes back to them.

@@ -38,6 +38,14 @@ func (s *Service) Keep(ctx context.Context, repository string, states []string, 
 	return s.State.Try(storeLocked)
 }
 
+// keepVerbatim has the line endings of a state's files kept with it. Without them an undo still brings back every line.
+func (s *Service) keepVerbatim(repository, state, verbatim string) {
+	pins := worktree.Pins{Repository: repository, Owner: s.owner}
+	if err := s.Checkouts.Git().PinVerbatim(s.State.Context(), pins, state, verbatim); err != nil {
+		s.State.Log.Warn("cannot keep a checkpoint's line endings", zap.Error(err))
+	}
+}
+
 func (s *Service) leaveLocked(repository string, uses int) {
 	s.uses[repository] = uses
 	if uses == 0 {

@@ -45,6 +45,8 @@ func (s *Service) reverse(
 	if u.ID, err = s.begin(ctx, c, u); err != nil {
 		return api.Undone{}, fmt.Errorf("nothing was changed, as no checkpoint could be kept first: %w", err)
 	}
+	s.keepVerbatim(c.Repository(), r.Before, r.Verbatim)
+	defer s.Changed(c.Root)
 	if err := s.apply(ctx, u.ID, r); err != nil {
 		return api.Undone{}, err
 	}
@@ -72,7 +74,6 @@ func (s *Service) begin(ctx context.Context, c worktree.Checkout, u store.Undo) 
 
 func (s *Service) apply(ctx context.Context, undo int64, r worktree.Reversal) error {
 	err := r.Apply(ctx)
-	s.Stir()
 	if err != nil && !errors.Is(err, worktree.ErrPartly) {
 		s.State.Do(func() { s.settleLocked(func(tx *store.Tx) error { return tx.DeleteUndo(undo) }) })
 		return fmt.Errorf("nothing was changed: %w", err)
@@ -108,7 +109,7 @@ func (s *Service) finishLocked(u store.Undo) {
 		if err == nil && len(strayed) > 0 {
 			err = fmt.Errorf("%s had changed meanwhile", strings.Join(names(strayed).Names, ", "))
 		}
-		s.Stir()
+		s.Changed(u.Root)
 		s.State.Do(func() {
 			s.settleLocked(func(tx *store.Tx) error { return tx.FinishUndo(u.ID) })
 			if err != nil {

@@ -11,6 +11,7 @@ import (
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/pathname"
+	"berth/backend/internal/pty"
 	"berth/backend/internal/store"
 	"berth/backend/internal/worktree"
 )
@@ -74,20 +75,40 @@ func (s *Service) Await(ctx context.Context, terminal int64) {
 // TurnBeganLocked implements activity.Checkpoints.
 func (s *Service) TurnBeganLocked(t *terminals.Terminal, turn int64) {
 	s.open[t.ID] = turn
-	c, dir := store.Checkpoint{Turn: turn, Terminal: t.ID}, t.Cwd
+	c, pid, dir := store.Checkpoint{Turn: turn, Terminal: t.ID}, t.PID, t.Cwd
 	s.takeLocked(t.ID, func(ctx context.Context) {
-		checkout, err := worktree.Open(dir)
+		checkout, err := workplace(pid, dir)
 		if err != nil || checkout.Bare() {
 			return
 		}
 		c.Root, c.Repository = checkout.Root, checkout.Repository()
 		snapshot, err := s.snapshot(ctx, checkout)
 		c.Before, c.LeftOut = snapshot.Tree, keepLeftOut(snapshot.LeftOut)
-		s.record(c, err, false)
+		var verbatim string
+		if err == nil {
+			verbatim, _ = s.Checkouts.Git().Verbatim(ctx, checkout, snapshot) // a checkpoint is of use without it
+		}
+		if s.record(c, err, false) {
+			s.keepVerbatim(c.Repository, c.Before, verbatim)
+		}
 	})
 	if turn%tidyEvery == 0 {
 		s.TidyLocked()
 	}
+}
+
+// workplace returns the checkout that the program in a terminal's foreground is in, or else that of the
+// terminal's folder. The folder alone won't do: it follows a `cd` only after output, and never a subshell's.
+func workplace(pid int, dir string) (worktree.Checkout, error) {
+	if job, err := pty.Foreground(pid); err == nil {
+		pid = job.Pid
+	}
+	if own, err := pty.Folder(pid); err == nil && own != "" {
+		if c, err := worktree.Open(own); err == nil {
+			return c, nil
+		}
+	}
+	return worktree.Open(dir)
 }
 
 // TurnEndedLocked implements activity.Checkpoints.
@@ -114,8 +135,15 @@ func (s *Service) endLocked(terminal, turn int64) {
 			return err
 		})
 		if err == nil && c.Open() {
+			began := c.Before
 			c, err = s.end(ctx, c)
-			s.record(c, err, true)
+			var verbatim string
+			if err == nil && c.Before != began {
+				verbatim = s.Checkouts.Git().VerbatimOf(ctx, c.Repository, began)
+			}
+			if s.record(c, err, true) {
+				s.keepVerbatim(c.Repository, c.Before, verbatim)
+			}
 		}
 	})
 }
@@ -148,7 +176,7 @@ func (s *Service) snapshot(ctx context.Context, c worktree.Checkout) (worktree.S
 }
 
 // record stores one end of a turn, or why that could not be taken.
-func (s *Service) record(c store.Checkpoint, err error, ending bool) {
+func (s *Service) record(c store.Checkpoint, err error, ending bool) (kept bool) {
 	write := (*store.Tx).BeginCheckpoint
 	if ending {
 		write = (*store.Tx).EndCheckpoint
@@ -162,7 +190,7 @@ func (s *Service) record(c store.Checkpoint, err error, ending bool) {
 	}
 	if err == nil {
 		if err = s.Keep(s.State.Context(), c.Repository, []string{c.Before, c.After}, saveLocked); err == nil {
-			return
+			return true
 		}
 	}
 	c.Before, c.After, c.Files, c.Total, c.LeftOut, c.Missing = "", "", nil, 0, nil, api.MissingSlow
@@ -175,6 +203,7 @@ func (s *Service) record(c store.Checkpoint, err error, ending bool) {
 			_ = saveLocked()
 		}
 	})
+	return false
 }
 
 // checkoutOf returns the checkout that a checkpoint was taken in, if that is still there.

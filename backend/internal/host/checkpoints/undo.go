@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"berth/backend/api"
@@ -30,7 +31,17 @@ func (s *Service) UndoTurn(ctx context.Context, r api.UndoRequest) (api.Undone, 
 		return api.Undone{}, fmt.Errorf("cannot undo turn %s: %w", r.ID, err)
 	}
 	return s.reverse(ctx, checkout, store.Undo{Turn: c.Turn}, r, looseOf(c.LeftOut), func(git worktree.Git) (worktree.Reversal, error) {
-		return git.Reverse(ctx, checkout, c.Before, c.After)
+		reversal, err := git.Reverse(ctx, checkout, c.Before, c.After)
+		if err != nil || len(reversal.Files) == 0 {
+			return reversal, err
+		}
+		// Another undo may have come first. The same changes in the files are then somebody's later work.
+		_, now, err := s.find(ctx, r.ID)
+		if err == nil && now.UndoneBy != 0 {
+			err = api.Errorf(api.CodeRefused, "turn %s is undone already, and its changes have been made again since, in %s",
+				r.ID, strings.Join(names(reversal.Files).Names, ", "))
+		}
+		return reversal, err
 	})
 }
 

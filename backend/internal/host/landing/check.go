@@ -101,7 +101,7 @@ func (e *errand) pass(ctx context.Context, j worktree.Joined, command string) er
 		return err
 	}
 	if last := e.lastCheck(e.task.Root, files, command); last == nil || last.Result != api.CheckPassed {
-		result, err := e.Projects.RunCheck(ctx, e.task.Checkout)
+		result, err := e.Projects.RunCheck(ctx, e.task.Checkout, e.who)
 		switch {
 		case err != nil:
 			return err

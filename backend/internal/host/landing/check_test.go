@@ -36,12 +36,12 @@ func TestTheCheckSeesWhatWouldReallyLand(t *testing.T) {
 	one.next(commit, none)
 	one.try(api.OpCommit, plain)
 	one.next(check, none)
-	bt.Do(t, s.Client, api.OpCheck, api.FolderRef{Folder: one.dir})
+	bt.Do(t, s.Client, api.OpCheck, api.CheckRequest{Folder: one.dir})
 	one.next(merge, none)
 	one.lands(plain, check, merge)
 	one.prints(runs, "1")
 
-	bt.Do(t, s.Client, api.OpCheck, api.FolderRef{Folder: two.dir}) // which passes without the base
+	bt.Do(t, s.Client, api.OpCheck, api.CheckRequest{Folder: two.dir}) // which passes without the base
 	h := two.refused(api.HitchCheckFailed, "not both")
 	if l := two.next(check, none); l.Hitch == nil || l.Hitch.Prompt != h.Prompt || !strings.Contains(h.Prompt, "exit code 7") {
 		t.Errorf("the hitch is %+v, after %+v", l.Hitch, h)
@@ -134,4 +134,14 @@ func TestAnAgentsWorkIsNotLandedUnderItAndItMustAsk(t *testing.T) {
 	w.prints("git status --porcelain", "?? new")
 	answer(true, "Land fix", asking(api.OpLand))
 	s.main.prints("cat new", "new")
+}
+
+func TestAnyProgramsTurnHoldsALandingBack(t *testing.T) {
+	s := open(t)
+	w := s.main.task("fix", "echo half >new")
+	program := s.As(store.ParseID(bt.Do(t, s.Client, api.OpNew, api.NewRequest{Command: []string{"cat"}, Cwd: w.dir}).ID))
+	bt.Do(t, program, api.OpSetState, api.StateRequest{State: api.StateWorking})
+	w.refused(api.HitchOther, "middle of a turn")
+	bt.Do(t, program, api.OpSetState, api.StateRequest{State: api.StateDone})
+	w.lands(plain, commit, merge)
 }

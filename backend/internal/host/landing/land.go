@@ -38,7 +38,11 @@ func (s *Service) Land(ctx context.Context, r api.LandRequest) (api.Landed, erro
 		if e.step = api.StepMerge; !e.task.Linked() {
 			return api.Errorf(api.CodeInvalid, "%s is in the repository's main folder, and only a worktree lands", e.task.Branch)
 		}
-		return e.task.Landable()
+		if err := e.task.Landable(); err != nil {
+			return err
+		}
+		e.step = api.StepCommit
+		return e.task.VetSubmodules(ctx)
 	}
 	return s.afterCommit(ctx, r, possible, func(e *errand) error {
 		err := worktree.ErrMoved
@@ -81,10 +85,11 @@ func (e *errand) undisturbed(ctx context.Context) error {
 	var settingUp bool
 	e.State.Do(func() {
 		settingUp = e.Terminals.SettingUpLocked(pathname.Text(e.task.Root), nil) != nil
-		for _, t := range e.Terminals.AllLocked() {
+		for _, p := range e.Activity.AllLocked() {
+			t := p.Terminal
 			a := e.Activity.ActivityLocked(t)
-			inTurn := a.State == api.StateWorking || a.State == api.StateWaiting
-			if t.Running() && a.Agent != "" && inTurn && t.ID != caller.Of(ctx).Terminal {
+			inTurn := p.InTurn || a.Agent != "" && (a.State == api.StateWorking || a.State == api.StateWaiting)
+			if t.Running() && inTurn && t.ID != caller.Of(ctx).Terminal {
 				folders = append(folders, t.Cwd)
 			}
 		}

@@ -288,3 +288,74 @@ func TestAnUpdateDoesNotSetASubmoduleBack(t *testing.T) {
 	w.lands(plain, merge)
 	s.main.prints("git rev-parse HEAD:lib", library.sh("git rev-parse HEAD"))
 }
+
+func TestACopiedEnvIsNotCommittedOnceItIsNoLongerIgnored(t *testing.T) {
+	s := open(t)
+	s.main.sh("echo KEY=1 >.env")
+	w := s.main.task("fix", "echo out/ >.gitignore")
+	w.refused(api.HitchOther, "may hold secrets", ".env")
+	w.prints("git rev-list --count HEAD", "1")
+	w.sh("echo .env >>.gitignore")
+	w.lands(plain, commit, merge)
+}
+
+func TestABaseIsFollowedWhenRenamedAndNotReplacedWhenDeleted(t *testing.T) {
+	s := open(t)
+	s.main.sh("git switch -qc feature; echo f >f; git add f; git commit -qm Feature")
+	renamed, orphan, late := s.main.task("one", "echo 1 >one"), s.main.task("two", "echo 2 >two"), s.main.task("three", "echo 3 >three")
+	s.main.sh("git branch -m between; git branch -m newer")
+	if l := renamed.lands(plain, commit, merge); l.Base != "newer" {
+		t.Errorf("it landed on %s", l.Base)
+	}
+	s.main.sh("git switch -q main; git branch spare; git branch -qD newer")
+	orphan.refused(api.HitchOther, "The base, feature, is gone")
+	s.main.taskOn("spare", "two", "").lands(plain, commit, merge)
+	s.main.prints("git show spare:two; git rev-list --count main", "2\n1")
+
+	s.main.sh("echo f >f; git add f; git commit -qm 'Feature, squashed'")
+	late.lands(plain, commit, merge)
+}
+
+func TestAWorktreeFromADetachedHeadCanBeGivenABase(t *testing.T) {
+	s := open(t)
+	s.main.sh("git switch -q --detach")
+	s.main.task("fix", "echo new >new").refused(api.HitchOther, "berth new --worktree fix --base BRANCH")
+	s.main.taskOn("main", "fix", "").lands(api.LandRequest{Remove: true}, commit, merge, cleanUp)
+	s.main.prints("git show main:new; git branch --list fix", "new")
+}
+
+func TestARenamedBranchGoesWithItsWorktree(t *testing.T) {
+	s := open(t)
+	s.main.task("fix", "git branch -m better; echo new >new").lands(api.LandRequest{Remove: true}, commit, merge, cleanUp)
+	s.main.prints("git branch", "* main")
+}
+
+func TestWorkInASubmoduleLandsWithItsCommitOrNotAtAll(t *testing.T) {
+	s := open(t)
+	library := s.folder()
+	library.sh("git config --global protocol.file.allow always; git init -q; echo one >code; git add code; git commit -qm One")
+	s.main.sh("git submodule -q add " + library.dir + " lib; git commit -qm Library")
+	w := s.main.task("fix", "echo new >new; git add new; git commit -qm New; echo two >lib/code")
+	if !w.landing().Worktree.Dirty {
+		t.Error("an edit in a submodule leaves it clean")
+	}
+	w.refused(api.HitchOther, "would not land", "lib")
+	w.sh("git config submodule.lib.ignore dirty")
+	w.lands(plain, merge)
+	w.sh("git -C lib commit -qam Two")
+	w.lands(api.LandRequest{Remove: true}, commit, merge, cleanUp)
+	s.main.prints("git -C lib gc -q --prune=now; git submodule -q update; cat lib/code", "two")
+}
+
+func TestANewFileOutsideASparseCheckoutLands(t *testing.T) {
+	s := open(t)
+	s.main.sh("mkdir in out2; echo 1 >in/1; echo 2 >out2/2; git add -A; git commit -qm Folders")
+	s.main.task("fix", "git sparse-checkout set in; mkdir other; echo new >other/new").lands(plain, commit, merge)
+	s.main.prints("cat other/new out2/2", "new\n2")
+}
+
+func TestASquashListsARepeatedMessageOnce(t *testing.T) {
+	s := open(t)
+	s.main.task("fix", "for m in Tax Tax Docs; do echo $m >>b; git commit -qam $m; done").lands(squash, merge)
+	s.main.prints("git log -1 --format=%b", "- Tax\n- Docs")
+}

@@ -85,6 +85,7 @@ func errGone(root string) error {
 // An errand is one request's steps in one worktree.
 type errand struct {
 	*Service
+	who    *api.Surroundings // or nil for the window
 	env    []string
 	task   worktree.Task
 	step   api.Step // the one being taken
@@ -115,7 +116,7 @@ func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroun
 	if now, err := worktree.Open(c.Root); err != nil || now != c {
 		return api.Landed{}, errGone(c.Root)
 	}
-	e := &errand{Service: s, env: s.Env.Plain(), step: api.StepCommit}
+	e := &errand{Service: s, who: who, env: s.Env.Plain(), step: api.StepCommit}
 	if who != nil {
 		e.env = s.Env.With(who, s.Env.Path(environ.Get(who.Env, "PATH")), nil)
 	}
@@ -142,6 +143,12 @@ func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroun
 }
 
 func (e *errand) did(step api.Step) {
+	switch step {
+	case api.StepCommit, api.StepUpdate:
+		e.Repos.Changed(e.task.Root)
+	case api.StepMerge:
+		e.Repos.BaseMoved(e.task.Project)
+	}
 	if !slices.Contains(e.landed.Done, step) {
 		e.landed.Done = append(e.landed.Done, step)
 	}

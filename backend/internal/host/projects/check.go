@@ -18,17 +18,18 @@ import (
 const TeardownTime = 5 * time.Minute
 
 // Check is the operation of RunCheck.
-func (s *Service) Check(ctx context.Context, r api.FolderRef) (api.Check, error) {
+func (s *Service) Check(ctx context.Context, r api.CheckRequest) (api.Check, error) {
 	c, err := checkouts.Open(r.Folder)
 	if err != nil {
 		return api.Check{}, err
 	}
-	return s.RunCheck(ctx, c)
+	return s.RunCheck(ctx, c, r.Caller)
 }
 
 // RunCheck runs a checkout's check, which must be trusted, and waits for its end. A check that fails is no error.
 // It first waits for a setup or a check that runs there, and takes that check's result if it is of the same files.
-func (s *Service) RunCheck(ctx context.Context, c worktree.Checkout) (api.Check, error) {
+// who, if set, is whose environment it gets.
+func (s *Service) RunCheck(ctx context.Context, c worktree.Checkout, who *api.Surroundings) (api.Check, error) {
 	duty := dutyIn(c, api.RoleCheck, "")
 	for {
 		err := s.State.Await(ctx, func() (bool, error) { return s.Terminals.SettingUpLocked(duty.Root, nil) == nil, nil })
@@ -43,7 +44,7 @@ func (s *Service) RunCheck(ctx context.Context, c worktree.Checkout) (api.Check,
 		if err != nil {
 			return api.Check{}, err
 		}
-		e, joined, err := s.beginErrand(ctx, c, duty, record{Check: api.Check{State: files}})
+		e, joined, err := s.beginErrand(ctx, c, duty, who, record{Check: api.Check{State: files}})
 		if err != nil {
 			return api.Check{}, err
 		}
@@ -97,7 +98,7 @@ func (s *Service) Teardown(ctx context.Context, c worktree.Checkout) error {
 	if text == "" {
 		return err
 	}
-	e, _, err := s.beginErrand(ctx, c, duty, record{Deadline: s.State.Clock.Now().Add(TeardownTime)})
+	e, _, err := s.beginErrand(ctx, c, duty, nil, record{Deadline: s.State.Clock.Now().Add(TeardownTime)})
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ const gatedCheck = `check = '''printf '\a'; seq 500; ` + gated + `'''`
 func (p *project) check() func() api.Check {
 	var checking sync.WaitGroup
 	var result api.Check
-	checking.Go(func() { result, _ = bt.Try(p.Client, api.OpCheck, api.FolderRef{Folder: p.root}) })
+	checking.Go(func() { result, _ = bt.Try(p.Client, api.OpCheck, api.CheckRequest{Folder: p.root}) })
 	return func() api.Check {
 		checking.Wait()
 		return result
@@ -32,7 +32,7 @@ func (p *project) awaitErrand(n int) {
 
 func TestACheckKeepsItsTerminalOnlyWhileItFails(t *testing.T) {
 	p := start(t, gatedCheck)
-	_, err := bt.Try(p.Client, api.OpCheck, api.FolderRef{Folder: p.root})
+	_, err := bt.Try(p.Client, api.OpCheck, api.CheckRequest{Folder: p.root})
 	refused(t, err, "not trusted")
 	p.trust(p.root)
 

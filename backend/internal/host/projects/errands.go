@@ -2,11 +2,13 @@ package projects
 
 import (
 	"context"
+	"reflect"
 	"strings"
 	"time"
 
 	"berth/backend/api"
 	"berth/backend/internal/clock"
+	"berth/backend/internal/environ"
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/checkouts"
 	"berth/backend/internal/host/terminals"
@@ -38,25 +40,45 @@ type errand struct {
 	done bool
 }
 
+// unattended has, by role, the variables that keep a command from waiting for a person, though it has a
+// terminal: in a pager, or in a test runner's watch mode.
+var unattended = map[api.Role][]string{
+	api.RoleCheck:    {"PAGER=cat", "GIT_PAGER=cat", "CI=true"},
+	api.RoleTeardown: {"PAGER=cat", "GIT_PAGER=cat"},
+}
+
 func noteOf(role api.Role) checkouts.Note[record] { return checkouts.Note[record](role) }
 
 // beginErrand starts a duty's command, unless it runs already, in which case joined is set. plan
 // gives the record's beginning.
-func (s *Service) beginErrand(ctx context.Context, c worktree.Checkout, duty api.Duty, plan record) (e *errand, joined bool, err error) {
+func (s *Service) beginErrand(
+	ctx context.Context, c worktree.Checkout, duty api.Duty, who *api.Surroundings, plan record,
+) (e *errand, joined bool, err error) {
 	release, err := s.takeTurn(ctx, duty)
 	if err != nil {
 		return nil, false, err
 	}
 	defer release()
 	var r api.RunRequest
+	var outdated string // the terminal of the last run, if that has another environment
 	s.State.Do(func() {
 		e, r = s.errands[duty], s.surroundingsLocked(ctx, c)
-		if t := s.terminalOfLocked(duty); t != nil {
+		switch t := s.terminalOfLocked(duty); {
+		case t == nil:
+		case who != nil && !reflect.DeepEqual(t.Caller, who):
+			outdated = store.FormatID(t.ID)
+		default:
 			plan.Line = t.Term.Line()
 		}
 	})
 	if e != nil {
 		return e, true, nil
+	}
+	if who != nil {
+		r.Path, r.Caller = environ.Get(who.Env, "PATH"), who
+	}
+	if outdated != "" {
+		_, _ = s.Terminals.Close(ctx, api.CloseRequest{Terminal: outdated, Forget: true}) // it may be closed already
 	}
 	t, err := s.begin(ctx, duty, r, true)
 	if err != nil {

@@ -63,7 +63,7 @@ func (s *Service) begin(ctx context.Context, duty api.Duty, r api.RunRequest, af
 	switch {
 	case t == nil:
 		return s.Terminals.CreateFor(ctx, api.NewRequest{
-			Name: cmp.Or(duty.Name, string(duty.Role)), Cwd: pathname.Raw(duty.Root), Path: r.Path, Caller: r.Caller,
+			Name: cmp.Or(duty.Name, string(duty.Role)), Cwd: pathname.Raw(duty.Root), Path: r.Path, Caller: r.Caller, Env: unattended[duty.Role],
 		}, duty)
 	case !over && !afresh:
 		return t, nil

@@ -34,7 +34,7 @@ func (s *Service) appraise(ctx context.Context, c worktree.Checkout, which strin
 	if a.Doomed, err = s.git().Inspect(ctx, c, which); err != nil {
 		return a, err
 	}
-	a.inside = s.tenantsNow(a.Root)
+	a.inside = s.tenantsNow(ctx, a.Root)
 	for _, t := range a.inside {
 		switch {
 		case t.serves():

@@ -128,6 +128,16 @@ func (s *Service) ClosedLocked(*terminals.Terminal) { s.tracker.Survey() }
 // Stir has a terminal's checkout looked at again, or with "" every one.
 func (s *Service) Stir(terminal string) { s.tracker.Stir(terminal) }
 
+// Changed has a checkout that Berth has just changed looked at at once.
+func (s *Service) Changed(root string) {
+	s.tracker.Hasten(func(c worktree.Checkout) bool { return c.Root == root })
+}
+
+// BaseMoved is Changed for every checkout of a project.
+func (s *Service) BaseMoved(project string) {
+	s.tracker.Hasten(func(c worktree.Checkout) bool { return c.Project == project })
+}
+
 // Refresh has every checkout looked at again.
 func (s *Service) Refresh(context.Context, api.None) (api.None, error) {
 	s.gauge.Doubt()

@@ -1,12 +1,17 @@
 package repos
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"sync"
 
 	"berth/backend/api"
 	"berth/backend/internal/host/activity"
+	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/state"
+	"berth/backend/internal/pty"
+	"berth/backend/internal/store"
 	"berth/backend/internal/worktree"
 )
 
@@ -55,13 +60,19 @@ func (s *Service) tenants() (all []tenant) {
 }
 
 // tenantsNow asks the system what each terminal in a folder is running, as that is otherwise seen only after output.
-func (s *Service) tenantsNow(root string) []tenant {
+func (s *Service) tenantsNow(ctx context.Context, root string) []tenant {
 	inside := within(root, s.tenants())
 	for i, t := range inside {
 		p, err := state.Get(s.state, func() (*activity.Program, error) { return s.programs.FindLocked(t.ID) })
 		if err == nil {
 			s.programs.Look(p)
 			s.state.Do(func() { inside[i].Activity = s.programs.ActivityLocked(p.Terminal) })
+		}
+		// Berth's own commands are no job to Activity, but only the one that asks may be cut short.
+		if t.running && t.Shell && t.ID != store.FormatID(caller.Of(ctx).Terminal) {
+			if job, err := pty.Foreground(t.PID); err == nil && job.Pid != t.PID {
+				inside[i].Foreground = cmp.Or(inside[i].Foreground, "berth")
+			}
 		}
 	}
 	return inside
