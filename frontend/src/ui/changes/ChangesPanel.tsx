@@ -39,8 +39,11 @@ function Shown({ onNeedRoom }: { onNeedRoom?: () => void }) {
   const isWorktree = usePage((state) => folder !== undefined && statusAt(state, folder)?.linked);
   if (folder === undefined) return <EmptyState icon={GitBranch} title="No terminal is selected" />;
   return (
-    <ScopedReview key={folder} {...{ folder, scope, onNeedRoom }} onScope={(next) => showScope(folder, next)}>
-      {isWorktree && <LandBar root={folder} />}
-    </ScopedReview>
+    <ScopedReview
+      key={folder}
+      {...{ folder, scope, onNeedRoom }}
+      onScope={(next) => showScope(folder, next)}
+      below={(unsent) => isWorktree && <LandBar root={folder} quiet={unsent} />}
+    />
   );
 }

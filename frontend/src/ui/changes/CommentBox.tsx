@@ -1,12 +1,13 @@
 import { Check, Trash2 } from "lucide-react";
 import { MaxCommentBytes } from "../../api/wire";
 import { Button, IconButton } from "../kit";
-import { resolveComment, writeComment, type Remark } from "./edits";
+import { resolveComment, useText, writeComment, type Remark } from "./edits";
 import { reveal } from "./syntax";
 import { showPath } from "./words";
 
 interface CommentBoxProps {
   remark: Remark;
+  askedAt: number;
   /** It is not right below its line, and so quotes it. */
   apart: boolean;
   /** Gives the keys back to the diffs. */
@@ -14,8 +15,9 @@ interface CommentBoxProps {
 }
 
 /** A comment is kept as it is typed, so there is nothing to save. An empty one goes by itself. */
-export function CommentBox({ remark, apart, onLeave }: CommentBoxProps) {
-  const { path, line, removed, code, text, outdated, sent, problem } = remark;
+export function CommentBox({ remark, askedAt, apart, onLeave }: CommentBoxProps) {
+  const { path, line, removed, code, outdated, sent, problem } = remark;
+  const text = useText(remark, askedAt);
   const place = `${showPath(path)}:${line}`;
   const resolve = () => {
     onLeave();

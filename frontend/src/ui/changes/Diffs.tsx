@@ -34,6 +34,8 @@ interface DiffsProps extends RowSources {
   ref: Ref<DiffsHandle>;
   /** What `files` were filtered by. */
   query: string;
+  /** When the comments were asked for. */
+  askedAt: number;
   loader: Loader;
   /** Tells of the file that is being read. */
   onCurrent: (path: string | undefined) => void;
@@ -44,7 +46,7 @@ const help =
   "Diffs. The arrow keys move, Enter comments, N and P go to the next and the previous file, V marks one as viewed, and a slash finds one.";
 
 /** Every file's diff, as one list with a cursor of its own. */
-export function Diffs({ ref, query, loader, onCurrent, onFind, ...sources }: DiffsProps) {
+export function Diffs({ ref, query, askedAt, loader, onCurrent, onFind, ...sources }: DiffsProps) {
   const { changes, files, remarks } = sources;
   const [rows, controls] = useRows(sources);
   const list = useRef<LongListHandle<Row>>(null);
@@ -205,7 +207,12 @@ export function Diffs({ ref, query, loader, onCurrent, onFind, ...sources }: Dif
       return <DiffRow {...{ row, actions }} root={changes.root} cursor={hasCursor ? placeOf(row) : undefined} />;
     return (
       <div data-cursor={hasCursor || undefined}>
-        <CommentBox remark={named.get(row.name)!} apart={row.apart} onLeave={() => list.current?.focus()} />
+        <CommentBox
+          remark={named.get(row.name)!}
+          askedAt={askedAt}
+          apart={row.apart}
+          onLeave={() => list.current?.focus()}
+        />
       </div>
     );
   };

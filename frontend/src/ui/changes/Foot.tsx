@@ -66,12 +66,7 @@ export function Foot({ changes, remarks, onReviewed, onNextComment }: FootProps)
         </Button>
       )}
       {unsent > 0 && hasAgent && (
-        <Button
-          variant="primary"
-          icon={Send}
-
-          onClick={() => void sendComments(folder).catch(toastError)}
-        >
+        <Button variant="primary" icon={Send} onClick={() => void sendComments(folder).catch(toastError)}>
           Send to agent
         </Button>
       )}

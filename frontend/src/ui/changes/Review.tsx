@@ -8,8 +8,9 @@ import { usePage } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Banner, Button, EmptyState, formatMoment, IconButton, Spinner, toastError } from "../kit";
 import { lastToWork } from "./checkout";
+import { clearOfToasts } from "./clearOfToasts";
 import { Diffs, type DiffsHandle } from "./Diffs";
-import { useEdits, withEdits } from "./edits";
+import { useRemarks } from "./edits";
 import { FileList } from "./FileList";
 import { Foot } from "./Foot";
 import { pickScope, requestFor, scopeTitle, type Scope } from "./scope";
@@ -31,7 +32,8 @@ interface ScopedReviewProps {
   onScope: (scope: Scope) => void;
   /** Side by side was asked for, and does not fit. */
   onNeedRoom?: () => void;
-  children?: ReactNode;
+  /** Draws what stands under the review, given whether comments wait to be sent. */
+  below?: (unsent: boolean) => ReactNode;
 }
 
 /** The widths from which two columns of code fit, and the list of files beside the code. */
@@ -41,15 +43,14 @@ const listBesidePx = 920;
 /** A review that is opened again, or moves between the panel and the stage, goes on at this file. */
 let lastRead: { asked?: string; path?: string } = {};
 
-export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: ScopedReviewProps) {
+export function ScopedReview({ folder, scope, onScope, onNeedRoom, below }: ScopedReviewProps) {
   const worker = usePage((state) => (scope === "last" ? lastToWork(folder, state)?.id : undefined));
   const request = requestFor(folder, scope, worker);
   const asked = JSON.stringify(request);
   const [loaded, loader] = useLoaded(folder, request);
   const { changes, error, comments, askedAt } = loaded;
   const root = changes?.root ?? folder;
-  const edits = useEdits();
-  const remarks = useMemo(() => withEdits(comments, askedAt, root, edits), [comments, askedAt, root, edits]);
+  const remarks = useRemarks(comments, askedAt, root);
   const undos = useAnswer("undo.list", changes ? { folder: root } : null, askedAt).data ?? [];
 
   const [frame, width] = useWidth();
@@ -139,7 +140,7 @@ export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: S
             <Diffs
               key={asked}
               ref={diffs}
-              {...{ changes, files, query, remarks, loader, sideBySide }}
+              {...{ changes, files, query, remarks, askedAt, loader, sideBySide }}
               diffs={loaded.diffs}
               onCurrent={setCurrent}
               onFind={findFile}
@@ -155,14 +156,16 @@ export function ScopedReview({ folder, scope, onScope, onNeedRoom, children }: S
           </div>
         )}
       </div>
-      {changes && (
-        <Foot
-          {...{ changes, remarks }}
-          onReviewed={() => onScope("unreviewed")}
-          onNextComment={() => diffs.current?.nextComment()}
-        />
-      )}
-      {children}
+      <div className="review-bottom" ref={clearOfToasts}>
+        {changes && (
+          <Foot
+            {...{ changes, remarks }}
+            onReviewed={() => onScope("unreviewed")}
+            onNextComment={() => diffs.current?.nextComment()}
+          />
+        )}
+        {below?.(remarks.some(({ text, sent }) => !sent && text.trim() !== ""))}
+      </div>
     </div>
   );
 }

@@ -1,5 +1,6 @@
 // What is typed into comments, on its way to the host. Each edit is sent at once, in order, and again
 // until the host has it. Meanwhile it lies over what the host lists, and outlasts the page.
+import { useMemo } from "react";
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import { ApiError, host, messageOf } from "../../api/link";
@@ -45,23 +46,43 @@ export function tick(): number {
   return ++ticks;
 }
 
+const isAhead = ({ savedAt = Infinity }: Edit, askedAt: number) => savedAt > askedAt;
+
 /** A checkout's comments as the person has left them: those listed at the tick `askedAt`, with the edits since. */
 export function withEdits(listed: Comment[], askedAt: number, folder: string, edits: Edits): Remark[] {
   const byId = new Map(Object.entries(edits).map(([name, edit]) => [edit.id || name, { name, ...edit }]));
-  const isAhead = ({ savedAt = Infinity }: Edit) => savedAt > askedAt;
   const remarks = listed.flatMap((comment): Remark[] => {
     const edit = byId.get(comment.id);
     byId.delete(comment.id);
-    if (!edit || !isAhead(edit)) return [{ ...comment, name: edit?.name ?? comment.id }];
+    if (!edit || !isAhead(edit, askedAt)) return [{ ...comment, name: edit?.name ?? comment.id }];
     return edit.resolved ? [] : [{ ...comment, name: edit.name, text: edit.text, sent: false, problem: edit.problem }];
   });
   for (const edit of byId.values()) {
     const { name, id, text, problem, begun } = edit;
-    if (begun?.folder !== folder || edit.resolved || !isAhead(edit)) continue;
+    if (begun?.folder !== folder || edit.resolved || !isAhead(edit, askedAt)) continue;
     const { path, line, code, removed = false } = begun;
     remarks.push({ name, id, text, problem, path, line, code, removed, outdated: false, sent: false });
   }
   return remarks;
+}
+
+/** All of the edits that matters outside a comment's own box. Its text does only by being blank or not. */
+function outlineOf(edits: Edits, askedAt: number): string {
+  const ahead = Object.entries(edits).filter(([, edit]) => isAhead(edit, askedAt));
+  return JSON.stringify(
+    ahead.map(([name, { id, text, resolved, problem }]) => [name, id, !text.trim(), resolved, problem]).sort(),
+  );
+}
+
+/** `withEdits`, which stays the same while a comment is typed on, so that no key redraws a review. `useText` has the text. */
+export function useRemarks(listed: Comment[], askedAt: number, folder: string): Remark[] {
+  const outline = useEdits((edits) => outlineOf(edits, askedAt));
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- the outline stands for the edits
+  return useMemo(() => withEdits(listed, askedAt, folder, useEdits.getState()), [listed, askedAt, folder, outline]);
+}
+
+export function useText({ name, text }: Remark, askedAt: number): string {
+  return useEdits(({ [name]: edit }) => (edit && isAhead(edit, askedAt) ? edit.text : text));
 }
 
 function put(name: string, edit: Edit): void {

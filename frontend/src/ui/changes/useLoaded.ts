@@ -1,7 +1,7 @@
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import type { ChangesRequest } from "../../api/wire";
-import { usePage, useTopic } from "../../state/store";
+import { usePage } from "../../state/store";
 import { usePaced } from "../../state/usePaced";
 import { terminalsOfCheckout } from "./checkout";
 import { msSinceEdit } from "./edits";
@@ -21,7 +21,6 @@ export function useLoaded(folder: string, request: ChangesRequest | undefined): 
       .join(),
   );
   const paced = usePaced(files);
-  const reviews = useTopic("reviews");
 
   useEffect(() => {
     if (!able) return;
@@ -32,13 +31,19 @@ export function useLoaded(folder: string, request: ChangesRequest | undefined): 
   }, [loader, able, paced]);
 
   // Each key in a comment changes the topic, and is no reason to look at the files.
-  const heard = useRef(reviews);
   useEffect(() => {
-    if (!able || heard.current === reviews) return;
-    heard.current = reviews;
-    const timer = setTimeout(() => void loader.refresh(), Math.max(0, typingMs - msSinceEdit()));
-    return () => clearTimeout(timer);
-  }, [loader, able, reviews]);
+    if (!able) return;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const stop = usePage.subscribe(({ topics }, before) => {
+      if (topics.reviews === before.topics.reviews) return;
+      clearTimeout(timer);
+      timer = setTimeout(() => void loader.refresh(), Math.max(0, typingMs - msSinceEdit()));
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }, [loader, able]);
 
   return [useStore(loader.store), loader];
 }

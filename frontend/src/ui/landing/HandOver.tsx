@@ -65,24 +65,34 @@ interface HandOverProps {
 /** One click that asks a worktree's agent to mend something. */
 export function HandOver({ root, prompt, onLeave }: HandOverProps) {
   const taker = useTaker(root);
-  const [handed, setHanded] = useState<string>();
+  const agent = usePage((state) => agentIn(state, root));
+  const [last, setLast] = useState<{ prompt: string; after?: string | null }>();
+  // An agent that has had its turn, and left the same trouble, can be asked again.
+  const hasTried = agent?.turn_ended_at !== last?.after && !agent?.queued && agent?.state !== "working";
+  const handed = last?.prompt === prompt && !hasTried;
   if (!taker) return null;
   const hand = async () => {
-    if (handed === prompt) return;
-    setHanded(prompt);
+    if (handed) return;
+    setLast({ prompt, after: agent?.turn_ended_at });
     try {
       const id = await taker.take(prompt);
       if (usePage.getState().terminals.get(id)?.state === "working") toast("The agent gets it when it is free.");
       onLeave?.();
       selectTerminal(id);
     } catch (error) {
-      setHanded(undefined);
+      setLast(undefined);
       toastError(error);
     }
   };
   return (
-    <Button icon={Sparkles} aria-disabled={handed === prompt} title={prompt.slice(0, 600)} onClick={() => void hand()}>
-      {handed === prompt ? "Handed over" : taker.title}
+    <Button
+      variant="primary"
+      icon={Sparkles}
+      aria-disabled={handed}
+      title={prompt.slice(0, 600)}
+      onClick={() => void hand()}
+    >
+      {handed ? "Handed over" : taker.title}
     </Button>
   );
 }

@@ -1,5 +1,6 @@
 import "./landing.css";
-import type { KeyboardEvent } from "react";
+import { useRef, type KeyboardEvent } from "react";
+import { flushSync } from "react-dom";
 import type { Landing } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { usePage } from "../../state/store";
@@ -8,10 +9,10 @@ import { Button, openDialog, Spinner } from "../kit";
 import { RemoveDialog } from "../worktrees/RemoveDialog";
 import { HandOver } from "./HandOver";
 import { CheckMark, PullRequestLink } from "./marks";
-import { setMessage, useMessage } from "./messages";
+import { setMessage, useMessage, useSuggestion } from "./messages";
 import { OtherWays } from "./OtherWays";
-import { askTrust, perform, runCheck } from "./perform";
-import { nextDeed, otherDeeds, summaryOf, titleOf, type Deed } from "./steps";
+import { askTrust, chooseWay, perform, runCheck, useDeeds } from "./perform";
+import { going, isWay, nextDeed, otherDeeds, summaryOf, titleOf, type Deed } from "./steps";
 import { Trouble } from "./Trouble";
 import { useLanding } from "./useLanding";
 
@@ -30,6 +31,8 @@ interface LandBarProps {
   root: string;
   /** The button takes all the steps at once. */
   whole?: boolean;
+  /** Something else comes first, so the button does not stand out. */
+  quiet?: boolean;
   /** Closes the dialog that the bar is in, before something else is shown. */
   onLeave?: () => void;
 }
@@ -40,8 +43,12 @@ export function LandBar(props: LandBarProps) {
   return main ? null : <Bar key={props.root} {...props} />;
 }
 
-function Bar({ root, whole, onLeave }: LandBarProps) {
-  const { landing, error, busy, settled } = useLanding(root);
+function Bar({ root, whole, quiet, onLeave }: LandBarProps) {
+  const { landing: known, error, busy, settled } = useLanding(root);
+  const way = useDeeds(({ ways }) => ways[root]);
+  const landing = known && going(known, way);
+  const suggested = useSuggestion(root, landing);
+  const box = useRef<HTMLTextAreaElement>(null);
   const typed = useMessage(root);
   const step = usePage((state) => {
     const { project } = statusAt(state, root) ?? {};
@@ -61,15 +68,22 @@ function Bar({ root, whole, onLeave }: LandBarProps) {
   const { check, worktree } = landing;
   const progress = step ?? (busy && doing[busy]) ?? (check?.result === "running" ? doing.check : undefined);
   const ready = settled && !progress;
-  const message = typed ?? landing.message;
-  const next = nextDeed(landing, whole);
+  const message = typed ?? suggested;
+  const next = nextDeed(landing, whole || way !== undefined);
   const others = otherDeeds(landing, next);
   const run = (deed: Deed | undefined) => {
     if (!ready || !deed) return;
     if (deed === "check") return void runCheck(root);
-    if (deed !== "clean_up") return void perform(root, deed, landing, message);
+    if (deed !== "clean_up") return void perform(root, deed, landing, message.trim() || suggested);
     onLeave?.();
     openDialog(<RemoveDialog project={statusAt(usePage.getState(), root)?.project ?? root} path={root} />);
+  };
+  const showsMessage = next !== undefined && (worktree.dirty || next === "squash");
+  const needsMessage = (deed: Deed) => deed === "squash" && !showsMessage;
+  const choose = (deed: Deed) => {
+    if (isWay(deed)) flushSync(() => chooseWay(root, deed));
+    if (needsMessage(deed)) box.current?.select();
+    else run(deed);
   };
   const onMessageKey = (event: KeyboardEvent) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -80,12 +94,13 @@ function Bar({ root, whole, onLeave }: LandBarProps) {
   return (
     <section className="land" aria-label="Landing" data-landing={root}>
       {!progress && <Troubles root={root} landing={landing} onLeave={onLeave} />}
-      {next && (worktree.dirty || next === "squash") && (
+      {showsMessage && (
         <label className="land-message">
           <span>Commit message</span>
           <textarea
+            ref={box}
             className="input"
-            placeholder={landing.message}
+            placeholder={suggested}
             rows={Math.min(6, message.split("\n").length)}
             readOnly={busy !== undefined}
             value={message}
@@ -104,19 +119,22 @@ function Bar({ root, whole, onLeave }: LandBarProps) {
         <div className="land-buttons">
           {next && (
             <Button
-              variant="primary"
+              variant={quiet || landing.hitch?.prompt ? "plain" : "primary"}
               autoFocus={onLeave !== undefined}
               aria-disabled={!ready}
               onClick={() => run(next)}
               onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
             >
-              <span className="truncate">{titleOf(next, landing)}</span>
+              <span className="truncate">{titleOf(busy ?? next, landing)}</span>
             </Button>
           )}
           {others.length > 0 && (
             <OtherWays
               disabled={!ready}
-              ways={others.map((deed) => ({ title: titleOf(deed, landing), run: () => run(deed) }))}
+              ways={others.map((deed) => ({
+                title: titleOf(deed, landing) + (needsMessage(deed) ? "…" : ""),
+                run: () => choose(deed),
+              }))}
             />
           )}
         </div>

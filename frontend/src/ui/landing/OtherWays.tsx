@@ -1,8 +1,10 @@
 import * as Menu from "@radix-ui/react-context-menu";
 import { ChevronDown } from "lucide-react";
+import { useRef } from "react";
 import { IconButton } from "../kit";
 
 interface OtherWaysProps {
+  /** `run` comes once the menu has given the keys back, so that it can move them. */
   ways: { title: string; run: () => void }[];
   disabled: boolean;
 }
@@ -20,6 +22,11 @@ function open(button: Element, items: number): void {
 }
 
 export function OtherWays({ ways, disabled }: OtherWaysProps) {
+  const chosen = useRef<() => void>(undefined);
+  const runChosen = () => {
+    if (chosen.current) queueMicrotask(chosen.current);
+    chosen.current = undefined;
+  };
   return (
     <Menu.Root modal={false}>
       <Menu.Trigger asChild disabled={disabled}>
@@ -27,6 +34,8 @@ export function OtherWays({ ways, disabled }: OtherWaysProps) {
           className="button-plain"
           icon={ChevronDown}
           label="Other ways to land"
+          // A tooltip would lie over the menu.
+          title={undefined}
           aria-haspopup="menu"
           aria-disabled={disabled}
           onClick={({ currentTarget }) => open(currentTarget, ways.length)}
@@ -37,10 +46,11 @@ export function OtherWays({ ways, disabled }: OtherWaysProps) {
         <Menu.Content
           className="menu"
           collisionPadding={8}
+          onCloseAutoFocus={runChosen}
           onKeyDown={(event) => event.key === "Escape" && event.stopPropagation()}
         >
           {ways.map(({ title, run }) => (
-            <Menu.Item key={title} className="menu-item" onSelect={run}>
+            <Menu.Item key={title} className="menu-item" onSelect={() => (chosen.current = run)}>
               {title}
             </Menu.Item>
           ))}

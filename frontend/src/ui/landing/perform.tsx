@@ -1,11 +1,11 @@
 // Does a deed. What is under way is kept here, so that every bar of a worktree shows it, and none starts it twice.
 import { create } from "zustand";
-import { host } from "../../api/link";
+import { ApiError, host } from "../../api/link";
 import type { Hitch, Landed, Landing } from "../../api/wire";
 import { openDialog, toast, toastError } from "../kit";
 import { TrustDialog } from "../projects/TrustDialog";
 import { setMessage } from "./messages";
-import type { Deed } from "./steps";
+import type { Deed, Way } from "./steps";
 
 /** A quick step must not let the second half of a double click take the next. */
 const leastMs = 600;
@@ -13,13 +13,31 @@ const leastMs = 600;
 /** Each check holds one of the six connections that a browser makes to a host. */
 const maxChecks = 3;
 
-/** `round` counts the deeds that have ended. */
-export const useDeeds = create<{ busy: Record<string, Deed>; round: number }>(() => ({ busy: {}, round: 0 }));
+interface Deeds {
+  busy: Record<string, Deed>;
+  /** The way that was chosen for a worktree, until that has come to its end. */
+  ways: Record<string, Way | undefined>;
+  /** Counts the deeds that have ended. */
+  round: number;
+}
+
+export const useDeeds = create<Deeds>(() => ({ busy: {}, ways: {}, round: 0 }));
+
+export function chooseWay(root: string, way: Way | undefined): void {
+  useDeeds.setState(({ ways }) => ({ ways: { ...ways, [root]: way } }));
+}
+
+function tellFailure(error: unknown): void {
+  if (!(error instanceof ApiError) || error.code !== "unavailable") return toastError(error);
+  toast("The host went away, so that step may not have finished. Nothing is lost: the button shows what is left.", {
+    tone: "error",
+  });
+}
 
 async function alone(root: string, deed: Deed, work: () => Promise<unknown>): Promise<void> {
   if (useDeeds.getState().busy[root]) return;
   useDeeds.setState(({ busy }) => ({ busy: { ...busy, [root]: deed } }));
-  await Promise.all([work().catch(toastError), new Promise((resolve) => setTimeout(resolve, leastMs))]);
+  await Promise.all([work().catch(tellFailure), new Promise((resolve) => setTimeout(resolve, leastMs))]);
   useDeeds.setState(({ busy, round }) => ({
     busy: Object.fromEntries(Object.entries(busy).filter(([other]) => other !== root)),
     round: round + 1,
@@ -76,6 +94,7 @@ export function perform(root: string, deed: HostDeed, landing: Landing, message:
       return askTrust(root, () => whenFree(root).then(() => perform(root, deed, landing, message)));
     }
     if (hitch) return tell(root, branch, hitch);
+    if (deed === useDeeds.getState().ways[root]) chooseWay(root, undefined);
     if (done.includes("merge")) toast(`Landed ${branch} on ${base}.`);
     else if (deed === "pull_request" && pull_request) toast(`Opened pull request #${pull_request.number}.`);
     else if (deed === "push") toast(`Pushed ${branch} to ${landing.remote}.`);

@@ -4,6 +4,19 @@ import type { Landing, Step } from "../../api/wire";
 /** One of the host's steps, or several at once: "merge", "squash" and "pull_request" each do all that comes before. */
 export type Deed = Exclude<Step, "none" | "resolve"> | "squash";
 
+/** The deeds that take the work all the way. */
+export type Way = "merge" | "squash" | "pull_request";
+
+export function isWay(deed: Deed): deed is Way {
+  return deed === "merge" || deed === "squash" || deed === "pull_request";
+}
+
+/** The host knows only the way that last worked. One that the person has chosen since comes first. */
+export function going(landing: Landing, way: Way | undefined): Landing {
+  if (!way || landing.next === "none") return landing;
+  return { ...landing, by_pull_request: way === "pull_request", squash: way === "squash" };
+}
+
 const list = new Intl.ListFormat("en-GB");
 
 export function hasOpenRequest({ pull_request }: Landing): boolean {
@@ -68,6 +81,7 @@ export function summaryOf(landing: Landing): string {
   const step = nextStep(landing);
   if (step === "clean_up") return `Merged into ${base}`;
   if (step === "resolve") return "A merge or rebase is under way";
+  if (step === "none" && hasOpenRequest(landing)) return "Waiting for its pull request to be merged";
   if (ahead === 0 && !dirty) return "Nothing to land yet";
   const facts = [
     ahead > 0 && `${ahead} ahead`,

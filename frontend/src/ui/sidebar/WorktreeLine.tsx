@@ -17,9 +17,11 @@ interface WorktreeLineProps {
 
 /** The last line of a worktree's row: its other terminals, its pull request, and its run commands. */
 export function WorktreeLine({ root, others, folded, tabIndex }: WorktreeLineProps & { tabIndex: number }) {
+  // A run command has its own button here.
+  const hasMore = usePage(({ terminals }) => others.some((id) => !folded || terminals.get(id)?.duty?.role !== "run"));
   return (
     <div className="row-worktree">
-      {others.length > 0 && <Fold root={root} others={others} folded={folded} />}
+      {hasMore && <Fold root={root} others={others} folded={folded} />}
       <Boundary>
         <PullRequestLink root={root} tabIndex={tabIndex} />
         <RunCommands root={root} tabIndex={tabIndex} />

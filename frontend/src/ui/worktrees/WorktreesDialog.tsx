@@ -53,7 +53,9 @@ export function WorktreesDialog({ project }: { project: string }) {
       const all = await host.call("worktree.prune", { folder: project });
       const removed = all.filter((one) => one.removed).length;
       setTidied(all);
-      toast(removed > 0 ? `Removed ${counted(removed, "merged worktree")}.` : "No worktree was removed.");
+      const kept = all.filter((one) => one.merged && !one.removed).length;
+      const outcome = removed > 0 ? `Removed ${counted(removed, "merged worktree")}.` : "No worktree was removed.";
+      toast(removed > 0 && kept > 0 ? `${outcome} Kept ${kept}.` : outcome);
     } catch (failure) {
       toastError(failure);
     } finally {
