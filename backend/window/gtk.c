@@ -70,6 +70,8 @@ void berth_adopt(uintptr_t renderer_ended) {
 	g_signal_connect(view, "web-process-terminated", G_CALLBACK(on_terminated), (gpointer)renderer_ended);
 	g_signal_connect(view, "decide-policy", G_CALLBACK(on_policy), NULL);
 	g_signal_connect(view, "grab-notify", G_CALLBACK(on_grab), NULL);
+	// The page talks only to the host, on loopback. WebKit would send that, token and all, to the user's proxy.
+	webkit_website_data_manager_set_network_proxy_settings(webkit_web_view_get_website_data_manager(view), WEBKIT_NETWORK_PROXY_MODE_NO_PROXY, NULL);
 	// Without this the page cannot paste an image.
 	webkit_settings_set_javascript_can_access_clipboard(webkit_web_view_get_settings(view), TRUE);
 

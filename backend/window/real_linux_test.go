@@ -2,6 +2,7 @@ package window_test
 
 import (
 	"archive/zip"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,29 @@ func TestWindowLeavesProgramsTheirKeys(t *testing.T) {
 	if n := len(ask[[]api.Terminal](r, "ls")); n != 2 {
 		t.Errorf("one shortcut made %d terminals", n-1)
 	}
+}
+
+func TestShiftTabReachesAProgramThatAsksForEveryKey(t *testing.T) {
+	r := newRig(t, "")
+	_, shell := r.open()
+	r.enter(`stty raw -echo; printf '\033[>1u'; echo rea''dy; cat -v`)
+	r.berth("wait", shell.ID, "--text", "ready", "--timeout", patience.String())
+	r.until("the page to know of the protocol", func() bool {
+		r.keys("Escape")
+		return strings.Contains(r.berth("read", shell.ID), "^[[27u")
+	})
+	r.keys("shift+Tab", "x")
+	r.berth("wait", shell.ID, "--text", "^[[9;2ux", "--timeout", patience.String())
+}
+
+func TestAProxyIsLeftToTheTerminals(t *testing.T) {
+	r := newRig(t, "")
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	r.env = append(r.env, "http_proxy="+gone.URL, "no_proxy=")
+	_, shell := r.open()
+	r.enter(`echo "$http_proxy/[$no_proxy]"`)
+	r.berth("wait", shell.ID, "--text", gone.URL+"/[]", "--timeout", patience.String())
 }
 
 func TestDeadKeysTypeEachLetterOnce(t *testing.T) {

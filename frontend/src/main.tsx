@@ -2,6 +2,7 @@ import "./ui/base.css";
 import "./ui/kit";
 import { createRoot } from "react-dom/client";
 import { reportUncaughtErrors } from "./api/errors";
+import { nameShiftTab } from "./api/system";
 import { acceptDroppedFiles } from "./commands/paste";
 import { bindCommands, runShortcut } from "./commands/shortcuts";
 import { splitCommands } from "./commands/splits";
@@ -21,6 +22,7 @@ import { addFeature, type Feature } from "./ui/features";
 import { App } from "./ui/shell/App";
 
 reportUncaughtErrors();
+nameShiftTab();
 addCommands([...tabCommands, ...splitCommands, ...terminalCommands, ...windowCommands]);
 Object.values(import.meta.glob<Feature>("./ui/*/feature.tsx", { eager: true, import: "default" })).forEach(addFeature);
 

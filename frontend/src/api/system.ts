@@ -19,3 +19,11 @@ export async function openURL(url: string): Promise<void> {
   if (desktop) await desktop.openURL(url);
   else window.open(url, "_blank", "noopener,noreferrer");
 }
+
+/** WebKitGTK has no name for the key of Shift+Tab. This gives it one, before any other listener looks. */
+export function nameShiftTab(): void {
+  const name = (event: KeyboardEvent) => {
+    if (event.code === "Tab" && event.key === "Unidentified") Object.defineProperty(event, "key", { value: "Tab" });
+  };
+  for (const type of ["keydown", "keyup"] as const) addEventListener(type, name, { capture: true });
+}

@@ -1,19 +1,13 @@
-const maxLength = 72;
+import { stemOf } from "../newagent/plan";
 
-const firstWords = (text: string) =>
-  text
-    .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]+/gu)
-    ?.slice(0, 2)
-    .join(" ");
+const maxLength = 72;
 
 /**
  * A branch that New agent has named is a prompt cut short, and makes a poor commit message. This gives
  * that prompt's first sentence, or nothing if the branch is named after none of them.
  */
 export function subjectOf(branch: string, prompts: string[]): string | undefined {
-  const start = firstWords(branch);
-  const prompt = prompts.find((text) => start && firstWords(text) === start);
+  const prompt = prompts.find((text) => `${branch}-`.startsWith(`${stemOf(text)}-`));
   if (!prompt) return undefined;
   const [sentence = ""] = prompt.trim().split(/\n|\.$|\.\s+(?=\p{Lu})|\.\s*\n/u);
   const [first = "", ...rest] = sentence.replace(/[\s\p{Cc}]+/gu, " ").trim();

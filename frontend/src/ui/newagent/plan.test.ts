@@ -18,15 +18,15 @@ test("several agents each get a worktree, wherever one can be made", () => {
   const branches = (d: Draft, p = project) => requestsOf(d, p).map(({ worktree }) => worktree);
   expect(branches(draft)).toEqual([undefined]);
   expect(branches({ ...draft, worktree: true, branch: " my fix " })).toEqual(["my-fix"]);
-  expect(branches(both)).toEqual(["fix-the-login-claude", "fix-the-login-codex"]);
-  expect(branches({ ...draft, count: 2 })).toEqual(["fix-the-login-1", "fix-the-login-2"]);
+  expect(branches(both)).toEqual(["fix-login-claude", "fix-login-codex"]);
+  expect(branches({ ...draft, count: 2 })).toEqual(["fix-login-1", "fix-login-2"]);
   expect(branches({ ...both, count: 2, branch: "x" })).toEqual(["x-claude-1", "x-claude-2", "x-codex-1", "x-codex-2"]);
   expect(branches(both, { ...project, no_worktree: "no git" })).toEqual([undefined, undefined]);
 });
 
 test("a suggested branch is new, and valid for any prompt", () => {
-  expect(suggestBranch(draft, ["Fix-the-login", "fix-the-login-2/x"])).toBe("fix-the-login-3");
-  expect(suggestBranch({ ...draft, agents: ["a", "b"] }, ["fix-the-login-b"])).toBe("fix-the-login-2");
+  expect(suggestBranch(draft, ["Fix-login", "fix-login-2/x"])).toBe("fix-login-3");
+  expect(suggestBranch({ ...draft, agents: ["a", "b"] }, ["fix-login-b"])).toBe("fix-login-2");
   expect(suggestBranch({ ...draft, prompt: "--$(!) ..." }, [])).toBe("work");
   expect(suggestBranch({ ...draft, prompt: "修正 `login`" }, [])).toBe("修正-login");
 });

@@ -36,10 +36,18 @@ function suffixed(branch: string, draft: Draft): string[] {
   return draft.agents.length > 0 ? launchesOf(draft).map(({ suffix }) => branch + suffix) : [branch];
 }
 
+const fillers = new Set("a an and at for from in of on please that the to with".split(" "));
+
+/** A prompt's first telling words, as a branch's name. */
+export function stemOf(prompt: string): string {
+  const words = prompt.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["work"];
+  const telling = words.filter((word) => !fillers.has(word));
+  return [...(telling.length > 0 ? telling : words).slice(0, 4).join("-")].slice(0, 32).join("").replace(/-$/, "");
+}
+
 /** A name made of the prompt's first words, that no branch has. */
 export function suggestBranch(draft: Draft, taken: string[]): string {
-  const words = draft.prompt.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["work"];
-  const stem = [...words.slice(0, 4).join("-")].slice(0, 32).join("").replace(/-$/, "");
+  const stem = stemOf(draft.prompt);
   // Some file systems ignore case, and git cannot have both "fix" and "fix/login".
   const used = new Set(taken.map((name) => name.toLowerCase().split("/")[0]));
   for (let n = 1; ; n++) {
