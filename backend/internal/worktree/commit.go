@@ -38,6 +38,7 @@ func (t Task) Commit(ctx context.Context, message string) (committed bool, err e
 		return false, err
 	}
 	defer discard()
+	writing := action{dir: t.Root, config: []string{"index.sparse=false"}} // git 2.39 crashes on an announced file outside a sparse index
 	// "commit --all" changes the index only if it succeeds, and takes those new files that are announced.
 	if len(untracked) > 0 {
 		lasting := context.WithoutCancel(ctx)
@@ -46,7 +47,7 @@ func (t Task) Commit(ctx context.Context, message string) (committed bool, err e
 				_, _ = g.run(lasting, call{dir: t.Root, write: true, stdin: joinFields(untracked)}, "update-index", "--force-remove", "-z", "--stdin")
 			}
 		}()
-		d, err := g.act(lasting, action{dir: t.Root}, "add", "--intent-to-add", "--ignore-removal", "--sparse", "--", ".")
+		d, err := g.act(lasting, writing, "add", "--intent-to-add", "--ignore-removal", "--sparse", "--", ".")
 		if err != nil {
 			return false, err
 		}
@@ -56,7 +57,11 @@ func (t Task) Commit(ctx context.Context, message string) (committed bool, err e
 	} else if same, err := t.unedited(ctx); err != nil || same {
 		return false, err // only the index differs
 	}
-	d, err := g.act(ctx, action{dir: t.Root}, "commit", "--all", "--quiet", "--cleanup=whitespace", "--file", file)
+	all := "--all"
+	if sparse, _ := g.line(ctx, t.Root, "config", "--type=bool", "core.sparseCheckout"); sparse == "true" {
+		all = "." // --all passes over what has changed outside the sparse folders
+	}
+	d, err := g.act(ctx, writing, "commit", "--quiet", "--cleanup=whitespace", "--file", file, all)
 	switch {
 	case err != nil:
 		return false, err

@@ -347,11 +347,18 @@ func TestWorkInASubmoduleLandsWithItsCommitOrNotAtAll(t *testing.T) {
 	s.main.prints("git -C lib gc -q --prune=now; git submodule -q update; cat lib/code", "two")
 }
 
-func TestANewFileOutsideASparseCheckoutLands(t *testing.T) {
-	s := open(t)
-	s.main.sh("mkdir in out2; echo 1 >in/1; echo 2 >out2/2; git add -A; git commit -qm Folders")
-	s.main.task("fix", "git sparse-checkout set in; mkdir other; echo new >other/new").lands(plain, commit, merge)
-	s.main.prints("cat other/new out2/2", "new\n2")
+func TestChangesOutsideASparseCheckoutLand(t *testing.T) {
+	for _, index := range []string{"--sparse-index", "--no-sparse-index"} {
+		t.Run(index, func(t *testing.T) {
+			s := open(t)
+			s.main.sh("mkdir in out2 out3; echo 1 >in/1; echo 2 >out2/2; echo 3 >out3/3; git add -A; git commit -qm Folders")
+			w := s.main.task("fix", "git sparse-checkout set "+index+" in; mkdir other; echo new >other/new")
+			w.lands(plain, commit, merge)
+			w.sh("mkdir out3; echo edited >out3/3; rm in/1")
+			w.lands(plain, commit, merge)
+			s.main.prints("cat other/new out2/2 out3/3; test ! -e in/1", "new\n2\nedited")
+		})
+	}
 }
 
 func TestASquashListsARepeatedMessageOnce(t *testing.T) {
