@@ -7,7 +7,8 @@ function lift(): void {
 }
 
 /** A ref for an element at the window's bottom that no toast may cover. */
-export function clearOfToasts(element: HTMLElement): () => void {
+export function clearOfToasts(element: HTMLElement | null): (() => void) | undefined {
+  if (!element) return undefined;
   const observer = new ResizeObserver(() => {
     heights.set(element, element.offsetHeight);
     lift();
