@@ -38,6 +38,17 @@ test.each([1, 1.25])("blocks and lines have no seams at a scale of %d", async (d
   expect((await pixels(page, id, { y: 3, cols: 1, rows: 2 })).every((row) => row.some(isInk))).toBe(true);
 });
 
+test("the marks of Claude Code's modes need no font", async () => {
+  const { id, page } = await openAfter("█⏵⏸");
+  const ink = (await pixels(page, id, { y: 0, cols: 1 }))[2]![2];
+  const strokesAcross = async (x: number) => {
+    const rows = await pixels(page, id, { x, y: 0, cols: 1 });
+    const middle = rows[Math.floor(rows.length / 2)]!.map((colour) => (colour === ink ? "#" : " "));
+    return middle.join("").match(/#{2,}/g)?.length;
+  };
+  expect([await strokesAcross(1), await strokesAcross(2)]).toEqual([1, 2]);
+});
+
 test.each(["light", "dark"] as const)(
   "reverse video swaps the colours, and text is legible, in the %s theme",
   async (colorScheme) => {

@@ -26,12 +26,14 @@ const arms = `
 /** U+2596 to U+259F. The bits are top left, top right, bottom left and bottom right. */
 const quadrants = [4, 8, 1, 13, 9, 7, 11, 2, 6, 14];
 
-/** Claude Code marks its messages with these. Most fonts lack one, and have the other only as an emoji. */
-const [bullet, hook] = [0x23fa, 0x23bf];
+/** Claude Code marks its messages and modes with these. Most fonts lack them, or have them only as emoji. */
+const [bullet, hook, play, pause] = [0x23fa, 0x23bf, 0x23f5, 0x23f8];
+
+const signs = [0xe0b0, 0xe0b2, 0xe0b4, 0xe0b6, bullet, hook, play, pause];
 
 export function isShape(code: number): boolean {
   if (code >= 0x2500 && code < 0x2580) return arms[code - 0x2500]!.some(Boolean);
-  return (code >= 0x2580 && code < 0x25a0) || [0xe0b0, 0xe0b2, 0xe0b4, 0xe0b6, bullet, hook].includes(code);
+  return (code >= 0x2580 && code < 0x25a0) || signs.includes(code);
 }
 
 /** `thin` is the width of a light line. */
@@ -47,12 +49,25 @@ export function drawShape(
   const { x, y, width, height } = box;
   if (code === bullet) fillEllipse(pen, x + width / 2, y + height / 2, width * 0.45, width * 0.45, 0, 2);
   else if (code === hook) drawArms(pen, 0x2514, box, [text, ground], thin);
+  else if (code === play) drawArrow(pen, true, middleOf(box));
+  else if (code === pause) drawPause(pen, middleOf(box));
   else if (code === 0xe0b4) fillEllipse(pen, x, y + height / 2, width, height / 2, -0.5, 0.5);
   else if (code === 0xe0b6) fillEllipse(pen, x + width, y + height / 2, width, height / 2, 0.5, 1.5);
   else if (code >= 0xe0b0) drawArrow(pen, code === 0xe0b0, box);
   else if (code >= 0x2580) drawBlock(pen, code, box);
   else if (code >= 0x256d && code <= 0x2570) drawArc(pen, code, box, thin);
   else drawArms(pen, code, box, [text, ground], thin);
+}
+
+/** The room of a small letter. */
+function middleOf({ x, y, width, height }: Box): Box {
+  const margin = Math.round(width / 8);
+  return { x: x + margin, y: y + Math.round((height - width) / 2), width: width - 2 * margin, height: width };
+}
+
+function drawPause(pen: CanvasRenderingContext2D, { x, y, width, height }: Box): void {
+  const bar = Math.max(Math.round(width / 3), 1);
+  for (const left of [x, x + width - bar]) pen.fillRect(left, y, bar, height);
 }
 
 /** `from` and `to` are in half turns. */
