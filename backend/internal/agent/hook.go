@@ -194,7 +194,13 @@ func sessionEvent(session, source string) Event {
 	return Event{Kind: EventSession, Session: session, Resumed: source != "startup" && source != "clear"}
 }
 
+// pasteMark is a line that Claude Code puts before and after each longer paste, and does not show.
+var pasteMark = regexp.MustCompile(`(?m)^</?pasted_content id="\w+">$\n?`)
+
 func promptEvent(session, prompt, transcript string) Event {
+	if pasteMark.MatchString(prompt) {
+		prompt = strings.TrimSpace(pasteMark.ReplaceAllString(prompt, ""))
+	}
 	return Event{Kind: EventPrompt, Session: session, Message: delegationIn(prompt), Text: prompt, Transcript: transcriptEnd(transcript)}
 }
 

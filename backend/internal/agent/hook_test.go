@@ -94,6 +94,18 @@ func TestATypedMessageHoldsNoKeysAndNoOtherDelegation(t *testing.T) {
 	}
 }
 
+func TestAPastedPromptIsKeptAsItWasTyped(t *testing.T) {
+	for sent, want := range map[string]string{
+		"\n\n<pasted_content id=\"4fc1\">\nThe check failed:\n\n41\n</pasted_content id=\"4fc1\">\n": "The check failed:\n\n41",
+		"Mend:\n<pasted_content id=\"a\">\nthis\n</pasted_content id=\"a\">\nplease":                 "Mend:\nthis\nplease",
+		`What is <pasted_content id="a">?`:                                                           `What is <pasted_content id="a">?`,
+	} {
+		if got := promptEvent("", sent, "").Text; got != want {
+			t.Errorf("the prompt is %q, want %q", got, want)
+		}
+	}
+}
+
 func TestOnlyAnEmptyPromptIsReady(t *testing.T) {
 	const bar = "  ┃\r\n"
 	for _, c := range []struct {
