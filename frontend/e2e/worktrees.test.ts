@@ -7,7 +7,9 @@ import { git, makeShop } from "./repository";
 
 /** Waits until the sidebar shows a branch, as the commands need git's status. */
 function known(page: Page, branch: string): Promise<void> {
-  return page.getByRole("navigation").getByText(branch).first().waitFor();
+  // A worktree's name is there before git has answered, and its standing is not.
+  const line = page.locator("[data-selected=true] .branch", { hasText: branch });
+  return (branch === "main" ? line : line.locator(".standing")).waitFor();
 }
 
 /** Makes a worktree with one commit, and an idle shell. */
