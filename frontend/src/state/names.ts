@@ -36,6 +36,16 @@ export function tellApart(rows: Map<string, Named>): void {
   }
 }
 
+/** What an agent puts before its title to show its state: a spinner, a star, or Codex's blinking call. */
+const stateInTitle = /^(?:[\p{So}\s]|\[ . \] Action Required(?: \|)?)+/u;
+
+/** A terminal's title, less what its row says already: an agent's state, and that agent's own name. */
+export function topicOf({ agent, title }: Pick<Terminal, "agent" | "title">): string {
+  if (!agent) return title;
+  const topic = title.replace(stateInTitle, "");
+  return topic.toLowerCase().replace(/ (code|cli)$/, "") === agent ? "" : topic;
+}
+
 /** What the filter and the palette find a terminal by. */
 export function findable(terminal: Terminal, branch = ""): Findable {
   const { id, project, agent, profile, title } = terminal;

@@ -6,8 +6,11 @@ interface ClippedProps {
   draw?: (part: string) => ReactNode;
 }
 
-/** The last word, or the last few characters of a long one. It never begins with a mark that belongs to the one before. */
-const ending = /(?: · |[\s/_-])?[\p{L}\p{N}#][\p{L}\p{N}\p{M}.…]{0,9}$/u;
+/**
+ * The last word, or the last few characters of a long one. It never begins with a mark that belongs to the one before.
+ * Text that ends in an ellipsis has lost its ending already.
+ */
+const ending = /(?: · |[\s/_-])?[\p{L}\p{N}#][\p{L}\p{N}\p{M}.]{0,9}$/u;
 
 /** Text that loses its middle when there is no room, because names and branches differ at their ends. */
 export function Clipped({ text, className = "", draw = (part) => part }: ClippedProps) {

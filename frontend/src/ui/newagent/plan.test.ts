@@ -44,3 +44,11 @@ test("a base goes only with a branch that is new", () => {
   expect(requestsOf({ ...based, branch: "main" }, project)[0]?.base).toBeUndefined();
   expect(requestsOf({ ...based, worktree: false }, project)[0]?.base).toBeUndefined();
 });
+
+test.each([
+  ["Add coupon codes to the cart. Then write tests for them.", "Add coupon codes to the cart"],
+  ["Hello. Add coupon codes to the cart, and write tests.", "Hello. Add coupon codes to the cart,…"],
+  ["Mend the totals, e.g. in the cart and on the invoice", "Mend the totals, e.g. in the cart and…"],
+])("a tab is named after the start of %s", (prompt, name) => {
+  expect(requestsOf({ ...draft, prompt }, project)[0]?.name).toBe(name);
+});

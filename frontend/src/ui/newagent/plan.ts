@@ -56,10 +56,12 @@ export function suggestBranch(draft: Draft, taken: string[]): string {
   }
 }
 
-/** A tab's name: the start of the prompt, cut between words. */
+/** A tab's name: the start of the prompt, cut after a sentence or else between words. */
 function titleOf(prompt: string): string {
   const text = [...(prompt.trim().split("\n")[0] ?? "").replace(/[\s\p{Cc}]+/gu, " ")];
-  return text.length <= 40 ? text.join("").trim() : `${text.slice(0, 40).join("").replace(/ \S*$/, "")}…`;
+  if (text.length <= 40) return text.join("").trim();
+  const sentences = /^(.{15,40})\. \p{Lu}/u.exec(text.join(""))?.[1];
+  return sentences ?? `${text.slice(0, 40).join("").replace(/ \S*$/, "")}…`;
 }
 
 export function requestsOf(draft: Draft, project: Project): NewRequest[] {

@@ -6,7 +6,7 @@ import type { Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { foldWorktree } from "../../commands/tabs";
 import { focusTerminal, selectTerminal } from "../../state/focus";
-import { below, lastWords, nameOf, sinceOf, type Named } from "../../state/names";
+import { below, lastWords, nameOf, sinceOf, topicOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
 import { Clipped, formatSpan, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
@@ -118,9 +118,10 @@ function Status({ terminal }: { terminal: Terminal }) {
 
 /** An agent's state stands here, which leaves the first line to its name. */
 function Detail({ terminal, children }: { terminal: Named; children: ReactNode }) {
-  const { agent, profile, name, apart, title, project, cwd, unwired } = terminal;
+  const { agent, profile, name, apart, project, cwd, unwired } = terminal;
   // What the name does not say: the agent, else what an agent calls its work, else where a shell has gone.
-  const about = agent ? (name && apart !== agent ? profile || agent : title) : below(project, cwd)?.slice(1);
+  const ofAgent = name ? apart !== agent && (profile || agent) : topicOf(terminal);
+  const about = agent ? ofAgent : below(project, cwd)?.slice(1);
   const crowded = terminal.limited_until || terminal.queued;
   return (
     <span className="row-line row-detail">

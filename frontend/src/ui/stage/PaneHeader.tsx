@@ -2,7 +2,7 @@ import { useDraggable } from "@dnd-kit/core";
 import { Columns2, ListPlus, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
-import { nameOf, shortPath } from "../../state/names";
+import { nameOf, shortPath, topicOf } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Clipped, StateBadge } from "../kit";
 import { CommandButton } from "../shell/CommandButton";
@@ -13,6 +13,7 @@ export type PanePlace = "alone" | "split" | "zoomed";
 export function PaneHeader({ terminal, place }: { terminal: Terminal; place: PanePlace }) {
   const { id } = terminal;
   const name = nameOf(terminal);
+  const topic = topicOf(terminal);
   const home = usePage((state) => state.home);
   const { setNodeRef, listeners } = useDraggable({
     id: `header ${id}`,
@@ -24,8 +25,8 @@ export function PaneHeader({ terminal, place }: { terminal: Terminal; place: Pan
       <div className="pane-heading" ref={setNodeRef} {...listeners} onClick={() => selectTerminal(id)}>
         <Clipped className="pane-name" text={name} />
         {(terminal.agent || !terminal.of_command || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
-        <span className={`pane-title truncate ${terminal.title ? "" : "pane-folder"}`} title={terminal.cwd}>
-          <bdi>{terminal.title || shortPath(terminal.cwd, home)}</bdi>
+        <span className={`pane-title truncate ${topic ? "" : "pane-folder"}`} title={terminal.cwd}>
+          <bdi>{topic || shortPath(terminal.cwd, home)}</bdi>
         </span>
       </div>
       <div className="pane-buttons">
