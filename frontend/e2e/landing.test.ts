@@ -98,6 +98,41 @@ test("a conflict and a failed check are shown, and handed to the agent in one cl
   expect(git(shop, "rev-parse", "main")).toBe(base);
 });
 
+test("a squash from the menu asks for its message, and holds through a failure that is handed over twice", async () => {
+  const check = "[ -e ~/mended ]";
+  const { berth, shop, agent } = await startShop(`check = "${check}"\n`);
+  await berth.call("project.trust", { folder: shop, texts: [check] });
+  const { id, cwd } = await agent("coupon");
+  for (const name of ["one", "two"]) {
+    writeFileSync(join(cwd, name), name);
+    commitAll(cwd, name);
+  }
+  berth.write("typed", "");
+  const page = await openPage(berth);
+  await tab(page, id).locator(".standing").waitFor();
+  await page.keyboard.press("Control+Shift+G");
+  const bar = page.getByRole("region", { name: "Landing" });
+  await bar.getByRole("button", { name: "Other ways to land" }).click();
+  await page.getByRole("menuitem", { name: "Check and squash into main…" }).click();
+  await bar.locator("textarea:focus").waitFor();
+  await page.keyboard.type("Add coupons");
+  await page.keyboard.press("Control+Enter");
+
+  for (const times of [1, 2]) {
+    await bar.getByRole("button", { name: "Hand to claude" }).click();
+    await expect.poll(() => berth.file("typed").split("check failed").length - 1).toBe(times);
+    await berth.cli("state", "working", "--from", id);
+    await berth.cli("state", "done", "--from", id);
+  }
+  berth.write("mended", "");
+  await bar.getByRole("button", { name: "Check and squash into main" }).click();
+  const toast = page.getByText("Landed coupon on main.");
+  await toast.waitFor();
+  expect(git(shop, "log", "--format=%s", "main")).toBe("Add coupons\nBegin");
+  const [above, below] = [await toast.boundingBox(), await bar.boundingBox()];
+  expect(above!.y + above!.height).toBeLessThan(below!.y);
+});
+
 /** A shop with a remote, and a worktree that has a new file. */
 async function startWithRemote(options: BerthOptions) {
   const { berth, shop } = await startShop("", options);
