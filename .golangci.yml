@@ -82,7 +82,7 @@ linters:
             - berth/backend/internal/host/journal
           deny: *above
         floor-2:
-          files: ["**/host/{terminals,layout,checkouts}/*.go", "!$test"]
+          files: ["**/host/{terminals,layout,checkouts,machines}/*.go", "!$test"]
           list-mode: lax
           allow:
             - berth/backend/internal/host/state

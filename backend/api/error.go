@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"fmt"
+	"net/http"
 )
 
 // Code is the kind of an Error, for programs to act on.
@@ -19,6 +20,8 @@ const (
 	CodeStorage      Code = "storage"      // it could not be recorded, so it was not done
 	CodeProtocol     Code = "protocol"     // client and host are of different protocols
 	CodeUnavailable  Code = "unavailable"  // the host is away or leaving
+	CodeUnreachable  Code = "unreachable"  // there is no link to the machine, so nothing was done
+	CodePermit       Code = "permit"       // between hosts: the person must first allow the Message
 	CodeFailed       Code = "failed"       // anything else
 )
 
@@ -44,4 +47,31 @@ func CodeOf(err error) Code {
 		return e.Code
 	}
 	return CodeFailed
+}
+
+// Status is the HTTP status of an Error of this kind.
+func (code Code) Status() int {
+	switch code {
+	case CodeInvalid:
+		return http.StatusBadRequest
+	case CodeNotFound:
+		return http.StatusNotFound
+	case CodeRefused:
+		return http.StatusConflict
+	case CodeTimeout:
+		return http.StatusGatewayTimeout // a browser would repeat a 408 by itself
+	case CodeUnauthorized:
+		return http.StatusUnauthorized
+	case CodeForbidden, CodePermit:
+		return http.StatusForbidden
+	case CodeStorage:
+		return http.StatusInsufficientStorage
+	case CodeProtocol:
+		return http.StatusUpgradeRequired
+	case CodeUnreachable:
+		return http.StatusBadGateway
+	case CodeUnavailable:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
 }

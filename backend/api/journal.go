@@ -62,6 +62,7 @@ type Detail struct {
 	Cause      string  `json:"cause,omitempty"` // how the part ended
 	Stack      string  `json:"stack,omitempty"`
 	Message    string  `json:"message,omitempty"`
+	Machine    int     `json:"machine,omitempty"` // counts machines in the order in which they were added
 	// By is who asked for it, and ByTerminal the terminal that they asked from.
 	By         Actor  `json:"by,omitempty"`
 	ByTerminal string `json:"by_terminal,omitempty"`
@@ -113,5 +114,9 @@ const (
 	KindLanded           Kind = "worktree.landed"
 	KindPushed           Kind = "worktree.pushed"
 	KindTrusted          Kind = "project.trusted"
+	KindLinkConnected    Kind = "link.connected"
+	KindLinkLost         Kind = "link.lost"
+	KindLinkFailed       Kind = "link.failed"  // it could not be made
+	KindLinkRefused      Kind = "link.refused" // by its budget, for now
 	KindUndone           Kind = "changes.undone"
 )

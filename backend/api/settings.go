@@ -92,6 +92,7 @@ type RecoverySettings struct {
 	Host       Policy `json:"host" toml:"host"`
 	Delegation Policy `json:"delegation" toml:"delegation"`
 	Limit      Policy `json:"limit" toml:"limit"`
+	Link       Policy `json:"link" toml:"link"`
 }
 
 // Policy admits Max attempts in any Window, at least Cooldown apart.

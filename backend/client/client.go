@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -36,6 +37,11 @@ type Options struct {
 	StayStopped bool
 	// Token replaces BERTH_TOKEN, or the user's own token outside a terminal.
 	Token string
+	// Machine, if set, is where operations and sockets go, by way of this machine's host. A call that an
+	// outage cuts short is repeated like one that a restart does, for as long as the outage lasts.
+	Machine string
+	// Header has further headers for each operation.
+	Header http.Header
 	// OnNotice hears of trouble, such as a full disk, that no command has reported yet.
 	OnNotice func(text string)
 }
@@ -67,6 +73,9 @@ func New(o Options) (*Client, error) {
 	}}}
 	if token := os.Getenv(home.EnvToken); o.Token == "" && !h.Foreign(token) {
 		c.options.Token, c.terminal = token, os.Getenv(home.EnvTerminal)
+	}
+	if o.Machine != "" {
+		c.terminal = "" // it is none of that machine's
 	}
 	return c, nil
 }
@@ -101,13 +110,18 @@ func Repeat[Request, Response any](ctx context.Context, c *Client, op api.Op[Req
 // Wait is Repeat of api.OpWait, with one timeout across all hosts.
 func (c *Client) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, error) {
 	timeout, began := r.Timeout, time.Now()
+	if timeout != 0 && c.options.Machine != "" { // with the link down, no host keeps the time
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(timeout)+2*time.Second)
+		defer cancel()
+	}
 	t, err := call(ctx, c, api.OpWait, func() api.WaitRequest {
 		if timeout != 0 {
 			r.Timeout = max(timeout-api.Duration(time.Since(began)), 1)
 		}
 		return r
 	}, true)
-	if api.CodeOf(err) == api.CodeTimeout && timeout != 0 && time.Since(began) >= time.Duration(timeout) {
+	if (api.CodeOf(err) == api.CodeTimeout || errors.Is(err, context.DeadlineExceeded)) && timeout != 0 && time.Since(began) >= time.Duration(timeout) {
 		err = api.Errorf(api.CodeTimeout, "timed out after %s waiting for terminal %s", timeout, r.Terminal)
 	}
 	return t, err
@@ -115,7 +129,7 @@ func (c *Client) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, err
 
 func call[Request, Response any](ctx context.Context, c *Client, op api.Op[Request, Response], request func() Request, repeat bool) (Response, error) {
 	var response Response
-	err := c.retry(ctx, func(e api.Endpoint) (again bool, err error) {
+	err := c.retry(ctx, false, func(e api.Endpoint) (again bool, err error) {
 		begun, err := c.post(ctx, e, string(op), c.introduced(request()), &response)
 		return api.CodeOf(err) == api.CodeUnavailable && (repeat || !begun), err
 	})
@@ -123,7 +137,8 @@ func call[Request, Response any](ctx context.Context, c *Client, op api.Op[Reque
 }
 
 // retry runs try against one host after another, for as long as it asks to and hosts keep coming.
-func (c *Client) retry(ctx context.Context, try func(api.Endpoint) (again bool, err error)) error {
+// Once a link has broken under it, or if it is patient, it also waits out that machine's outage.
+func (c *Client) retry(ctx context.Context, patient bool, try func(api.Endpoint) (again bool, err error)) error {
 	pace := newPacer()
 	for {
 		e, err := c.Connect(ctx)
@@ -132,9 +147,12 @@ func (c *Client) retry(ctx context.Context, try func(api.Endpoint) (again bool, 
 		}
 		began := time.Now()
 		again, err := try(e)
-		if !again {
+		if patient && api.CodeOf(err) == api.CodeUnreachable {
+			pace = &pacer{outagePause, time.Now().Add(patience)}
+		} else if !again {
 			return err
 		}
+		patient = true
 		if time.Since(began) > maxPause {
 			pace = newPacer() // that host did serve for a time
 		}
@@ -157,11 +175,12 @@ func (c *Client) post(ctx context.Context, e api.Endpoint, op string, request, r
 	defer done()
 	var asked atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got100Continue: func() { asked.Store(true) }})
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+"/v1/"+op, bytes.NewReader(body))
+	r, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+c.path("/v1/"+op), bytes.NewReader(body))
 	if err != nil {
 		return false, err
 	}
 	r.Header = header(e)
+	maps.Copy(r.Header, c.options.Header)
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("Expect", "100-continue")
 	if c.options.OnNotice != nil {
@@ -187,6 +206,14 @@ func (c *Client) post(ctx context.Context, e api.Endpoint, op string, request, r
 		return asked.Load(), err
 	}
 	return true, json.Unmarshal(body, response)
+}
+
+// path returns where a path of the API is, for this Client's machine.
+func (c *Client) path(path string) string {
+	if c.options.Machine == "" {
+		return path
+	}
+	return api.OnPath + url.PathEscape(c.options.Machine) + strings.TrimPrefix(path, "/v1")
 }
 
 func header(e api.Endpoint) http.Header {

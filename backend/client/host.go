@@ -22,8 +22,9 @@ import (
 var ErrNotRunning error = &api.Error{Code: api.CodeUnavailable, Message: "Berth is not running"}
 
 const (
-	maxPause = 100 * time.Millisecond
-	patience = 30 * time.Second
+	maxPause    = 100 * time.Millisecond
+	patience    = 30 * time.Second
+	outagePause = 100 * time.Millisecond
 	// statusPatience is short, because Status is what people ask of a host that seems stuck.
 	statusPatience = 10 * time.Second
 )

@@ -14,11 +14,11 @@ import (
 )
 
 func (c *Client) dial(ctx context.Context, path string) (conn *websocket.Conn, err error) {
-	err = c.retry(ctx, func(e api.Endpoint) (bool, error) {
+	err = c.retry(ctx, false, func(e api.Endpoint) (bool, error) {
 		ctx, done := c.whileAnswering(ctx, e)
 		defer done()
 		var answer *http.Response
-		conn, answer, err = websocket.Dial(ctx, e.URL+path, &websocket.DialOptions{HTTPClient: c.http, HTTPHeader: header(e)})
+		conn, answer, err = websocket.Dial(ctx, e.URL+c.path(path), &websocket.DialOptions{HTTPClient: c.http, HTTPHeader: header(e)})
 		switch {
 		case err == nil:
 			conn.SetReadLimit(-1) // a snapshot is as large as the scrollback

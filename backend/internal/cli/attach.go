@@ -45,7 +45,7 @@ func (a *app) attach(ctx context.Context, ref, keyName string) error {
 	}
 	in, out := terminalFile(a.stdin), terminalFile(a.stdout)
 	switch {
-	case t.ID == a.client.Terminal() || t.PID != 0 && slices.Contains(append(pty.Ancestors(os.Getpid()), os.Getpid()), t.PID):
+	case a.on == "" && (t.ID == a.client.Terminal() || t.PID != 0 && slices.Contains(append(pty.Ancestors(os.Getpid()), os.Getpid()), t.PID)):
 		return api.Errorf(api.CodeRefused, "cannot attach terminal %s to itself: this command runs inside it", t.ID)
 	case in == nil || out == nil:
 		return errors.New("attach needs a terminal for its input and output; over ssh, use `ssh -t`, and in a script `berth send` and `berth read`")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -17,6 +18,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/client"
 	"berth/backend/internal/home"
+	"berth/backend/internal/link"
 )
 
 // Exit codes.
@@ -34,6 +36,9 @@ type app struct {
 	binary         string // this one
 	home           home.Home
 	client         *client.Client
+
+	on  string // the machine that the command is for, or "" for this one
+	dir string // of --folder
 
 	json    bool // --json was given
 	printed bool // the JSON document is out
@@ -55,6 +60,12 @@ func usagef(format string, args ...any) error {
 // Main runs one command and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	if link.IsAskpass(args) {
+		if link.Askpass(args[0], stdout) != nil {
+			return exitFailed
+		}
+		return 0
+	}
 	var err error
 	a.binary, _ = os.Executable()
 	if a.home, err = home.Find(); err == nil {
@@ -85,7 +96,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // connect makes the client, with the rights that the environment gives.
 func (a *app) connect() (err error) {
-	a.client, err = client.New(client.Options{Binary: a.binary, OnNotice: func(text string) { a.warn("warning: " + text) }})
+	a.client, err = client.New(client.Options{Binary: a.binary, Machine: a.on, OnNotice: func(text string) { a.warn("warning: " + text) }})
 	return err
 }
 
@@ -108,10 +119,12 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "berth", Short: "A home for terminals that run coding agents", Version: api.Version,
 		Long: "Berth keeps terminals running behind its window, and these commands drive them.\n" +
-			"T is a terminal's id, or its name where that is unique.\n\n" +
+			"T is a terminal's id, or its name where that is unique. NAME:T is one of another machine.\n\n" +
 			"Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused, 4 timed out.",
 		SilenceErrors: true, SilenceUsage: true,
 	}
+	root.PersistentFlags().StringVar(&a.on, "on", "", "run the command against the `machine` of this name")
+	root.PersistentFlags().StringVarP(&a.dir, "folder", "C", "", "the repository's `folder`, for a command about one (default: this one)")
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -131,7 +144,8 @@ func (a *app) root() *cobra.Command {
 		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
 		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand())
 	group("Tasks", append(a.projectCommands(), a.worktreeCommand(), a.turnCommand())...)
-	root.AddCommand(a.keeperCommand())
+	group("Machines", a.machineCommand(), a.forwardCommand())
+	root.AddCommand(a.keeperCommand(), a.linkCommand())
 	a.prepare(root)
 	return root
 }
@@ -143,6 +157,9 @@ func (a *app) prepare(cmd *cobra.Command) {
 			a.ran = true
 			if !cmd.Hidden {
 				if err := a.speakAsAgent(cmd.Context()); err != nil {
+					return err
+				}
+				if ran, err := a.aim(cmd, args); ran || err != nil {
 					return err
 				}
 			}
@@ -162,7 +179,7 @@ func (a *app) prepare(cmd *cobra.Command) {
 			return usagef("%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
 		}
 	}
-	if words := strings.Fields(cmd.Use); len(words) > 1 && strings.Trim(words[1], "[]") == "T" && cmd.ValidArgsFunction == nil {
+	if takesTerminal(cmd) && cmd.ValidArgsFunction == nil {
 		cmd.ValidArgsFunction = a.completeTerminal
 	}
 	for _, sub := range cmd.Commands() {
@@ -245,6 +262,13 @@ func plain(text string) string {
 	}
 	return b.String()
 }
+
+// plainLines is plain for a text whose lines and tabs stay.
+func plainLines(text string) string {
+	return notLayout.ReplaceAllStringFunc(text, plain)
+}
+
+var notLayout = regexp.MustCompile(`[^\t\n]+`)
 
 // argOrStdin returns arg, or for "-" up to limit bytes of standard input.
 func (a *app) argOrStdin(arg, what string, limit int) ([]byte, error) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"berth/backend/api"
+	"berth/backend/client"
 	"berth/backend/internal/atomicfile"
 	"berth/backend/internal/report"
 )
@@ -42,21 +44,31 @@ func (a *app) diagnosticsCommand() *cobra.Command {
 }
 
 func (a *app) export(ctx context.Context, path string) error {
+	b, err := a.bundle(ctx)
+	if err != nil {
+		return err
+	}
+	if path == "" {
+		path = b.Name
+	}
+	if err := replaceFile(path, b.Data); err != nil {
+		return fmt.Errorf("cannot write the bundle %s: %w", path, withoutPath(err))
+	}
+	return a.printf("%s\n", path)
+}
+
+func (a *app) bundle(ctx context.Context) (api.Bundle, error) {
+	if a.on != "" {
+		b, err := client.Repeat(ctx, a.client, api.OpBundle, api.None{})
+		b.Name = "berth-diagnostics-" + time.Now().UTC().Format("20060102T150405") + ".zip" // another machine names no file here
+		return b, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, statusPatience)
 	defer cancel()
 	status, _ := a.client.Status(ctx)
 	b := report.Gather(a.home, status, time.Now())
 	data, err := b.Zip()
-	if err != nil {
-		return err
-	}
-	if path == "" {
-		path = b.FileName()
-	}
-	if err := replaceFile(path, data); err != nil {
-		return fmt.Errorf("cannot write the bundle %s: %w", path, withoutPath(err))
-	}
-	return a.printf("%s\n", path)
+	return api.Bundle{Name: b.FileName(), Data: data}, err
 }
 
 // replaceFile leaves a regular file as it was unless all of data was written.

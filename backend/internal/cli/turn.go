@@ -40,15 +40,7 @@ func (a *app) turnDiffCommand() *cobra.Command {
 				_, err = a.stdout.Write(patch.Data)
 				return err
 			}
-			var text strings.Builder
-			for line := range strings.Lines(string(patch.Data)) {
-				cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-				for i, cell := range cells {
-					cells[i] = plain(cell)
-				}
-				text.WriteString(strings.Join(cells, "\t") + "\n")
-			}
-			return a.printf("%s", text.String())
+			return a.printf("%s", plainLines(string(patch.Data)))
 		},
 	}
 }

@@ -61,6 +61,7 @@ func options(c *Config) []option {
 		policy("recovery.host", &c.Recovery.Host, 3, time.Minute, 0),
 		policy("recovery.delegation", &c.Recovery.Delegation, 20, 5*time.Minute, 0),
 		policy("recovery.limit", &c.Recovery.Limit, 5, 24*time.Hour, 10*time.Minute),
+		policy("recovery.link", &c.Recovery.Link, 20, time.Minute, 0),
 		[]option{
 			duration("approvals.timeout", &c.Approvals.Timeout, time.Hour, time.Millisecond, year),
 			duration("delegations.stale_after", &c.Delegations.StaleAfter, time.Hour, time.Millisecond, year),

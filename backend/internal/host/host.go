@@ -27,6 +27,7 @@ import (
 	"berth/backend/internal/host/journal"
 	"berth/backend/internal/host/landing"
 	"berth/backend/internal/host/layout"
+	"berth/backend/internal/host/machines"
 	"berth/backend/internal/host/mail"
 	"berth/backend/internal/host/memory"
 	"berth/backend/internal/host/notifier"
@@ -65,6 +66,7 @@ type Host struct {
 	Budgets     *budgets.Service
 	Layout      *layout.Service
 	Checkouts   *checkouts.Service
+	Machines    *machines.Service
 	Terminals   *terminals.Service
 	Activity    *activity.Service
 	Scrollback  *scrollback.Service
@@ -109,7 +111,7 @@ func Open(o Options) (*Host, error) {
 	h := &Host{state: state.New(o.Home, db, o.Clock, o.Log), link: o.Link, done: make(chan error, 1), idleExit: o.IdleExit}
 	env := environment.New(o.Home, o.Binary, o.Env, func() string { return h.Settings.Now().Terminal.Shell })
 	h.state.Inherit(o.Link.Note)
-	h.wire(env, secret)
+	h.wire(env, secret, o.Binary)
 	if err := h.start(env, setAside); err != nil {
 		h.Close(keeper.LeaveRestart)
 		return nil, fmt.Errorf("cannot read %s: %w", o.Home.DB, err)
@@ -117,13 +119,14 @@ func Open(o Options) (*Host, error) {
 	return h, nil
 }
 
-func (h *Host) wire(env *environment.Environment, secret home.Secret) {
+func (h *Host) wire(env *environment.Environment, secret home.Secret, binary string) {
 	st := h.state
 	h.Feed = feed.New(st)
 	h.Settings = settings.New(st, h.Feed)
 	h.Journal = journal.New(st, h.Feed, h.Settings)
 	h.Budgets = budgets.New(st, h.Feed, h.Settings, h.Journal)
 	h.Layout = layout.New(st, h.Feed)
+	h.Machines = machines.New(st, h.Feed, h.Settings, h.Journal, env, binary)
 	h.Checkouts = checkouts.New(st, env)
 	h.Terminals = terminals.New(terminals.Needs{
 		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Budgets: h.Budgets, Env: env, Link: h.link, Secret: secret,
@@ -190,6 +193,7 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 	h.Mail.Start()
 	h.Repos.Start()
 	h.Files.Start()
+	h.Machines.Start()
 	h.History.Start()
 	h.Memory.Start()
 	h.Landing.Start()
@@ -257,7 +261,7 @@ func (h *Host) Enter() (leave func(), err error) {
 func (h *Host) considerIdleLocked() {
 	switch {
 	case h.idleExit == 0:
-	case h.clients > 0 || h.state.UnsavedLocked() || h.Terminals.BusyLocked():
+	case h.clients > 0 || h.state.UnsavedLocked() || h.Terminals.BusyLocked() || h.Machines.BusyLocked():
 		h.idle.Stop()
 	case !h.idle.IsSet():
 		h.idle.SetIn(h.idleExit)

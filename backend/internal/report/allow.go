@@ -25,13 +25,14 @@ var (
 		api.KindDatabaseDamaged, api.KindOutputDamaged, api.KindHostRequested, api.KindHostAdmitted,
 		api.KindHostRefused, api.KindHostFailed, api.KindWorktreeRemoved, api.KindContinueAdmitted, api.KindContinueRefused,
 		api.KindLanded, api.KindPushed, api.KindTrusted, api.KindUntrusted, api.KindUndone,
-		api.KindPaused,
+		api.KindPaused, api.KindLinkConnected, api.KindLinkLost, api.KindLinkFailed, api.KindLinkRefused,
 	}
 	reasons = []api.Reason{
 		api.ReasonWriteStalled, api.ReasonRendererLost, api.ReasonException, api.ReasonReattach,
 		api.ReasonRetry, api.ReasonRendererKilled, api.ReasonRendererHung,
 		api.ReasonKilled, api.ReasonTerminated, api.ReasonHung, api.ReasonCrashed, api.ReasonFailedStart,
 		api.ReasonStart, api.ReasonRestart, api.ReasonStop, api.ReasonShutdown,
+		api.ReasonNetwork, api.ReasonSilent, api.ReasonEnded, api.ReasonLogin, api.ReasonHostKey, api.ReasonAsks, api.ReasonInstall, api.ReasonSSH,
 	}
 	refusals = []api.Refusal{api.RefusalGone, api.RefusalStale, api.RefusalCap, api.RefusalCooldown, api.RefusalStorage}
 	actors   = []api.Actor{api.ActorPerson, api.ActorAgent}
@@ -192,6 +193,7 @@ func allowSettings(s api.Settings) settings {
 	r := s.Recovery
 	for name, p := range map[string]api.Policy{
 		"view": r.View, "process": r.Process, "window": r.Window, "host": r.Host, "delegation": r.Delegation, "limit": r.Limit,
+		"link": r.Link,
 	} {
 		out["recovery."+name+".max"] = p.Max
 		out["recovery."+name+".window"] = p.Window

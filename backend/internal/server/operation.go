@@ -30,7 +30,7 @@ func handle[Request, Response any](s *Server, op api.Op[Request, Response], audi
 func stream[Request, Item any](s *Server, op api.Op[Request, []Item], audience caller.Audience, f func(context.Context, Request, func([]Item) error) error) {
 	route(s, op, audience, func(w http.ResponseWriter, r *http.Request, request Request) error {
 		s.warn(w, r)
-		setJSON(w)
+		setJSON(w.Header())
 		begun := false
 		err := f(r.Context(), request, func(items []Item) error {
 			for _, item := range items {
@@ -79,9 +79,9 @@ func (s *Server) warn(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func setJSON(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
+func setJSON(h http.Header) {
+	h.Set("Content-Type", "application/json")
+	h.Set("Cache-Control", "no-store")
 }
 
 func decode(w http.ResponseWriter, r *http.Request, request any) error {
@@ -118,7 +118,7 @@ func reply(w http.ResponseWriter, status int, value any) {
 			return
 		}
 	}
-	setJSON(w)
+	setJSON(w.Header())
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body)
@@ -127,28 +127,4 @@ func reply(w http.ResponseWriter, status int, value any) {
 
 func fail(w http.ResponseWriter, status int, err error) {
 	reply(w, status, api.Error{Code: api.CodeOf(err), Message: err.Error()})
-}
-
-func statusOf(code api.Code) int {
-	switch code {
-	case api.CodeInvalid:
-		return http.StatusBadRequest
-	case api.CodeNotFound:
-		return http.StatusNotFound
-	case api.CodeRefused:
-		return http.StatusConflict
-	case api.CodeTimeout:
-		return http.StatusGatewayTimeout // a browser would repeat a 408 by itself
-	case api.CodeUnauthorized:
-		return http.StatusUnauthorized
-	case api.CodeForbidden:
-		return http.StatusForbidden
-	case api.CodeStorage:
-		return http.StatusInsufficientStorage
-	case api.CodeProtocol:
-		return http.StatusUpgradeRequired
-	case api.CodeUnavailable:
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusInternalServerError
 }

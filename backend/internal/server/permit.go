@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -18,10 +19,14 @@ func permitted[Request, Response any](
 	s *Server, about func(context.Context, *Request) (string, error), f func(context.Context, Request) (Response, error),
 ) func(context.Context, Request) (Response, error) {
 	return func(ctx context.Context, r Request) (none Response, _ error) {
-		if caller.Of(ctx).Agent {
+		if by := caller.Of(ctx); by.Agent {
 			question, err := about(ctx, &r)
-			if err == nil && question != "" {
+			switch {
+			case err != nil || question == "":
+			case !by.Linked:
 				err = s.host.Approvals.Permit(ctx, question)
+			case by.Permit != permitOf(question): // its own host puts up the card, and then asks again
+				err = api.Errorf(api.CodePermit, "%s", question)
 			}
 			if err != nil {
 				return none, err
@@ -30,6 +35,8 @@ func permitted[Request, Response any](
 		return f(ctx, r)
 	}
 }
+
+func permitOf(question string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(question))) }
 
 // pin changes a terminal's name to its id, and returns what a card calls it.
 func (s *Server) pin(ctx context.Context, ref *string) (string, error) {

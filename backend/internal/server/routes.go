@@ -79,6 +79,7 @@ func (s *Server) routes() {
 	handle(s, api.OpHistoryReopen, anyone, h.History.Reopen)
 	handle(s, api.OpHistoryForget, anyone, permitted(s, s.aboutForgetting, h.History.Forget))
 
+	s.machineRoutes()
 	s.projectRoutes()
 	s.repoRoutes()
 	s.landingRoutes()

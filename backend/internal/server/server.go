@@ -138,7 +138,7 @@ func (s *Server) identify(r *http.Request) (caller.Caller, error) {
 		token = r.URL.Query().Get("token") // a browser's WebSocket can set no header
 	}
 	if subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) == 1 {
-		return caller.Caller{}, nil
+		return caller.FromAbroad(r.Header.Get(api.CallerHeader), r.Header.Get(api.PermitHeader)), nil
 	}
 	return s.host.Activity.Identify(r.Context(), token)
 }
@@ -180,7 +180,7 @@ func (s *Server) guard(audience caller.Audience, client bool, serve handler) htt
 			panic(http.ErrAbortHandler) // which is how net/http is told to break an answer off
 		}
 		if err != nil {
-			fail(w, statusOf(api.CodeOf(err)), err)
+			fail(w, api.CodeOf(err).Status(), err)
 		}
 	})
 }

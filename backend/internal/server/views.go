@@ -15,13 +15,18 @@ import (
 	"berth/backend/internal/host/terminals"
 )
 
+// pageOf returns the page load that a request is from, or "" if it is from no page.
+func pageOf(r *http.Request) string {
+	page := r.URL.Query().Get("page")
+	if page == "" && r.Header.Get("Origin") != "" {
+		return "unnamed" // a page can't go round the budget by not saying who it is
+	}
+	return page
+}
+
 func (s *Server) serveView(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
-	page := query.Get("page")
-	if page == "" && r.Header.Get("Origin") != "" {
-		page = "unnamed" // a page can't go round the budget by not saying who it is
-	}
-	attachment := terminals.Attachment{Page: page, Safe: query.Get("safe") == "1", Show: query.Get("show") == "1"}
+	attachment := terminals.Attachment{Page: pageOf(r), Safe: query.Get("safe") == "1", Show: query.Get("show") == "1"}
 	view, refusal, err := s.host.Terminals.Attach(query.Get("terminal"), attachment)
 	if err != nil {
 		return err

@@ -16,6 +16,28 @@ type Caller struct {
 	// Agent is set for an agent, for whatever runs in a terminal that one made, and for a program
 	// with no terminal. Any other Program counts as the person, who types in Berth's own shells.
 	Agent bool
+	// Linked is set for a Program on another machine. Permit then stands for what the person has allowed it there.
+	Linked bool
+	Permit string
+}
+
+// Abroad returns what c is to another machine, as a value of api.CallerHeader.
+func (c Caller) Abroad() string {
+	switch {
+	case c.Agent:
+		return api.CallerAgent
+	case c.Program:
+		return api.CallerProgram
+	}
+	return ""
+}
+
+// FromAbroad is the reverse of Abroad, for a request with the user's token. What it does not know is an agent.
+func FromAbroad(kind, permit string) Caller {
+	if kind == "" {
+		return Caller{}
+	}
+	return Caller{Program: true, Agent: kind != api.CallerProgram, Linked: true, Permit: permit}
 }
 
 type key struct{}
