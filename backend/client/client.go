@@ -129,7 +129,7 @@ func (c *Client) Wait(ctx context.Context, r api.WaitRequest) (api.Terminal, err
 
 func call[Request, Response any](ctx context.Context, c *Client, op api.Op[Request, Response], request func() Request, repeat bool) (Response, error) {
 	var response Response
-	err := c.retry(ctx, false, func(e api.Endpoint) (again bool, err error) {
+	err := c.retry(ctx, repeat, func(e api.Endpoint) (again bool, err error) {
 		begun, err := c.post(ctx, e, string(op), c.introduced(request()), &response)
 		return api.CodeOf(err) == api.CodeUnavailable && (repeat || !begun), err
 	})
@@ -137,22 +137,21 @@ func call[Request, Response any](ctx context.Context, c *Client, op api.Op[Reque
 }
 
 // retry runs try against one host after another, for as long as it asks to and hosts keep coming.
-// Once a link has broken under it, or if it is patient, it also waits out that machine's outage.
+// If it is patient, it also waits out the outage of a machine whose link breaks under it.
 func (c *Client) retry(ctx context.Context, patient bool, try func(api.Endpoint) (again bool, err error)) error {
 	pace := newPacer()
-	for {
+	for first := true; ; first = false {
 		e, err := c.Connect(ctx)
 		if err != nil {
 			return err
 		}
 		began := time.Now()
 		again, err := try(e)
-		if patient && api.CodeOf(err) == api.CodeUnreachable {
+		if patient && !first && api.CodeOf(err) == api.CodeUnreachable {
 			pace = &pacer{outagePause, time.Now().Add(patience)}
 		} else if !again {
 			return err
 		}
-		patient = true
 		if time.Since(began) > maxPause {
 			pace = newPacer() // that host did serve for a time
 		}

@@ -17,31 +17,9 @@ func Surroundings() *api.Surroundings {
 
 // introduced returns a request with this process's surroundings, if it is for a terminal and has none.
 // A client that runs in a terminal, or only watches a host that is another's, gives none unasked.
-// Another machine gets none at all.
 func (c *Client) introduced(request any) any {
-	if c.options.Machine != "" {
-		return withoutSurroundings(request)
-	}
 	if r, isNew := request.(api.NewRequest); isNew && r.Caller == nil && c.options.Token == "" && !c.options.NoStart {
 		r.Caller = Surroundings()
-		return r
-	}
-	return request
-}
-
-func withoutSurroundings(request any) any {
-	switch r := request.(type) {
-	case api.NewRequest:
-		r.Caller, r.Path = nil, ""
-		return r
-	case api.ReopenRequest:
-		r.Caller = nil
-		return r
-	case api.RunRequest:
-		r.Caller = nil
-		return r
-	case api.IntroduceRequest:
-		r.Surroundings = api.Surroundings{}
 		return r
 	}
 	return request

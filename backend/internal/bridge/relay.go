@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -11,14 +10,13 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"berth/backend/api"
 	"berth/backend/client"
-	"berth/backend/internal/folder"
+	"berth/backend/internal/link"
 )
 
 // relay passes operations and sockets on to the host, with this user's token, which never leaves the machine.
@@ -84,39 +82,14 @@ func (b relay) operation(w http.ResponseWriter, r *http.Request, c *client.Clien
 	if op == string(api.OpRunThere) {
 		response, err = b.run(r.Context(), r.Header.Get(api.CallerHeader), request)
 	} else {
-		response, err = client.Call(r.Context(), c, api.Op[json.RawMessage, json.RawMessage](op), localised(op, request))
+		// A terminal takes after this login, as one that was started through ssh would.
+		request = link.Surround(op, request, *client.Surroundings(), os.Getenv("PATH"))
+		response, err = client.Call(r.Context(), c, api.Op[json.RawMessage, json.RawMessage](op), request)
 	}
 	if err == nil {
 		_, _ = w.Write(response) // the link has gone
 	}
 	return err
-}
-
-// localised has a terminal take after this login, as one that was started through ssh would.
-func localised(op string, request []byte) json.RawMessage {
-	fields := map[string]any{}
-	decoder := json.NewDecoder(bytes.NewReader(request))
-	decoder.UseNumber()
-	if decoder.Decode(&fields) != nil || fields == nil {
-		return request // the host says what is wrong with it
-	}
-	own := client.Surroundings()
-	switch op {
-	case string(api.OpNew):
-		dir, _ := fields["cwd"].(string)
-		if dir = folder.ExpandHome(dir); dir != "" && !filepath.IsAbs(dir) {
-			dir = filepath.Join(folder.ExpandHome("~"), dir)
-		}
-		fields["caller"], fields["path"], fields["cwd"] = own, os.Getenv("PATH"), dir
-	case string(api.OpHistoryReopen), string(api.OpRun):
-		fields["caller"] = own
-	case string(api.OpIntroduce):
-		fields["env"], fields["umask"] = own.Env, own.Umask
-	default:
-		return request
-	}
-	changed, _ := json.Marshal(fields)
-	return changed
 }
 
 // run runs a command that does without a host, or acts on one.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
@@ -25,6 +26,7 @@ type attachment struct {
 	work    sync.WaitGroup
 	outbox  *outbox
 	typing  chan struct{} // says that outbox has more
+	away    atomic.Bool   // the terminal's machine is known to be unreachable
 }
 
 // run returns why it ended, with the outer terminal's screen and modes as they were.
@@ -43,7 +45,12 @@ func (s *attachment) run(ctx context.Context) error {
 
 	for ctx.Err() == nil {
 		view, err := s.client.Attach(ctx, s.id, client.ViewOptions{})
+		if api.CodeOf(err) == api.CodeUnreachable {
+			s.awaitMachine(ctx)
+			continue
+		}
 		if err == nil {
+			s.away.Store(false)
 			if err = s.serve(ctx, view, resized); api.CodeOf(err) == api.CodeUnavailable {
 				continue
 			}
@@ -51,6 +58,17 @@ func (s *attachment) run(ctx context.Context) error {
 		s.finish(s.explain(err))
 	}
 	return context.Cause(ctx)
+}
+
+// awaitMachine says that the terminal's machine is unreachable, until a snapshot draws over that.
+func (s *attachment) awaitMachine(ctx context.Context) {
+	if !s.away.Swap(true) {
+		s.draw([]byte("\x1b7\x1b[H\x1b[0;7m Its machine is unreachable. What you type is not sent. \x1b8"))
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(100 * time.Millisecond):
+	}
 }
 
 // serve returns when the view or the attachment ends.
@@ -158,6 +176,10 @@ func (s *attachment) explain(err error) error {
 
 func (s *attachment) awaitExit(ctx context.Context) error {
 	t, err := s.client.Wait(ctx, api.WaitRequest{Terminal: s.id, Exit: true})
+	for api.CodeOf(err) == api.CodeUnreachable && ctx.Err() == nil {
+		time.Sleep(100 * time.Millisecond)
+		t, err = s.client.Wait(ctx, api.WaitRequest{Terminal: s.id, Exit: true})
+	}
 	switch {
 	case err != nil:
 		return s.explain(err)
@@ -173,6 +195,10 @@ func (s *attachment) readKeys() {
 	for {
 		n, err := s.in.Read(buf)
 		input, detach := s.keys.scan(buf[:n])
+		if s.away.Load() && len(input) > 0 {
+			input = nil
+			s.draw([]byte("\a"))
+		}
 		full := !s.outbox.add(input)
 		nudge(s.typing)
 		switch {

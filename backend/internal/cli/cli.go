@@ -263,8 +263,8 @@ func plain(text string) string {
 	return b.String()
 }
 
-// plainLines is plain for a text whose lines and tabs stay.
-func plainLines(text string) string {
+// plainText is plain for a text whose lines and tabs stay.
+func plainText(text string) string {
 	return notLayout.ReplaceAllStringFunc(text, plain)
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ func (a *app) stepCommand(use, short string, step func(*cobra.Command, api.Workt
 	return a.jsonFlag(&cobra.Command{
 		Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: completeWorktree,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, err := os.Getwd()
+			folder, err := a.folder()
 			if err != nil {
 				return err
 			}

@@ -100,7 +100,7 @@ func (a *app) question(ctx context.Context, p api.LoginPrompt) (answer string, a
 	defer func() { _ = term.Restore(int(in.Fd()), modes) }()
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	fmt.Fprint(a.stderr, plainLines(p.Text))
+	fmt.Fprint(a.stderr, plainText(p.Text))
 	typed := make(chan string)
 	go func() { // a read of the terminal can't be interrupted everywhere, so this one may end with the process
 		defer close(typed)

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +25,7 @@ func (a *app) newCommand() *cobra.Command {
 			if r.Cols, r.Rows, err = parseSize(size); err != nil {
 				return err
 			}
-			if r.Cwd, err = filepath.Abs(r.Cwd); err != nil {
+			if r.Cwd, err = a.locate(cmp.Or(r.Cwd, a.dir)); err != nil {
 				return fmt.Errorf("cannot tell which folder to start in (%w): give --cwd", err)
 			}
 			for _, text := range slices.Concat(args, r.Env, []string{r.Cwd, r.Name, r.Prompt}) {

@@ -90,26 +90,32 @@ func (a *app) runThere(ctx context.Context, args []string) error {
 		return err
 	}
 	a.printed = true
-	if err := a.printf("%s", plainLines(ran.Stdout)); err != nil {
+	if err := a.printf("%s", plainText(ran.Stdout)); err != nil {
 		return err
 	}
-	_, _ = a.stderr.Write([]byte(plainLines(ran.Stderr)))
+	_, _ = a.stderr.Write([]byte(plainText(ran.Stderr)))
 	if ran.ExitCode != 0 {
 		return exitError{ran.ExitCode, ""}
 	}
 	return nil
 }
 
-// folder returns the folder that a command about a repository is for: that of --folder, or else this one.
-// On another machine, a relative one starts from the home there.
+// folder returns the folder that a command about a repository is for: that of --folder, or else this
+// one, also on another machine, where a project often has the same path.
 func (a *app) folder() (string, error) {
-	switch {
-	case a.on != "" && a.dir != "" && !path.IsAbs(a.dir) && !strings.HasPrefix(a.dir, "~"):
-		return "~/" + a.dir, nil
-	case a.on != "" && a.dir != "":
-		return a.dir, nil
-	case a.dir != "":
-		return filepath.Abs(a.dir)
+	if a.dir == "" {
+		return os.Getwd()
 	}
-	return os.Getwd()
+	return a.locate(a.dir)
+}
+
+// locate gives a folder's whole path. On another machine, a relative one starts from the home there.
+func (a *app) locate(dir string) (string, error) {
+	switch {
+	case a.on == "":
+		return filepath.Abs(dir)
+	case path.IsAbs(dir) || strings.HasPrefix(dir, "~"):
+		return dir, nil
+	}
+	return path.Join("~", dir), nil
 }

@@ -27,9 +27,9 @@ func (a *app) projectCommands() []*cobra.Command {
 }
 
 // inCheckout makes a command that is about the checkout of the working folder.
-func inCheckout(run func(ctx context.Context, folder string, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) inCheckout(run func(ctx context.Context, folder string, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		dir, err := os.Getwd()
+		dir, err := a.folder()
 		if err != nil {
 			return fmt.Errorf("cannot tell which folder this is: %w", err)
 		}
@@ -87,7 +87,7 @@ func revealed(text string) string {
 func (a *app) projectShowCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "show", Short: "Print the commands, and say which are not trusted", Args: takes(0, 0),
-		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			all, err := a.readCommands(ctx, folder)
 			switch {
 			case err != nil:
@@ -103,7 +103,7 @@ func (a *app) projectShowCommand() *cobra.Command {
 func (a *app) projectTrustCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "trust", Short: "Print the commands, and allow each by its text in every worktree of this repository", Args: takes(0, 0),
-		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			all, err := a.readCommands(ctx, folder)
 			if err == nil && !a.json {
 				err = a.printf("%s", listCommands(all.Commands, false))
@@ -132,7 +132,7 @@ func (a *app) projectTrustCommand() *cobra.Command {
 func (a *app) projectUntrustCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "untrust", Short: "Take back all that is trusted in this repository", Args: takes(0, 0),
-		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			_, err := client.Repeat(ctx, a.client, api.OpUntrust, api.FolderRef{Folder: folder})
 			return err
 		}),
@@ -161,7 +161,7 @@ func (a *app) startDuty(ctx context.Context, op api.Op[api.RunRequest, api.Termi
 func (a *app) projectSetupCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "setup", Short: "Run setup in this checkout now, and print its terminal's id", Args: takes(0, 0),
-		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			return a.startDuty(ctx, api.OpSetup, folder, "")
 		}),
 	})
@@ -170,7 +170,7 @@ func (a *app) projectSetupCommand() *cobra.Command {
 func (a *app) skipSetupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "skip-setup [T]", Short: "Start T's program without its setup, or all that a setup holds up in this checkout", Args: takes(0, 1),
-		RunE: inCheckout(func(ctx context.Context, folder string, args []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, args []string) error {
 			r := api.SkipRequest{Folder: folder}
 			if len(args) > 0 {
 				if r.Terminal = args[0]; r.Terminal == "" {
@@ -188,7 +188,7 @@ func (a *app) skipSetupCommand() *cobra.Command {
 func (a *app) awaitSetupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "await-setup", Hidden: true, Args: takes(0, 0),
-		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			if err := a.printf("Waiting for this worktree's setup, which runs in another terminal.\n"); err != nil {
 				return err
 			}
@@ -204,7 +204,7 @@ func (a *app) awaitSetupCommand() *cobra.Command {
 func (a *app) projectCheckCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "check", Short: "Run check in this checkout, and wait for its result", Args: takes(0, 0),
-		RunE: inCheckout(func(ctx context.Context, folder string, _ []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			check, err := client.Repeat(ctx, a.client, api.OpCheck, api.CheckRequest{Folder: folder, Caller: client.Surroundings()})
 			switch {
 			case err != nil:
@@ -227,7 +227,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "run NAME", Short: "Start a run command of berth.toml in this checkout, and print its terminal's id", Args: takes(1, 1),
 		ValidArgsFunction: completeRun,
-		RunE: inCheckout(func(ctx context.Context, folder string, args []string) error {
+		RunE: a.inCheckout(func(ctx context.Context, folder string, args []string) error {
 			if !stop {
 				return a.startDuty(ctx, api.OpRun, folder, args[0])
 			}

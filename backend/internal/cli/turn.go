@@ -40,7 +40,7 @@ func (a *app) turnDiffCommand() *cobra.Command {
 				_, err = a.stdout.Write(patch.Data)
 				return err
 			}
-			return a.printf("%s", plainLines(string(patch.Data)))
+			return a.printf("%s", plainText(string(patch.Data)))
 		},
 	}
 }

@@ -26,7 +26,7 @@ func (a *app) worktreeLsCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "ls", Short: "List the worktrees, the main folder first", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			folder, err := os.Getwd()
+			folder, err := a.folder()
 			if err != nil {
 				return err
 			}
@@ -79,7 +79,7 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 		Use: "remove BRANCH", Short: "Remove a branch's worktree, unless work would be lost", Args: takes(1, 1),
 		ValidArgsFunction: completeWorktree,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if r.Folder, err = os.Getwd(); err != nil {
+			if r.Folder, err = a.folder(); err != nil {
 				return err
 			}
 			if r.Branch = args[0]; strings.HasPrefix(r.Branch, ".") { // no branch's name does
@@ -110,7 +110,7 @@ func (a *app) worktreePruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "prune", Short: "Remove every merged worktree that has nothing to lose", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			folder, err := os.Getwd()
+			folder, err := a.folder()
 			if err != nil {
 				return err
 			}

@@ -105,7 +105,7 @@ func allowEntry(e api.Entry) api.Entry {
 		Reason: oneOf(d.Reason, reasons), Refusal: oneOf(d.Refusal, refusals), Manual: d.Manual,
 		Generation: d.Generation, Run: d.Run, ExitCode: d.ExitCode, Terminals: d.Terminals,
 		Version: matching(d.Version, versionPattern), Part: oneOf(d.Part, parts), Stack: crash.Scrub(d.Stack),
-		By: oneOf(d.By, actors), ByTerminal: matching(d.ByTerminal, idPattern), Forced: d.Forced,
+		By: oneOf(d.By, actors), ByTerminal: matching(d.ByTerminal, idPattern), Forced: d.Forced, Machine: d.Machine,
 	}
 	if d.Cause != "" {
 		out.Detail.Cause = crash.Cause(d.Cause)

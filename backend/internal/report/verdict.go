@@ -46,6 +46,9 @@ var trouble = map[api.Kind]struct {
 	api.KindHostRefused:      {"restart", refused},
 	api.KindContinueAdmitted: {"continuation", admitted},
 	api.KindContinueRefused:  {"continuation", refused},
+	api.KindLinkLost:         {"was lost", fault},
+	api.KindLinkFailed:       {"could not be made", fault},
+	api.KindLinkRefused:      {"was held back by its budget", fault},
 	api.KindPaused:           {"was paused for its memory", fault},
 	api.KindHostRequested:    {"on request", requested},
 	api.KindHostFailed:       {"failed to start", fault},
@@ -124,6 +127,8 @@ func subject(e api.Entry) string {
 		return "the " + cmp.Or(strings.TrimPrefix(e.Detail.Part, other), "app")
 	case strings.HasPrefix(string(e.Kind), "host."):
 		return "the host"
+	case strings.HasPrefix(string(e.Kind), "link."):
+		return fmt.Sprint("the link to machine ", e.Detail.Machine)
 	case e.Kind == api.KindStorageFailed:
 		return "the data folder"
 	case e.Kind == api.KindDatabaseDamaged:

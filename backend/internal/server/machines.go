@@ -16,6 +16,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/clip"
 	"berth/backend/internal/host/caller"
+	"berth/backend/internal/link"
 )
 
 func (s *Server) machineRoutes() {
@@ -61,6 +62,7 @@ func (s *Server) passOn(w http.ResponseWriter, r *http.Request) error {
 	if err := decode(w, r, &body); err != nil {
 		return err
 	}
+	body = link.Surround(r.PathValue("op"), body, api.Surroundings{}, "")
 	err = exchange(w, r, route, body, "")
 	if asked, ok := errors.AsType[*api.Error](err); ok && asked.Code == api.CodePermit {
 		if err = s.host.Approvals.Permit(r.Context(), clip.Marked("On "+name+": "+asked.Message, api.MaxTextBytes)); err == nil {

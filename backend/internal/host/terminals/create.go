@@ -38,6 +38,7 @@ func (s *Service) CreateFor(ctx context.Context, r api.NewRequest, duty api.Duty
 	if r.Cwd == "" {
 		r.Cwd, _ = os.UserHomeDir()
 	}
+	r.Cwd = folder.ExpandHome(r.Cwd)
 	if err := checkNew(r); err != nil {
 		return nil, err
 	}
