@@ -43,6 +43,12 @@ install_missing() {
 		have sudo || die "please run this as root, then run make again: apt-get install$missing"
 		as_root=sudo
 	fi
+	case $missing in *openssh-server*)
+		say "the tests start their own sshd; /etc/ssh/sshd_not_to_be_run keeps the system from starting one"
+		$as_root mkdir -p /etc/ssh
+		$as_root touch /etc/ssh/sshd_not_to_be_run
+		;;
+	esac
 	say "installing with ${as_root:+sudo }apt-get:$missing"
 	$as_root apt-get -qq update || say "apt-get update failed; trying the lists that are here"
 	# shellcheck disable=SC2086 # one word per package
