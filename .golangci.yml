@@ -122,6 +122,7 @@ linters:
             - berth/backend/internal/host/terminals
             - berth/backend/internal/host/layout
             - berth/backend/internal/host/checkouts
+            - berth/backend/internal/host/machines
             - berth/backend/internal/host/activity
             - berth/backend/internal/host/scrollback
             - berth/backend/internal/host/projects

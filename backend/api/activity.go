@@ -130,18 +130,18 @@ type StateRequest struct {
 
 // Resumed is what became of one terminal in OpResumeAll.
 type Resumed struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Error    string `json:"error,omitempty"`
 }
 
 // ClaimRequest names the terminals that the user has in view. Their alerts are dropped.
 type ClaimRequest struct {
-	InView []string `json:"in_view,omitempty"`
+	InView []string `json:"in_view,omitempty" machine:"ref"`
 }
 
 // Alert is one event that deserves a notification: a terminal began to wait, or is done.
 type Alert struct {
-	Terminal string    `json:"terminal"`
+	Terminal string    `json:"terminal" machine:"ref"`
 	State    State     `json:"state"`
 	Title    string    `json:"title"`
 	Text     string    `json:"text"` // one short line, without control characters

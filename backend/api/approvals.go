@@ -54,8 +54,8 @@ const (
 // Approval is one request for permission. Its text is exact, and so may hold control and bidi
 // characters, which whoever shows it must make visible.
 type Approval struct {
-	ID       string         `json:"id"` // "" for one that was born expired
-	Terminal string         `json:"terminal"`
+	ID       string         `json:"id" machine:"ref"` // "" for one that was born expired
+	Terminal string         `json:"terminal" machine:"ref"`
 	Key      string         `json:"key"`
 	Text     string         `json:"text"`
 	Status   ApprovalStatus `json:"status"`
@@ -93,7 +93,7 @@ type ApprovalsRequest struct {
 
 // DecideRequest is a person's answer to an approval.
 type DecideRequest struct {
-	ID     string `json:"id"`
+	ID     string `json:"id" machine:"ref"`
 	Allow  bool   `json:"allow"`
 	Always bool   `json:"always,omitempty"` // with Allow: see Approval.Always
 	Reason string `json:"reason,omitempty"` // without Allow: the asker is told it

@@ -65,7 +65,7 @@ const (
 
 // RemountRequest asks to replace the view of one generation.
 type RemountRequest struct {
-	Terminal   string `json:"terminal"`
+	Terminal   string `json:"terminal" machine:"ref"`
 	Generation int    `json:"generation"`
 	Reason     Reason `json:"reason,omitempty"`
 	Manual     bool   `json:"manual,omitempty"` // a person's Retry, which skips the cooldown

@@ -28,14 +28,14 @@ const (
 type Checkpoint struct {
 	// Missing says why the turn's changes are not known, if they are not.
 	Missing Missing `json:"missing,omitempty"`
-	Root    string  `json:"root,omitempty"` // of the checkout
+	Root    string  `json:"root,omitempty" machine:"ref"` // of the checkout
 	// Total counts the changed files. Turn.Files has the first 1,000 names, and both of a renamed file.
 	Total int `json:"total"`
 	// Shared says that another terminal had a turn in the checkout meanwhile, so the changes are the folder's.
 	Shared  bool      `json:"shared,omitempty"`
 	LeftOut []LeftOut `json:"left_out,omitempty"` // the first 200
 	// UndoneBy is the Undo that reversed it, while that has not been restored.
-	UndoneBy string `json:"undone_by,omitempty"`
+	UndoneBy string `json:"undone_by,omitempty" machine:"ref"`
 }
 
 // Missing is why a turn has no checkpoint.
@@ -62,9 +62,9 @@ type Patch struct {
 
 // UndoRequest names the turn to undo, or the Undo to restore.
 type UndoRequest struct {
-	ID string `json:"id"`
+	ID string `json:"id" machine:"ref"`
 	// Turn, for OpRestore, stands for the Undo of that turn.
-	Turn  string `json:"turn,omitempty"`
+	Turn  string `json:"turn,omitempty" machine:"ref"`
 	Force bool   `json:"force,omitempty"` // whatever is Unheld
 	// Accept is the Stamp of an Undone whose Unheld the user has seen. It forces only while that still holds.
 	Accept string `json:"accept,omitempty"`
@@ -72,7 +72,7 @@ type UndoRequest struct {
 
 // DiscardRequest reverses one FileChange of a Changes. Later edits to the file are kept, or conflict.
 type DiscardRequest struct {
-	Folder  string `json:"folder"`
+	Folder  string `json:"folder" machine:"ref"`
 	From    string `json:"from"`
 	To      string `json:"to"`
 	Path    string `json:"path"`
@@ -85,8 +85,8 @@ type DiscardRequest struct {
 // Undone is the result of an undo, a discard or a restore. It is a refusal, which has changed
 // nothing, if it has Conflicts or Unheld. With neither and no Files, the changes were gone already.
 type Undone struct {
-	ID    string `json:"id,omitempty"` // of the Undo that OpRestore takes, if one was made
-	Files Names  `json:"files"`        // those that were changed
+	ID    string `json:"id,omitempty" machine:"ref"` // of the Undo that OpRestore takes, if one was made
+	Files Names  `json:"files"`                      // those that were changed
 	// Conflicts are the files in which later changes are in the way.
 	Conflicts Names `json:"conflicts"`
 	// Unheld are the files that it would delete or overwrite, and that no checkpoint can hold.
@@ -98,10 +98,10 @@ type Undone struct {
 
 // Undo is an undo or a discard that can be restored.
 type Undo struct {
-	ID    string    `json:"id"`
+	ID    string    `json:"id" machine:"ref"`
 	At    time.Time `json:"at"`
-	Turn  string    `json:"turn,omitempty"` // the turn that was undone,
-	Path  string    `json:"path,omitempty"` // or the file that was discarded,
-	Hunk  bool      `json:"hunk,omitempty"` // or had a hunk discarded
+	Turn  string    `json:"turn,omitempty" machine:"ref"` // the turn that was undone,
+	Path  string    `json:"path,omitempty"`               // or the file that was discarded,
+	Hunk  bool      `json:"hunk,omitempty"`               // or had a hunk discarded
 	Files int       `json:"files"`
 }

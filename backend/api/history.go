@@ -23,12 +23,12 @@ const MaxClosed = 5000
 
 // Closed is a terminal in the history.
 type Closed struct {
-	ID       string    `json:"id"`
+	ID       string    `json:"id" machine:"ref"`
 	Name     string    `json:"name"`
-	Project  string    `json:"project"`
+	Project  string    `json:"project" machine:"ref"`
 	Agent    string    `json:"agent"`
 	ClosedAt time.Time `json:"closed_at"`
-	Cwd      string    `json:"cwd"`
+	Cwd      string    `json:"cwd" machine:"ref"`
 	Program  string    `json:"program"` // its command's name
 	// LastMessage is the start of its last turn's final message.
 	LastMessage string  `json:"last_message"`
@@ -39,13 +39,13 @@ type Closed struct {
 
 // ReopenRequest names a closed terminal. Caller is as in NewRequest.
 type ReopenRequest struct {
-	Terminal string        `json:"terminal"`
+	Terminal string        `json:"terminal" machine:"ref"`
 	Caller   *Surroundings `json:"caller,omitempty"`
 }
 
 // HistoryRequest asks for what is kept of a closed terminal.
 type HistoryRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	// Lines, if set, keeps only so many lines of the output: the last, or those around the line Around.
 	Lines  int `json:"lines,omitempty"`
 	Around int `json:"around,omitempty"`

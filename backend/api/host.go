@@ -70,7 +70,7 @@ type Notice struct {
 	Kind      NoticeKind `json:"kind"`
 	Text      string     `json:"text"`
 	At        time.Time  `json:"at"`
-	Terminals []string   `json:"terminals,omitempty"` // the ids that it concerns
+	Terminals []string   `json:"terminals,omitempty" machine:"ref"` // the ids that it concerns
 }
 
 // NoticeRef names a Notice.

@@ -33,8 +33,8 @@ type Bundle struct {
 
 // JournalRequest selects entries, which come oldest first.
 type JournalRequest struct {
-	Terminal string `json:"terminal,omitempty"` // a closed terminal's id works too
-	Limit    int    `json:"limit,omitempty"`    // only the newest so many
+	Terminal string `json:"terminal,omitempty" machine:"ref"` // a closed terminal's id works too
+	Limit    int    `json:"limit,omitempty"`                  // only the newest so many
 }
 
 // Entry stands for Count like events between At and LastAt.
@@ -43,7 +43,7 @@ type Entry struct {
 	At       time.Time `json:"at"`
 	LastAt   time.Time `json:"last_at"`
 	Kind     Kind      `json:"kind"`
-	Terminal string    `json:"terminal"` // "" if it concerns none
+	Terminal string    `json:"terminal" machine:"ref"` // "" if it concerns none
 	Count    int       `json:"count"`
 	Detail   Detail    `json:"detail"`
 }
@@ -65,7 +65,7 @@ type Detail struct {
 	Machine    int     `json:"machine,omitempty"` // counts machines in the order in which they were added
 	// By is who asked for it, and ByTerminal the terminal that they asked from.
 	By         Actor  `json:"by,omitempty"`
-	ByTerminal string `json:"by_terminal,omitempty"`
+	ByTerminal string `json:"by_terminal,omitempty" machine:"ref"`
 	Forced     bool   `json:"forced,omitempty"` // although something was at stake
 }
 

@@ -23,8 +23,8 @@ const MaxCommitMessage = 64 << 10
 
 // WorktreeRef names a worktree of the repository that Folder is in.
 type WorktreeRef struct {
-	Folder string `json:"folder"`
-	Branch string `json:"branch"` // or the worktree's path
+	Folder string `json:"folder" machine:"ref"`
+	Branch string `json:"branch" machine:"maybe"` // or the worktree's path
 }
 
 // Step is one step from a worktree's edits to its removal.

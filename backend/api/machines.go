@@ -1,6 +1,9 @@
 package api
 
-import "time"
+import (
+	"net/url"
+	"time"
+)
 
 // Operations on other machines. From an agent, each that changes anything first asks the person, on a card.
 const (
@@ -17,6 +20,15 @@ const (
 	// OpForward gives a loopback address here that reaches a port there, across reconnects.
 	OpForward     Op[ForwardRequest, Forward] = "machine.forward"
 	OpStopForward Op[ForwardRequest, None]    = "machine.unforward"
+	// OpKnownHosts lists the names in the user's ssh config.
+	OpKnownHosts Op[None, []string] = "machine.hosts"
+	// OpKeepScreen keeps what was last seen of another machine's terminal, and OpLastScreen gives it back.
+	OpKeepScreen Op[LastScreen, None]       = "machine.keep-screen"
+	OpLastScreen Op[LastScreen, LastScreen] = "machine.last-screen"
+	// OpUpload copies a file of this machine to another, where it is kept as a pasted image is.
+	OpUpload Op[UploadRequest, SavedPaste] = "machine.upload"
+	// OpMachineBundles gives each machine's own diagnostics bundle.
+	OpMachineBundles Op[None, []MachineBundle] = "machine.bundles"
 	// OpRunThere runs one of the commands that do without a host, on the machine that it is sent to.
 	OpRunThere Op[RunThereRequest, RanThere] = "machine.run"
 )
@@ -27,6 +39,15 @@ const TopicMachines Topic[[]Machine] = "machines"
 // OnPath, then a machine's name and a slash, takes the place of "/v1/" to send an operation or a
 // socket to that machine.
 const OnPath = "/v1/on/"
+
+// On returns the operation that runs op on a machine, with each id and folder of its answer as NAME:….
+// A request that has such an id or folder goes there by itself. Fields that may are tagged "machine".
+func (op Op[Request, Response]) On(machine string) Op[Request, Response] {
+	if machine == "" {
+		return op
+	}
+	return op + Op[Request, Response]("?on="+url.QueryEscape(machine))
+}
 
 // Headers that cross a link.
 const (
@@ -46,6 +67,8 @@ const (
 const (
 	MaxMachines     = 64
 	MaxForwardsEach = 64
+	MaxUploadBytes  = 1 << 30
+	MaxScreenBytes  = 256 << 10 // of a LastScreen, as JSON
 )
 
 // LinkStatus is how the link to a machine stands.
@@ -73,9 +96,10 @@ const (
 // Machine is another computer, with a keeper and a host of its own.
 type Machine struct {
 	Name    string     `json:"name"`
+	Number  int        `json:"number"` // by which the journal and the bundle know it
 	Status  LinkStatus `json:"status"`
 	Version string     `json:"version"` // of the Berth that was last seen there
-	// Problem says why it is not connected, and Reason is its kind.
+	// Problem says why it is not connected, or why its host does not answer though it is. Reason is its kind.
 	Problem string `json:"problem"`
 	Reason  Reason `json:"reason,omitempty"`
 	// RetryAt is when Berth next tries. Without it, an unreachable machine waits for OpConnectMachine.
@@ -147,4 +171,23 @@ type RanThere struct {
 	Stdout   string `json:"stdout"`
 	Stderr   string `json:"stderr"`
 	ExitCode int    `json:"exit_code"`
+}
+
+// LastScreen is the rows of another machine's terminal, as the person last saw them.
+type LastScreen struct {
+	Terminal string      `json:"terminal"` // NAME:ID
+	Rows     []ScreenRow `json:"rows,omitempty"`
+	At       time.Time   `json:"at,omitzero"`
+}
+
+// UploadRequest names a file here, and the machine that is to get it.
+type UploadRequest struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+}
+
+// MachineBundle is one machine's diagnostics bundle. Data is empty if that could not be had.
+type MachineBundle struct {
+	Number int    `json:"number"`
+	Data   []byte `json:"data"`
 }

@@ -49,17 +49,19 @@ func CheckKey(key string) error {
 
 // Message is a delegation or a reply. From or To is "" for a person, and may name a closed terminal.
 type Message struct {
-	ID      string    `json:"id"`
-	From    string    `json:"from"`
-	To      string    `json:"to"`
+	ID      string    `json:"id" machine:"ref"`
+	From    string    `json:"from" machine:"ref"`
+	To      string    `json:"to" machine:"ref"`
 	Text    string    `json:"text"`
-	Thread  *string   `json:"thread"` // the delegation that it answers
+	Thread  *string   `json:"thread" machine:"ref"` // the delegation that it answers
 	At      time.Time `json:"at"`
 	Reply   bool      `json:"reply"`   // threaded or not
 	Queued  bool      `json:"queued"`  // it waits for its agent to be idle, with an empty prompt
 	Pending bool      `json:"pending"` // a delegation that waits for its first reply
 	// FromProgram says that an empty From is no person, but a program outside any terminal.
 	FromProgram bool `json:"from_program,omitempty"`
+	// Abroad is the sender as NAME:ID, where that is a terminal of another machine.
+	Abroad string `json:"abroad,omitempty"`
 	// Outcome is set if the turn that a delegation began has ended badly, and so without a reply.
 	Outcome Outcome `json:"outcome,omitempty"`
 }
@@ -67,31 +69,33 @@ type Message struct {
 // DelegateRequest hands work to a terminal. From is by default the caller's terminal, or a person.
 type DelegateRequest struct {
 	From string `json:"from,omitempty"`
-	To   string `json:"to"`
+	To   string `json:"to" machine:"ref"`
 	Text string `json:"text"`
 	Key  string `json:"key,omitempty"` // makes the request safe to repeat
+	// Abroad is set by the host of a sender on another machine: see Message.
+	Abroad string `json:"abroad,omitempty"`
 }
 
 // ReplyRequest answers the delegation To, or else the oldest that is pending for From.
 type ReplyRequest struct {
 	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
+	To   string `json:"to,omitempty" machine:"ref"`
 	Text string `json:"text"`
 	Key  string `json:"key,omitempty"` // makes the request safe to repeat
 }
 
 // MessagesRequest selects messages, which come oldest first.
 type MessagesRequest struct {
-	Terminal string `json:"terminal,omitempty"` // only those from or to it
-	Limit    int    `json:"limit,omitempty"`    // only the newest so many
+	Terminal string `json:"terminal,omitempty" machine:"ref"` // only those from or to it
+	Limit    int    `json:"limit,omitempty"`                  // only the newest so many
 	// After and First take the list in parts: at most First of the messages after the id After.
-	After string `json:"after,omitempty"`
+	After string `json:"after,omitempty" machine:"ref"`
 	First int    `json:"first,omitempty"`
 }
 
 // AwaitRequest waits for the reply to the delegation ID. It times out too when the delegation is
 // no longer pending.
 type AwaitRequest struct {
-	ID      string   `json:"id"`
+	ID      string   `json:"id" machine:"ref"`
 	Timeout Duration `json:"timeout,omitempty"`
 }

@@ -33,7 +33,7 @@ const TopicProjects Topic[Projects] = "projects"
 type Projects struct {
 	Revision int64 `json:"revision"`
 	// Unprepared has the roots of the checkouts whose setup is due, and has neither passed nor been skipped.
-	Unprepared []string `json:"unprepared"`
+	Unprepared []string `json:"unprepared" machine:"ref"`
 }
 
 // Limits on projects.
@@ -66,8 +66,8 @@ type Command struct {
 
 // Commands are those of one checkout.
 type Commands struct {
-	Root     string    `json:"root"`
-	Project  string    `json:"project"`
+	Root     string    `json:"root" machine:"ref"`
+	Project  string    `json:"project" machine:"ref"`
 	Commands []Command `json:"commands"`
 	// Problem names a mistake in berth.toml, with its line.
 	Problem string `json:"problem,omitempty"`
@@ -77,13 +77,13 @@ type Commands struct {
 
 // TrustRequest has the texts that the person has seen.
 type TrustRequest struct {
-	Folder string   `json:"folder"`
+	Folder string   `json:"folder" machine:"ref"`
 	Texts  []string `json:"texts"`
 }
 
 // RunRequest names a run command of the checkout that Folder is in.
 type RunRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	Name   string `json:"name"`
 	// Path and Caller are as in NewRequest.
 	Path   string        `json:"path,omitempty"`
@@ -99,15 +99,15 @@ type CheckRequest struct {
 
 // SkipRequest names a terminal that a setup holds up, or else a folder, for all such terminals of its checkout.
 type SkipRequest struct {
-	Terminal string `json:"terminal,omitempty"`
-	Folder   string `json:"folder,omitempty"`
+	Terminal string `json:"terminal,omitempty" machine:"ref"`
+	Folder   string `json:"folder,omitempty" machine:"ref"`
 }
 
 // Duty says which command of berth.toml a terminal runs.
 type Duty struct {
 	Role Role   `json:"role"`
-	Name string `json:"name,omitempty"` // of a run command
-	Root string `json:"root"`           // of the checkout
+	Name string `json:"name,omitempty"`     // of a run command
+	Root string `json:"root" machine:"ref"` // of the checkout
 	// First says that the terminal's own program follows, once this setup has passed.
 	First bool `json:"first,omitempty"`
 	// Waits says that another terminal runs the setup, and this one only waits for it.
@@ -128,8 +128,8 @@ const (
 type Check struct {
 	Result   CheckResult `json:"result"`
 	Command  string      `json:"command"`
-	State    string      `json:"state"`    // the files that it ran on, as in Changes.To
-	Terminal string      `json:"terminal"` // in which it runs or failed, while that exists
+	State    string      `json:"state"`                  // the files that it ran on, as in Changes.To
+	Terminal string      `json:"terminal" machine:"ref"` // in which it runs or failed, while that exists
 	ExitCode int         `json:"exit_code"`
 	Output   string      `json:"output,omitempty"` // its last lines, if it failed
 	At       time.Time   `json:"at"`

@@ -22,8 +22,8 @@ const (
 
 // Prompt waits to be typed into an agent.
 type Prompt struct {
-	ID       string `json:"id"`
-	Terminal string `json:"terminal"`
+	ID       string `json:"id" machine:"ref"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Text     string `json:"text"`
 	Paused   bool   `json:"paused"` // its queue is
 	// Held says that it is being edited. It is not typed meanwhile, and neither is any behind it.
@@ -43,7 +43,7 @@ const (
 
 // QueueRequest adds a prompt to the end of a terminal's queue, or with First to its start.
 type QueueRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Text     string `json:"text"`
 	First    bool   `json:"first,omitempty"`
 	Key      string `json:"key,omitempty"` // makes the request safe to repeat
@@ -51,12 +51,12 @@ type QueueRequest struct {
 
 // PromptRef names a queued prompt.
 type PromptRef struct {
-	ID string `json:"id"`
+	ID string `json:"id" machine:"ref"`
 }
 
 // ChangePromptRequest gives a prompt another text or another place in its queue, or sets its Held.
 type ChangePromptRequest struct {
-	ID    string `json:"id"`
+	ID    string `json:"id" machine:"ref"`
 	Text  string `json:"text,omitempty"`
 	Place int    `json:"place,omitempty"` // from 1
 	Hold  *bool  `json:"hold,omitempty"`

@@ -25,8 +25,8 @@ const (
 
 // Project is what a new agent needs to know of a folder.
 type Project struct {
-	Folder  string `json:"folder"`  // the one asked about, with "~" written out
-	Project string `json:"project"` // as in Terminal
+	Folder  string `json:"folder" machine:"ref"`  // the one asked about, with "~" written out
+	Project string `json:"project" machine:"ref"` // as in Terminal
 	// NoWorktree says why a worktree cannot be made here.
 	NoWorktree string   `json:"no_worktree,omitempty"`
 	Branch     string   `json:"branch"`   // what a new branch would start from
@@ -37,10 +37,10 @@ type Project struct {
 
 // GitStatus is a checkout's branch, and how far it is from its base.
 type GitStatus struct {
-	Project string `json:"project"` // the repository's main folder
-	Root    string `json:"root"`    // the checkout's top folder
-	Branch  string `json:"branch"`  // or a short commit id, if there is no branch
-	Linked  bool   `json:"linked"`  // a worktree, not the repository's main folder
+	Project string `json:"project" machine:"ref"` // the repository's main folder
+	Root    string `json:"root" machine:"ref"`    // the checkout's top folder
+	Branch  string `json:"branch"`                // or a short commit id, if there is no branch
+	Linked  bool   `json:"linked"`                // a worktree, not the repository's main folder
 	Files   int    `json:"files"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
@@ -57,7 +57,7 @@ type GitStatus struct {
 
 // GitWork is slow work in progress.
 type GitWork struct {
-	Project string `json:"project"`
+	Project string `json:"project" machine:"ref"`
 	Branch  string `json:"branch"`
 	Step    string `json:"step"` // for a person to read
 }
@@ -65,12 +65,12 @@ type GitWork struct {
 // Worktree is one checkout of a repository.
 type Worktree struct {
 	Branch    string   `json:"branch"` // "" if its HEAD is detached
-	Path      string   `json:"path"`
+	Path      string   `json:"path" machine:"ref"`
 	Head      string   `json:"head"`
 	Main      bool     `json:"main"`
 	Missing   bool     `json:"missing"` // its folder is gone
 	Locked    bool     `json:"locked"`
-	Terminals []string `json:"terminals"` // the ids of those whose folder is in it
+	Terminals []string `json:"terminals" machine:"ref"` // the ids of those whose folder is in it
 	Base      string   `json:"base"`
 	Ahead     int      `json:"ahead"` // commits
 	Behind    int      `json:"behind"`
@@ -87,20 +87,20 @@ type Worktree struct {
 // Clash is another worktree whose work would conflict with this one's. Attempts at one task are none.
 type Clash struct {
 	Branch string   `json:"branch"`
-	Path   string   `json:"path"`
+	Path   string   `json:"path" machine:"ref"`
 	Files  []string `json:"files"`
 }
 
 // RemoveMergedRequest names a repository by any folder in it.
 type RemoveMergedRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	Check  bool   `json:"check,omitempty"` // only say which would go
 }
 
 // Tidied is what became of one worktree.
 type Tidied struct {
 	Branch        string `json:"branch"`
-	Path          string `json:"path"`
+	Path          string `json:"path" machine:"ref"`
 	Merged        bool   `json:"merged"`
 	Removed       bool   `json:"removed"`
 	BranchDeleted bool   `json:"branch_deleted"`
@@ -110,9 +110,9 @@ type Tidied struct {
 
 // RemoveWorktreeRequest removes a worktree of the repository that Folder is in.
 type RemoveWorktreeRequest struct {
-	Folder string `json:"folder"`
-	Branch string `json:"branch"`          // or the worktree's path
-	Check  bool   `json:"check,omitempty"` // only say what would be lost
+	Folder string `json:"folder" machine:"ref"`
+	Branch string `json:"branch" machine:"maybe"` // or the worktree's path
+	Check  bool   `json:"check,omitempty"`        // only say what would be lost
 	Force  bool   `json:"force,omitempty"`
 	// Accept is the Stamp of a Removal that the user has seen. It forces only while that still holds.
 	Accept string `json:"accept,omitempty"`
@@ -124,7 +124,7 @@ type RemoveWorktreeRequest struct {
 type Removal struct {
 	Removed     bool   `json:"removed"`
 	Branch      string `json:"branch"`
-	Path        string `json:"path"`
+	Path        string `json:"path" machine:"ref"`
 	Base        string `json:"base"`        // the branch that Unmerged is measured against
 	Uncommitted Names  `json:"uncommitted"` // changed and new files
 	Unmerged    Names  `json:"unmerged"`    // commits

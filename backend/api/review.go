@@ -33,20 +33,20 @@ const (
 // ChangesRequest asks what has changed in a checkout: since its base, unless one of the last three
 // fields says otherwise.
 type ChangesRequest struct {
-	Terminal string `json:"terminal,omitempty"`
-	Folder   string `json:"folder,omitempty"` // in place of Terminal
+	Terminal string `json:"terminal,omitempty" machine:"ref"`
+	Folder   string `json:"folder,omitempty" machine:"ref"` // in place of Terminal
 	// Uncommitted asks for the changes since the last commit.
 	Uncommitted bool `json:"uncommitted,omitempty"`
 	// Unreviewed asks for those since OpReviewed, or since the base before the first.
 	Unreviewed bool `json:"unreviewed,omitempty"`
 	// Turn asks for those of a turn: its id, or "last" for the terminal's newest. One that still runs
 	// is compared with the files as they are.
-	Turn string `json:"turn,omitempty"`
+	Turn string `json:"turn,omitempty" machine:"ref"`
 }
 
 // Changes lists the files that differ between two states of a checkout.
 type Changes struct {
-	Root   string `json:"root"`
+	Root   string `json:"root" machine:"ref"`
 	Branch string `json:"branch"`
 	// Base is the branch whose fork point is compared with, or "" for anything else.
 	Base    string       `json:"base"`
@@ -135,7 +135,7 @@ type Diff struct {
 
 // FileTextRequest asks for a file as it was in the From or the To of a Changes.
 type FileTextRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	State  string `json:"state"`
 	Path   string `json:"path"`
 }
@@ -147,7 +147,7 @@ type FileText struct {
 
 // ViewedRequest marks a file, as it is in a Changes.To, as viewed or as not.
 type ViewedRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	To     string `json:"to"`
 	Path   string `json:"path"`
 	Viewed bool   `json:"viewed"`
@@ -155,13 +155,13 @@ type ViewedRequest struct {
 
 // ReviewedRequest names the Changes.To that has been reviewed.
 type ReviewedRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	To     string `json:"to"`
 }
 
 // Comment is a remark on a line. It belongs to the checkout, until it is resolved.
 type Comment struct {
-	ID   string `json:"id"`
+	ID   string `json:"id" machine:"ref"`
 	Path string `json:"path"`
 	// Removed says that Line is a line of From, and not of To.
 	Removed bool `json:"removed"`
@@ -177,14 +177,14 @@ type Comment struct {
 // CommentsRequest asks for a checkout's comments, oldest first, placed in the states of a Changes.
 // Without those they are placed in the files as they are.
 type CommentsRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	From   string `json:"from,omitempty"`
 	To     string `json:"to,omitempty"`
 }
 
 // AddCommentRequest begins a comment on a line of a Changes.To or, if Removed, of its From.
 type AddCommentRequest struct {
-	Folder  string `json:"folder"`
+	Folder  string `json:"folder" machine:"ref"`
 	State   string `json:"state"` // that To or From
 	Path    string `json:"path"`  // in that state
 	Line    int    `json:"line"`
@@ -195,20 +195,20 @@ type AddCommentRequest struct {
 
 // ChangeCommentRequest gives a comment another text.
 type ChangeCommentRequest struct {
-	ID   string `json:"id"`
+	ID   string `json:"id" machine:"ref"`
 	Text string `json:"text"`
 }
 
 // ResolveRequest deletes comments. One that is gone already is no error.
 type ResolveRequest struct {
-	IDs []string `json:"ids"`
+	IDs []string `json:"ids" machine:"ref"`
 }
 
 // SendCommentsRequest makes one message of a checkout's written comments that are not yet Sent.
 type SendCommentsRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	// Terminal is the agent that gets it. Without one nothing is sent, and the text has all written comments.
-	Terminal string `json:"terminal,omitempty"`
+	Terminal string `json:"terminal,omitempty" machine:"ref"`
 }
 
 // SentComments is that message.

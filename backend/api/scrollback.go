@@ -17,7 +17,7 @@ const (
 
 // ReadRequest asks for a terminal's screen.
 type ReadRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	All      bool   `json:"all,omitempty"`  // scrollback first, soft wraps joined
 	ANSI     bool   `json:"ansi,omitempty"` // the snapshot that a new viewer gets
 }
@@ -44,7 +44,7 @@ type SearchResult struct {
 
 // Match is a line that holds what was searched for.
 type Match struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Line     int    `json:"line"` // from 1, in the text that ReadRequest.All gives
 	Text     string `json:"text"`
 	// Number is the line's Place.Line, which stays the same when older lines go or the width changes.
@@ -57,20 +57,20 @@ type Match struct {
 	// Closed is set for a terminal in the history. Turn or Message is the id of the one that holds the
 	// text, which then has no Line.
 	Closed  bool   `json:"closed,omitempty"`
-	Turn    string `json:"turn,omitempty"`
-	Message string `json:"message,omitempty"`
+	Turn    string `json:"turn,omitempty" machine:"ref"`
+	Message string `json:"message,omitempty" machine:"ref"`
 }
 
 // TilesRequest asks for the screens that the caller lacks.
 type TilesRequest struct {
 	// Terminals maps each wanted id to the Tile.Stamp that the caller holds, or to "". Ids that are
 	// gone are passed over, and so are screens that still have that stamp.
-	Terminals map[string]string `json:"terminals"`
+	Terminals map[string]string `json:"terminals" machine:"ref"`
 }
 
 // Tile is the last rows in use on a terminal's screen.
 type Tile struct {
-	Terminal string   `json:"terminal"`
+	Terminal string   `json:"terminal" machine:"ref"`
 	Stamp    string   `json:"stamp"`
 	Rows     []string `json:"rows"`
 }

@@ -4,6 +4,7 @@ import "encoding/json"
 
 // EventsPath is the WebSocket on which the host sends an [Event] whenever something changes. With
 // the query parameter pulse=1 it also sends one at least every PulseSeconds, and one as it leaves.
+// With machines=1 it follows the other machines too.
 const EventsPath = "/v1/events"
 
 // PulseSeconds is how long a host that was asked for a pulse may say nothing.
@@ -13,9 +14,12 @@ const PulseSeconds = 2
 type Event struct {
 	Full      bool       `json:"full,omitempty"`
 	Terminals []Terminal `json:"terminals,omitempty"` // new or changed, closing ones too
-	Removed   []string   `json:"removed,omitempty"`
+	Removed   []string   `json:"removed,omitempty" machine:"ref"`
 	// Topics has the whole new value of each Topic that changed.
 	Topics map[string]json.RawMessage `json:"topics,omitempty"`
+	// Machines has, for a socket with machines=1, what has changed on each other machine, by its name.
+	// An unreachable one has the terminals that were last seen, and one that was removed a Full Event with none.
+	Machines map[string]Event `json:"machines,omitempty"`
 	// Pulse is set on each Event of a socket that has a pulse.
 	Pulse bool `json:"pulse,omitempty"`
 	// Leaving says why this Event is the last: ReasonRestart, ReasonStop or ReasonShutdown.

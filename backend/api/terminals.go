@@ -35,10 +35,10 @@ const (
 
 // Terminal is a row, with what the host knows of its program.
 type Terminal struct {
-	ID      string   `json:"id"`
+	ID      string   `json:"id" machine:"ref"`
 	Name    string   `json:"name"`
-	Project string   `json:"project"` // its repository's main folder, or else its first folder
-	Cwd     string   `json:"cwd"`     // the program's latest known folder
+	Project string   `json:"project" machine:"ref"` // its repository's main folder, or else its first folder
+	Cwd     string   `json:"cwd" machine:"ref"`     // the program's latest known folder
 	Command []string `json:"command"`
 	Shell   bool     `json:"shell"` // the user's shell, which restarts when shown after a stop
 	Restart bool     `json:"restart"`
@@ -60,7 +60,7 @@ type Terminal struct {
 	KittyKeyboard bool    `json:"kitty_keyboard,omitempty"`
 	Budgets       Budgets `json:"budgets"`
 	// Worktree is the root of the linked worktree that it is in. A shell keeps the last that it entered.
-	Worktree string `json:"worktree,omitempty"`
+	Worktree string `json:"worktree,omitempty" machine:"ref"`
 	// Duty is set while its program is a command of berth.toml.
 	Duty *Duty `json:"duty,omitempty"`
 	Activity
@@ -68,15 +68,15 @@ type Terminal struct {
 
 // Ref names a terminal by its id, or by its name where that is unique.
 type Ref struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 }
 
 // NewRequest starts a terminal. Every field is optional.
 type NewRequest struct {
 	Name    string   `json:"name,omitempty"`
-	Cwd     string   `json:"cwd,omitempty"`     // absolute; the user's home by default
-	Command []string `json:"command,omitempty"` // the user's shell by default
-	Env     []string `json:"env,omitempty"`     // KEY=VALUE
+	Cwd     string   `json:"cwd,omitempty" machine:"ref"` // absolute; the user's home by default
+	Command []string `json:"command,omitempty"`           // the user's shell by default
+	Env     []string `json:"env,omitempty"`               // KEY=VALUE
 	// Path is the caller's PATH, searched ahead of the host's.
 	Path     string `json:"path,omitempty"`
 	Cols     int    `json:"cols,omitempty"`
@@ -112,7 +112,7 @@ type IntroduceRequest struct {
 
 // SendRequest types Text, or Data where the input is not UTF-8.
 type SendRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Text     string `json:"text,omitempty"`
 	Data     []byte `json:"data,omitempty"`
 	Paste    bool   `json:"paste,omitempty"` // bracketed, if the program asked for that
@@ -121,7 +121,7 @@ type SendRequest struct {
 
 // WaitRequest waits for exactly one of Exit, Text and State.
 type WaitRequest struct {
-	Terminal string   `json:"terminal"`
+	Terminal string   `json:"terminal" machine:"ref"`
 	Exit     bool     `json:"exit,omitempty"`
 	Text     string   `json:"text,omitempty"`
 	State    State    `json:"state,omitempty"`
@@ -130,20 +130,20 @@ type WaitRequest struct {
 
 // ResizeRequest sets a terminal's size.
 type ResizeRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Cols     int    `json:"cols"`
 	Rows     int    `json:"rows"`
 }
 
 // RenameRequest names a terminal.
 type RenameRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	Name     string `json:"name"`
 }
 
 // CloseRequest deletes a row and ends its process tree.
 type CloseRequest struct {
-	Terminal string `json:"terminal"`
+	Terminal string `json:"terminal" machine:"ref"`
 	// Undoable only marks the row, and leaves the program alone for ten seconds.
 	Undoable bool `json:"undoable,omitempty"`
 	// Forget keeps nothing of it in the history, and cannot be undone. From an agent, it first asks the person.

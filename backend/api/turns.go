@@ -40,8 +40,8 @@ func (o Outcome) Check() error {
 
 // Turn is an agent's work, from a prompt to its end.
 type Turn struct {
-	ID       string     `json:"id"`
-	Terminal string     `json:"terminal"`
+	ID       string     `json:"id" machine:"ref"`
+	Terminal string     `json:"terminal" machine:"ref"`
 	Prompt   string     `json:"prompt"` // "" where the agent does not tell
 	Final    string     `json:"final"`
 	Outcome  Outcome    `json:"outcome"`
@@ -63,13 +63,13 @@ type Tokens struct {
 
 // TurnsRequest selects turns, which come oldest first.
 type TurnsRequest struct {
-	Terminal string `json:"terminal,omitempty"`
+	Terminal string `json:"terminal,omitempty" machine:"ref"`
 	Limit    int    `json:"limit,omitempty"` // only the newest so many
 }
 
 // TurnRef names a turn.
 type TurnRef struct {
-	ID string `json:"id"`
+	ID string `json:"id" machine:"ref"`
 }
 
 // TurnCount is the value of TopicTurns.

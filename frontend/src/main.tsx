@@ -14,6 +14,7 @@ import { keepProjectsInPlace } from "./state/arrange";
 import { trackAttention } from "./state/attention";
 import { ownFocus } from "./state/focus";
 import { connect } from "./state/link";
+import { learnHomes } from "./state/machines";
 import { rememberSelection } from "./state/selection";
 import { followTheme } from "./state/theme";
 import { onViewsChanged, startViews, viewOf } from "./terminal";
@@ -27,6 +28,7 @@ addCommands([...tabCommands, ...splitCommands, ...terminalCommands, ...windowCom
 Object.values(import.meta.glob<Feature>("./ui/*/feature.tsx", { eager: true, import: "default" })).forEach(addFeature);
 
 followTheme();
+learnHomes();
 rememberSelection();
 keepProjectsInPlace();
 startViews();

@@ -63,10 +63,16 @@ func (a *app) bundle(ctx context.Context) (api.Bundle, error) {
 		b.Name = "berth-diagnostics-" + time.Now().Format("20060102-150405") + ".zip" // another machine names no file here
 		return b, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, statusPatience)
+	brief, cancel := context.WithTimeout(ctx, statusPatience)
 	defer cancel()
-	status, _ := a.client.Status(ctx)
+	status, _ := a.client.Status(brief)
 	b := report.Gather(a.home, status, time.Now())
+	if status.Collections["machines"].Size > 0 {
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		others, _ := client.Call(ctx, a.client, api.OpMachineBundles, api.None{}) // a bundle is made whatever fails
+		b.AddMachines(others)
+	}
 	data, err := b.Zip()
 	return api.Bundle{Name: b.FileName(), Data: data}, err
 }

@@ -79,7 +79,7 @@ func (a *app) printMessagesJSON(ctx context.Context, r api.MessagesRequest) erro
 
 func senderOf(m api.Message) string {
 	if m.FromProgram {
-		return "program"
+		return cmp.Or(m.Abroad, "program")
 	}
 	return cmp.Or(m.From, "you")
 }

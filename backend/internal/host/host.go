@@ -7,6 +7,7 @@ package host
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -137,7 +138,7 @@ func (h *Host) wire(env *environment.Environment, secret home.Secret, binary str
 		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Env: env, Terminals: h.Terminals, Checkouts: h.Checkouts,
 	})
 	h.Approvals = approvals.New(st, h.Feed, h.Settings, h.Activity)
-	h.Mail = mail.New(st, h.Feed, h.Settings, h.Journal, h.Budgets, h.Activity, h.Terminals)
+	h.Mail = mail.New(st, h.Feed, h.Settings, h.Journal, h.Budgets, h.Activity, h.Terminals, h.Machines)
 	h.Repos = repos.New(repos.Needs{
 		State: st, Feed: h.Feed, Settings: h.Settings, Journal: h.Journal, Env: env, Terminals: h.Terminals,
 		Checkouts: h.Checkouts, Activity: h.Activity, Projects: h.Projects,
@@ -190,10 +191,10 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 		return err
 	}
 	h.Projects.Start()
+	h.Machines.Start()
 	h.Mail.Start()
 	h.Repos.Start()
 	h.Files.Start()
-	h.Machines.Start()
 	h.History.Start()
 	h.Memory.Start()
 	h.Landing.Start()
@@ -226,6 +227,16 @@ func (h *Host) Close(why keeper.Leave) {
 func (h *Host) Announce(ctx context.Context, _ api.None) (api.None, error) {
 	h.state.Do(func() { h.announcer, h.announcedAt = caller.Of(ctx), h.state.Clock.Now() })
 	return api.None{}, nil
+}
+
+// IsAbroad reports whether ref, which begins with a name and a colon, is on another machine. A terminal
+// here that has that very name wins.
+func (h *Host) IsAbroad(machine, ref string) (abroad bool) {
+	h.state.Do(func() {
+		abroad = h.Machines.KnowsLocked(machine) &&
+			!slices.ContainsFunc(h.Terminals.AllLocked(), func(t *terminals.Terminal) bool { return t.Name == ref })
+	})
+	return abroad
 }
 
 // Alive returns once the state lock has been had, which a hung host's never is.

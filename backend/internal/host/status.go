@@ -12,6 +12,7 @@ import (
 	"berth/backend/internal/folder"
 	"berth/backend/internal/host/approvals"
 	"berth/backend/internal/host/checkouts"
+	"berth/backend/internal/host/machines"
 	"berth/backend/internal/host/mail"
 	"berth/backend/internal/host/review"
 	"berth/backend/internal/keeper"
@@ -85,6 +86,8 @@ func (h *Host) tableBounds() map[string]int {
 		"undos":          api.MaxUndos,
 		"comments":       api.MaxComments,
 		"viewed":         review.MaxViewed,
+		"sightings":      machines.MaxSightings,
+		"errands":        mail.MaxErrands,
 		"reviews":        checkouts.MaxKept,
 	}
 }
@@ -110,6 +113,8 @@ func (h *Host) Entries(_ context.Context, r api.JournalRequest) (_ []api.Entry, 
 func (h *Host) Bundle(ctx context.Context, _ api.None) (api.Bundle, error) {
 	status, _ := h.Status(ctx, api.None{}) // a bundle matters most when something is failing
 	b := report.Gather(h.state.Home, status, h.state.Clock.Now())
+	others, _ := h.Machines.Bundles(ctx, api.None{})
+	b.AddMachines(others)
 	data, err := b.Zip()
 	return api.Bundle{Name: b.FileName(), Data: data}, err
 }

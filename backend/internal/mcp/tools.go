@@ -11,6 +11,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
+	"berth/backend/internal/qualified"
 )
 
 const (
@@ -51,11 +52,22 @@ func (c caller) describe(t api.Terminal) terminal {
 
 type terminals struct {
 	Terminals []terminal `json:"terminals"`
+	Machines  []string   `json:"machines,omitempty" jsonschema:"the other machines that the user lets you reach"`
 }
 
-func listTerminals(ctx context.Context, c caller, _ struct{}) (terminals, error) {
-	all, err := client.Repeat(ctx, c.Client, api.OpList, api.None{})
-	out := terminals{[]terminal{}}
+type listInput struct {
+	Machine string `json:"machine,omitempty" jsonschema:"list that machine's in place of this one's; their ids work in every tool"`
+}
+
+func listTerminals(ctx context.Context, c caller, in listInput) (terminals, error) {
+	all, err := client.Repeat(ctx, c.Client, api.OpList.On(in.Machine), api.None{})
+	out := terminals{Terminals: []terminal{}}
+	machines, _ := client.Repeat(ctx, c.Client, api.OpMachines, api.None{}) // a host from before machines has none
+	for _, m := range machines {
+		if m.Agents {
+			out.Machines = append(out.Machines, m.Name)
+		}
+	}
 	for _, t := range all {
 		if t.ClosingAt == nil {
 			out.Terminals = append(out.Terminals, c.describe(t))
@@ -71,6 +83,7 @@ type createInput struct {
 	Agent    string   `json:"agent,omitempty" jsonschema:"claude, codex, gemini, opencode, copilot, qwen, pi, or a profile of the user's"`
 	Prompt   string   `json:"prompt,omitempty" jsonschema:"the agent's first prompt"`
 	Worktree string   `json:"worktree,omitempty" jsonschema:"a branch, to start in a git worktree of its own"`
+	Machine  string   `json:"machine,omitempty" jsonschema:"another machine to start it on; cwd is then by default the home there"`
 }
 
 func createTerminal(ctx context.Context, c caller, in createInput) (terminal, error) {
@@ -78,7 +91,10 @@ func createTerminal(ctx context.Context, c caller, in createInput) (terminal, er
 	if err != nil {
 		return terminal{}, err
 	}
-	t, err := client.Repeat(ctx, c.Client, api.OpNew, api.NewRequest{
+	if named, _ := qualified.Split(in.Cwd); in.Machine != "" || named != "" && !filepath.IsAbs(in.Cwd) {
+		cwd = in.Cwd
+	}
+	t, err := client.Repeat(ctx, c.Client, api.OpNew.On(in.Machine), api.NewRequest{
 		Name: in.Name, Cwd: cwd, Command: in.Command, Agent: in.Agent, Prompt: in.Prompt, Worktree: in.Worktree,
 		Path: os.Getenv("PATH"), Key: rand.Text(),
 	})

@@ -132,6 +132,7 @@ const (
 	gapOldJournal  = "old-journal"
 	gapSettings    = "settings"
 	gapOldCrashes  = "old-crashes"
+	gapMachines    = "machines"
 	maxCollections = 64
 )
 
@@ -139,6 +140,7 @@ var gapSentences = map[string]string{
 	gapJournal:    "the database could not be read, so the journal is missing or incomplete",
 	gapOldJournal: "the journal was too long, so its oldest entries were left out",
 	gapOldCrashes: "only the newest crashes are listed; the journal has the rest",
+	gapMachines:   "another machine did not answer, so the folder machines lacks its bundle",
 	gapSettings:   "config.toml could not be read, so the settings shown are the defaults",
 }
 

@@ -48,6 +48,7 @@ type Bundle struct {
 	journal  []api.Entry
 	crashes  []crashed
 	logs     map[string][]byte // by part
+	machines map[int]*Bundle   // of other machines, by their numbers in the journal
 }
 
 type manifest struct {
@@ -80,6 +81,19 @@ func (b *Bundle) FileName() string {
 	return "berth-diagnostics-" + b.manifest.CreatedAt.Format("20060102-150405") + ".zip"
 }
 
+// AddMachines takes in the bundles of other machines: their journals and crashes, through the allow-list.
+func (b *Bundle) AddMachines(all []api.MachineBundle) {
+	b.machines = map[int]*Bundle{}
+	for _, m := range all {
+		if theirs, err := Read(bytes.NewReader(m.Data), int64(len(m.Data))); err == nil {
+			b.machines[m.Number] = theirs
+		}
+	}
+	if len(b.machines) < len(all) {
+		b.manifest.Gaps = append(b.manifest.Gaps, gap{What: gapMachines})
+	}
+}
+
 // Zip returns the bundle as a file.
 func (b *Bundle) Zip() ([]byte, error) {
 	var out bytes.Buffer
@@ -110,6 +124,15 @@ func (b *Bundle) Zip() ([]byte, error) {
 	for _, part := range slices.Sorted(maps.Keys(b.logs)) {
 		add("logs/"+part+".log", func(w io.Writer) error {
 			_, err := w.Write(b.logs[part])
+			return err
+		})
+	}
+	for _, number := range slices.Sorted(maps.Keys(b.machines)) {
+		add(fmt.Sprintf("machines/%d.zip", number), func(w io.Writer) error {
+			data, err := b.machines[number].Zip()
+			if err == nil {
+				_, err = w.Write(data)
+			}
 			return err
 		})
 	}

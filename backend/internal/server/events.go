@@ -30,7 +30,7 @@ func accept(w http.ResponseWriter, r *http.Request) *websocket.Conn {
 }
 
 func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request) error {
-	subscription, err := s.host.Feed.Subscribe()
+	subscription, err := s.host.Feed.Subscribe(r.URL.Query().Get("machines") == "1")
 	if err != nil {
 		return err
 	}

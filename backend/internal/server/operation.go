@@ -66,6 +66,13 @@ func route[Request, Response any](s *Server, op api.Op[Request, Response], audie
 		if err := decode(w, r, &request); err != nil {
 			return err
 		}
+		machine, err := s.machineOf(r, &request)
+		switch {
+		case err != nil:
+			return err
+		case machine != "":
+			return runOn(s, w, r, machine, op, request)
+		}
 		return serve(w, r, request)
 	}))
 }

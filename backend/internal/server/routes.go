@@ -89,4 +89,5 @@ func (s *Server) routes() {
 	handle(s, api.OpOpenFile, anyone, h.Files.Open)
 	handle(s, api.OpEditSettings, anyone, h.Files.EditSettings)
 	handle(s, api.OpSavePaste, anyone, h.Files.SavePaste)
+	handle(s, api.OpSavePart, caller.Person("upload a file"), h.Files.SavePart)
 }

@@ -13,6 +13,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/qualified"
 )
 
 // pageOf returns the page load that a request is from, or "" if it is from no page.
@@ -26,6 +27,9 @@ func pageOf(r *http.Request) string {
 
 func (s *Server) serveView(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
+	if machine, terminal := qualified.Split(query.Get("terminal")); machine != "" && s.host.IsAbroad(machine, query.Get("terminal")) {
+		return s.viewOn(w, r, machine, terminal)
+	}
 	attachment := terminals.Attachment{Page: pageOf(r), Safe: query.Get("safe") == "1", Show: query.Get("show") == "1"}
 	view, refusal, err := s.host.Terminals.Attach(query.Get("terminal"), attachment)
 	if err != nil {

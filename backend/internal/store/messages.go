@@ -13,8 +13,9 @@ type Message struct {
 	ID          int64
 	Key         string // of the request that made it
 	From, To    int64
-	FromProgram bool  // From is 0, yet no person: a program outside any terminal
-	Thread      int64 // the delegation that it answers, or 0
+	FromProgram bool   // From is 0, yet no person: a program outside any terminal
+	Abroad      string `json:",omitempty"` // with FromProgram: the sender, as NAME:ID of another machine
+	Thread      int64  // the delegation that it answers, or 0
 	At          time.Time
 	Reply       bool
 	Answered    bool        // a delegation that has had a reply, threaded or late
@@ -28,7 +29,7 @@ type Message struct {
 func (m Message) Describe() api.Message {
 	d := api.Message{
 		ID: FormatID(m.ID), From: FormatID(m.From), To: FormatID(m.To), Text: m.Text, At: m.At,
-		Reply: m.Reply, Queued: m.Queued, Pending: m.Pending, FromProgram: m.FromProgram, Outcome: m.Outcome,
+		Reply: m.Reply, Queued: m.Queued, Pending: m.Pending, FromProgram: m.FromProgram, Abroad: m.Abroad, Outcome: m.Outcome,
 	}
 	if m.Thread != 0 {
 		d.Thread = new(FormatID(m.Thread))
@@ -41,10 +42,10 @@ const fromPerson = "(sender = 0 AND NOT from_program)"
 
 func (tx *Tx) messages(rest string, args ...any) ([]Message, error) {
 	return list(tx, func(rows *sql.Rows) (m Message, err error) {
-		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.FromProgram, &m.Outcome, &m.Text)
+		err = rows.Scan(&m.ID, &m.From, &m.To, &m.Thread, stamp{&m.At}, &m.Reply, &m.Answered, &m.Queued, &m.Pending, &m.FromProgram, &m.Abroad, &m.Outcome, &m.Text)
 		return m, err
 	}, `SELECT id, sender, target, thread, at, reply, answered, queued,
-		EXISTS (SELECT 1 FROM delegations WHERE message = id), from_program, outcome, text FROM messages WHERE `+rest, args...)
+		EXISTS (SELECT 1 FROM delegations WHERE message = id), from_program, abroad, outcome, text FROM messages WHERE `+rest, args...)
 }
 
 // MessagesAfter returns the next few messages after an id. Here and below, a terminal other than 0
@@ -112,9 +113,9 @@ func (tx *Tx) SetOutcome(id int64, outcome api.Outcome) error {
 // AddMessage stores m, and its delegation if it is Pending. Beyond keep messages that are not
 // pending, the oldest of them that are not queued go.
 func (tx *Tx) AddMessage(m Message, keep int) (id int64, err error) {
-	err = tx.row(`INSERT INTO messages (request_key, sender, target, thread, at, reply, answered, queued, from_program, text)
-		VALUES (nullif(?, ''), ?, ?, ?, ?, ?, 0, ?, ?, ?) RETURNING id`,
-		m.Key, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Queued, m.FromProgram, m.Text).Scan(&id)
+	err = tx.row(`INSERT INTO messages (request_key, sender, target, thread, at, reply, answered, queued, from_program, abroad, text)
+		VALUES (nullif(?, ''), ?, ?, ?, ?, ?, 0, ?, ?, ?, ?) RETURNING id`,
+		m.Key, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Queued, m.FromProgram, m.Abroad, m.Text).Scan(&id)
 	if err == nil && m.Pending {
 		err = tx.exec("INSERT INTO delegations VALUES (?, ?, ?, ?)", id, m.From, m.To, micros(m.At))
 	}
@@ -168,8 +169,8 @@ func (tx *Tx) DropOrphanMessages(now time.Time) error {
 // RestoreMessages gives a reopened terminal the messages that it had under its old id.
 func (tx *Tx) RestoreMessages(kept []Message, old, terminal int64) error {
 	for _, m := range kept {
-		err := tx.exec(`INSERT OR IGNORE INTO messages (id, sender, target, thread, at, reply, answered, queued, from_program, outcome, text)
-			VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)`, m.ID, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Answered, m.FromProgram, m.Outcome, m.Text)
+		err := tx.exec(`INSERT OR IGNORE INTO messages (id, sender, target, thread, at, reply, answered, queued, from_program, abroad, outcome, text)
+			VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?)`, m.ID, m.From, m.To, m.Thread, micros(m.At), m.Reply, m.Answered, m.FromProgram, m.Abroad, m.Outcome, m.Text)
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,13 @@ class Link {
   }
 
   /** Runs one of the host's operations. It rejects with an ApiError, or with the signal's reason. */
-  async call<Op extends keyof Ops>(
+  call<Op extends keyof Ops>(op: Op, request: Ops[Op]["request"], signal?: AbortSignal): Promise<Ops[Op]["response"]> {
+    return this.callOn("", op, request, signal);
+  }
+
+  /** `call` on a machine, for a request that has no id or folder to say where it goes. */
+  async callOn<Op extends keyof Ops>(
+    machine: string,
     op: Op,
     request: Ops[Op]["request"],
     signal?: AbortSignal,
@@ -34,7 +40,7 @@ class Link {
     let response: Response;
     let body: string;
     try {
-      response = await fetch(`${url}/v1/${op}`, {
+      response = await fetch(`${url}/v1/${op}${machine && `?on=${encodeURIComponent(machine)}`}`, {
         method: "POST",
         headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
         body: JSON.stringify(request),

@@ -1,5 +1,8 @@
 // Generated from backend/api by `go generate ./backend/api`. Do not edit.
 
+export const CallerAgent = "agent";
+export const CallerHeader = "Berth-Caller";
+export const CallerProgram = "program";
 export const Color16 = 1;
 export const Color256 = 2;
 export const ColorRGB = 3;
@@ -14,10 +17,12 @@ export const MaxCommentBytes = 16384;
 export const MaxComments = 20000;
 export const MaxCommentsEach = 1000;
 export const MaxCommitMessage = 65536;
+export const MaxForwardsEach = 64;
 export const MaxInputBytes = 4194304;
 export const MaxKeyBytes = 256;
 export const MaxLayoutBytes = 1048576;
 export const MaxListedFiles = 3000;
+export const MaxMachines = 64;
 export const MaxMailbox = 100;
 export const MaxMatchesAsked = 1000;
 export const MaxNameBytes = 256;
@@ -33,6 +38,7 @@ export const MaxRequestBytes = 16777216;
 export const MaxRows = 1000;
 export const MaxRowsAsked = 4000;
 export const MaxRunCommands = 100;
+export const MaxScreenBytes = 262144;
 export const MaxScriptBytes = 16384;
 export const MaxSearchBytes = 4096;
 export const MaxSearchMatches = 100000;
@@ -44,8 +50,11 @@ export const MaxTurns = 20000;
 export const MaxTurnsEach = 1000;
 export const MaxUndos = 5000;
 export const MaxUndosEach = 200;
+export const MaxUploadBytes = 1073741824;
 export const MinSize = 2;
 export const NoticeHeader = "Berth-Notice";
+export const OnPath = "/v1/on/";
+export const PermitHeader = "Berth-Permit";
 export const Protocol = 1;
 export const ProtocolHeader = "Berth-Protocol";
 export const PulseSeconds = 2;
@@ -95,6 +104,14 @@ export interface AddCommentRequest {
   key?: string;
 }
 
+export interface AddMachineRequest {
+  name: string;
+  env?: string[];
+  args: string[];
+  dir?: string;
+  home?: string;
+}
+
 export interface Agent {
   name: string;
   title: string;
@@ -114,11 +131,23 @@ export interface Alert {
   outcome?: Outcome;
 }
 
+export interface AllowMachineRequest {
+  name: string;
+  agents: boolean;
+}
+
 export interface Answer {
   rows?: ScreenRow[];
   text?: string;
   spans?: Span[];
   next?: Place;
+}
+
+export interface AnswerRequest {
+  name: string;
+  id: string;
+  text?: string;
+  cancel?: boolean;
 }
 
 export interface AppearanceSettings {
@@ -306,7 +335,7 @@ export interface ClosedText {
   messages: Message[];
 }
 
-export type Code = "failed" | "forbidden" | "invalid" | "not_found" | "protocol" | "refused" | "storage" | "timeout" | "unauthorized" | "unavailable";
+export type Code = "failed" | "forbidden" | "invalid" | "not_found" | "permit" | "protocol" | "refused" | "storage" | "timeout" | "unauthorized" | "unavailable" | "unreachable";
 
 export interface Collection {
   size: number;
@@ -399,6 +428,7 @@ export interface DelegateRequest {
   to: string;
   text: string;
   key?: string;
+  abroad?: string;
 }
 
 export interface DelegationSettings {
@@ -418,6 +448,7 @@ export interface Detail {
   cause?: string;
   stack?: string;
   message?: string;
+  machine?: number;
   by?: Actor;
   by_terminal?: string;
   forced?: boolean;
@@ -490,6 +521,7 @@ export interface Event {
   terminals?: Terminal[];
   removed?: string[];
   topics?: Record<string, unknown>;
+  machines?: Record<string, Event>;
   pulse?: boolean;
   leaving?: Reason;
 }
@@ -510,6 +542,15 @@ export interface FileChange {
   omitted?: Omission;
   stamp: string;
   viewed?: boolean;
+}
+
+export interface FilePart {
+  key: string;
+  name: string;
+  offset: number;
+  data: string;
+  last?: boolean;
+  executable?: boolean;
 }
 
 export interface FileText {
@@ -533,6 +574,16 @@ export interface FindQuestion {
 
 export interface FolderRef {
   folder: string;
+}
+
+export interface Forward {
+  port: number;
+  address: string;
+}
+
+export interface ForwardRequest {
+  name: string;
+  port: number;
 }
 
 export interface GitStatus {
@@ -633,7 +684,7 @@ export interface Keys {
   data: string;
 }
 
-export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "worktree.landed" | "output.damaged" | "terminal.paused" | "worktree.pushed" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "project.trusted" | "changes.undone" | "project.untrusted" | "worktree.removed";
+export type Kind = "terminal.adopted" | "terminal.closed" | "continue.admitted" | "continue.refused" | "crash" | "terminal.created" | "database.damaged" | "terminal.exited" | "host.admitted" | "host.failed" | "host.refused" | "host.requested" | "host.started" | "host.stopped" | "worktree.landed" | "link.connected" | "link.failed" | "link.lost" | "link.refused" | "output.damaged" | "terminal.paused" | "worktree.pushed" | "reload.admitted" | "reload.refused" | "remount.admitted" | "remount.refused" | "restart.admitted" | "restart.failed" | "restart.refused" | "terminal.restarted" | "terminal.stopped" | "storage.failed" | "storage.resumed" | "project.trusted" | "changes.undone" | "project.untrusted" | "worktree.removed";
 
 export interface LandRequest {
   folder: string;
@@ -672,6 +723,12 @@ export interface Landing {
   hitch?: Hitch;
 }
 
+export interface LastScreen {
+  terminal: string;
+  rows?: ScreenRow[];
+  at?: string;
+}
+
 export interface LeftOut {
   path: string;
   why: Omission;
@@ -680,6 +737,41 @@ export interface LeftOut {
 export interface LimitSettings {
   continue: boolean;
   prompt: string;
+}
+
+export type LinkStatus = "connected" | "connecting" | "unreachable";
+
+export interface LoginPrompt {
+  id: string;
+  text: string;
+  secret: boolean;
+}
+
+export interface Machine {
+  name: string;
+  number: number;
+  status: LinkStatus;
+  version: string;
+  problem: string;
+  reason?: Reason;
+  retry_at?: string;
+  prompt?: LoginPrompt;
+  warning?: string;
+  args: string[];
+  home: string;
+  agents: boolean;
+  forwards: Forward[];
+  budget: Budget;
+}
+
+export interface MachineBundle {
+  number: number;
+  data: string;
+}
+
+export interface MachineRef {
+  name: string;
+  env?: string[];
 }
 
 export interface Match {
@@ -706,6 +798,7 @@ export interface Message {
   queued: boolean;
   pending: boolean;
   from_program?: boolean;
+  abroad?: string;
   outcome?: Outcome;
 }
 
@@ -909,13 +1002,19 @@ export interface QueueRequest {
   key?: string;
 }
 
+export interface RanThere {
+  stdout: string;
+  stderr: string;
+  exit_code: number;
+}
+
 export interface ReadRequest {
   terminal: string;
   all?: boolean;
   ansi?: boolean;
 }
 
-export type Reason = "crashed" | "exception" | "failed-start" | "hung" | "killed" | "reattach" | "renderer-hung" | "renderer-killed" | "renderer-lost" | "restart" | "retry" | "shutdown" | "start" | "stop" | "terminated" | "write-stalled";
+export type Reason = "asks" | "crashed" | "ended" | "exception" | "failed-start" | "host-key" | "hung" | "install" | "killed" | "login" | "network" | "reattach" | "renderer-hung" | "renderer-killed" | "renderer-lost" | "restart" | "retry" | "ssh" | "shutdown" | "silent" | "start" | "stop" | "terminated" | "write-stalled";
 
 export interface RecoverySettings {
   view: Policy;
@@ -924,6 +1023,7 @@ export interface RecoverySettings {
   host: Policy;
   delegation: Policy;
   limit: Policy;
+  link: Policy;
 }
 
 export interface Ref {
@@ -1034,6 +1134,10 @@ export interface RunRequest {
   name: string;
   path?: string;
   caller?: Surroundings;
+}
+
+export interface RunThereRequest {
+  args: string[];
 }
 
 export interface SavedPaste {
@@ -1308,6 +1412,11 @@ export interface Undone {
   left_alone?: LeftOut[];
 }
 
+export interface UploadRequest {
+  name: string;
+  path: string;
+}
+
 export interface Usage {
   memory_bytes: number;
   ports: number[];
@@ -1380,8 +1489,11 @@ export interface WorktreeSettings {
 
 export interface Ops {
   "comment.add": { request: AddCommentRequest; response: Comment };
+  "machine.add": { request: AddMachineRequest; response: Machine };
   "agent.list": { request: None; response: Agent[] };
+  "machine.allow": { request: AllowMachineRequest; response: None };
   "host.announce": { request: None; response: None };
+  "machine.answer": { request: AnswerRequest; response: Machine };
   "approval.list": { request: ApprovalsRequest; response: Approval[] };
   "approval.ask": { request: AskRequest; response: Approval };
   "message.await": { request: AwaitRequest; response: Message };
@@ -1395,6 +1507,7 @@ export interface Ops {
   "project.commands": { request: FolderRef; response: Commands };
   "comment.list": { request: CommentsRequest; response: Comment[] };
   "worktree.commit": { request: LandRequest; response: Landed };
+  "machine.connect": { request: MachineRef; response: Machine };
   "approval.decide": { request: DecideRequest; response: Approval };
   "message.delegate": { request: DelegateRequest; response: Message };
   "changes.diff": { request: DiffRequest; response: Diff };
@@ -1403,6 +1516,7 @@ export interface Ops {
   "settings.edit": { request: None; response: OpenedFile };
   "changes.text": { request: FileTextRequest; response: FileText };
   "folder.complete": { request: FolderRef; response: string[] };
+  "machine.forward": { request: ForwardRequest; response: Forward };
   "layout.get": { request: None; response: unknown };
   "history.list": { request: None; response: Closed[] };
   "history.forget": { request: Ref; response: None };
@@ -1411,9 +1525,14 @@ export interface Ops {
   "history.search": { request: HistorySearchRequest; response: HistoryHits };
   "terminal.introduce": { request: IntroduceRequest; response: None };
   "journal.list": { request: JournalRequest; response: Entry[] };
+  "machine.keep-screen": { request: LastScreen; response: None };
+  "machine.hosts": { request: None; response: string[] };
   "worktree.land": { request: LandRequest; response: Landed };
   "worktree.landing": { request: WorktreeRef; response: Landing };
+  "machine.last-screen": { request: LastScreen; response: LastScreen };
   "terminal.list": { request: None; response: Terminal[] };
+  "machine.bundles": { request: None; response: MachineBundle[] };
+  "machine.list": { request: None; response: Machine[] };
   "message.list": { request: MessagesRequest; response: Message[] };
   "terminal.new": { request: NewRequest; response: Terminal };
   "file.open": { request: OpenFileRequest; response: OpenedFile };
@@ -1430,6 +1549,7 @@ export interface Ops {
   "git.refresh": { request: None; response: None };
   "window.reload": { request: ReloadRequest; response: Decision };
   "view.remount": { request: RemountRequest; response: Decision };
+  "machine.remove": { request: MachineRef; response: None };
   "worktree.prune": { request: RemoveMergedRequest; response: Tidied[] };
   "worktree.remove": { request: RemoveWorktreeRequest; response: Removal };
   "terminal.rename": { request: RenameRequest; response: Terminal };
@@ -1443,6 +1563,8 @@ export interface Ops {
   "agent.resume_all": { request: None; response: Resumed[] };
   "review.done": { request: ReviewedRequest; response: None };
   "project.run": { request: RunRequest; response: Terminal };
+  "machine.run": { request: RunThereRequest; response: RanThere };
+  "paste.part": { request: FilePart; response: SavedPaste };
   "paste.save": { request: Paste; response: SavedPaste };
   "terminal.search": { request: SearchRequest; response: SearchResult };
   "agent.seen": { request: Ref; response: None };
@@ -1459,6 +1581,7 @@ export interface Ops {
   "terminal.show": { request: Ref; response: Terminal };
   "project.skip-setup": { request: SkipRequest; response: None };
   "host.status": { request: None; response: HostStatus };
+  "machine.unforward": { request: ForwardRequest; response: None };
   "project.stop": { request: RunRequest; response: None };
   "terminal.tiles": { request: TilesRequest; response: Tile[] };
   "project.trust": { request: TrustRequest; response: Commands };
@@ -1469,6 +1592,7 @@ export interface Ops {
   "undo.list": { request: FolderRef; response: Undo[] };
   "project.untrust": { request: FolderRef; response: None };
   "worktree.update": { request: LandRequest; response: Landed };
+  "machine.upload": { request: UploadRequest; response: SavedPaste };
   "terminal.usage": { request: Ref; response: Usage };
   "review.viewed": { request: ViewedRequest; response: None };
   "terminal.wait": { request: WaitRequest; response: Terminal };
@@ -1484,6 +1608,7 @@ export interface Topics {
   "history": number;
   "journal": number;
   "layout": unknown;
+  "machines": Machine[];
   "messages": number;
   "notices": Notice[];
   "projects": Projects;

@@ -1,10 +1,12 @@
 // All that is put into a terminal without being typed: text, images and dropped files.
 import { host } from "../api/link";
 import { desktop } from "../api/desktop";
+import { machineOf } from "../api/machines";
 import { platform } from "../api/system";
 import { confirm } from "../state/dialogs";
 import { handOver, selectTerminal } from "../state/focus";
-import { toastError } from "../state/toasts";
+import { baseName } from "../state/names";
+import { toast, toastError } from "../state/toasts";
 import { viewOf } from "../terminal";
 import { quotePath } from "../terminal/paths";
 import { formatBytes } from "../state/units";
@@ -12,6 +14,7 @@ import { formatBytes } from "../state/units";
 // The host's limits, checked here so that nothing is sent in part. The brackets take a few bytes.
 const maxTextBytes = (4 << 20) - 16;
 const maxImageBytes = 10 << 20;
+const uploadNoticeMs = 3_600_000;
 
 async function pasteText(id: string, pasted: string): Promise<void> {
   // An escape could end a bracketed paste early, and other controls would act as keys.
@@ -37,10 +40,23 @@ async function pasteText(id: string, pasted: string): Promise<void> {
 }
 
 function pastePaths(id: string, paths: string[]): Promise<void> {
-  return pasteText(id, paths.map((path) => `${quotePath(path, platform === "windows")} `).join(""));
+  const windows = platform === "windows" && !machineOf(id);
+  return pasteText(id, paths.map((path) => `${quotePath(path, windows)} `).join(""));
 }
 
-async function saveImage(image: Blob): Promise<string> {
+/** Types the paths of this machine's files. Another machine gets copies first. */
+async function pasteFiles(id: string, paths: string[]): Promise<void> {
+  const name = machineOf(id);
+  if (!name) return pastePaths(id, paths);
+  const copies: string[] = [];
+  for (const path of paths) {
+    const done = toast(`Uploading ${baseName(path)} to ${name}…`, { ms: uploadNoticeMs });
+    copies.push((await host.call("machine.upload", { name, path }).finally(done)).path);
+  }
+  await pastePaths(id, copies);
+}
+
+async function saveImage(id: string, image: Blob): Promise<string> {
   if (image.size > maxImageBytes) throw new Error(`The image is ${formatBytes(image.size)}; the limit is 10 MiB.`);
   const url = await new Promise<string>((resolve, reject) => {
     const reader = new FileReader();
@@ -48,7 +64,7 @@ async function saveImage(image: Blob): Promise<string> {
     reader.onerror = () => reject(new Error("The image could not be read."));
     reader.readAsDataURL(image);
   });
-  return (await host.call("paste.save", { data: url.slice(url.indexOf(",") + 1) })).path;
+  return (await host.callOn(machineOf(id), "paste.save", { data: url.slice(url.indexOf(",") + 1) })).path;
 }
 
 /** Takes what a paste or a drop event carries. */
@@ -62,9 +78,9 @@ export async function pasteTransfer(id: string, data: DataTransfer): Promise<voi
     .filter((uri) => uri.startsWith("file:///"))
     .map((uri) => decodeURIComponent(new URL(uri).pathname).replace(/^\/(?=[A-Za-z]:)/, ""));
 
-  if (paths.length > 0) await pastePaths(id, paths);
+  if (paths.length > 0) await pasteFiles(id, paths);
   else if (text) await pasteText(id, text);
-  else if (images.length > 0) await pastePaths(id, await Promise.all(images.map(saveImage)));
+  else if (images.length > 0) await pastePaths(id, await Promise.all(images.map((image) => saveImage(id, image))));
   else if (files.length > 0) throw new Error("A browser does not tell where a file is. Use Berth's own window.");
 }
 
@@ -83,7 +99,7 @@ export async function pasteClipboard(id: string): Promise<void> {
   if (text) return pasted;
   for (const item of (await navigator.clipboard?.read().catch(() => undefined)) ?? []) {
     const type = item.types.find((offered) => offered.startsWith("image/"));
-    if (type) return pastePaths(id, [await saveImage(await item.getType(type))]);
+    if (type) return pastePaths(id, [await saveImage(id, await item.getType(type))]);
   }
 }
 
@@ -94,6 +110,6 @@ export function acceptDroppedFiles(): void {
     const id = document.elementFromPoint(x, y)?.closest<HTMLElement>("[data-pane]")?.dataset.pane;
     if (!id) return;
     selectTerminal(id);
-    pastePaths(id, paths).catch(toastError);
+    pasteFiles(id, paths).catch(toastError);
   });
 }

@@ -1,4 +1,5 @@
 import { host } from "../api/link";
+import { machineOf } from "../api/machines";
 import type { Terminal } from "../api/wire";
 import { changeTab, reorder, setCollapsed, setFolded } from "../layout/edit";
 import { inOrder, movingParts, stackOf } from "../layout/groups";
@@ -7,7 +8,7 @@ import { closeScreen, handOver, listing, selectTerminal, startRenaming } from ".
 import { arrange } from "../state/arrange";
 import { confirm } from "../state/dialogs";
 import { listedIn } from "../state/listed";
-import { nameOf } from "../state/names";
+import { nameOf, type Named } from "../state/names";
 import { until, usePage } from "../state/store";
 import { dismissToast, toast, toastError } from "../state/toasts";
 import { onTerminal, type Command } from "./table";
@@ -16,13 +17,13 @@ const undoMs = 10_000;
 
 type Size = Pick<Terminal, "cols" | "rows">;
 
-/** Starts a shell in the first of the folders that still exists, or else at home. */
+/** Starts a shell in the first of the folders that still exists, or else at home on their machine. */
 async function startShell(folders: (string | undefined)[], size?: Size) {
   for (const cwd of new Set(folders.filter(Boolean))) {
     const found = await host.call("project.show", { folder: cwd! }).catch(() => undefined);
     if (found) return host.call("terminal.new", { cwd, ...size });
   }
-  return host.call("terminal.new", { ...size });
+  return host.callOn(machineOf(folders[0]), "terminal.new", { ...size });
 }
 
 /** Starts a shell, and has `show` give it a place. What is typed meanwhile goes to it. */
@@ -34,7 +35,11 @@ export function openShell(folders: (string | undefined)[], show = selectTerminal
   });
 }
 
-function newTab(beside: Terminal | undefined): Promise<void> {
+function newTab(beside: Named | undefined): Promise<void> | undefined {
+  if (beside?.away) {
+    const action = { label: "Open one here", run: () => void openShell([]).catch(toastError) };
+    return void toast(`${machineOf(beside.id)} is unreachable.`, { action, tone: "error" });
+  }
   const tab = tabOf(usePage.getState().layout, beside?.id ?? null);
   // Starting at the size that it will have spares the shell a redraw of its first prompt.
   const size = beside && tab && "terminal" in tab.root ? { cols: beside.cols, rows: beside.rows } : undefined;

@@ -5,6 +5,7 @@ import { handOver, openFind, selectTerminal } from "../state/focus";
 import { mayAskToNotify } from "../state/attention";
 import { confirm } from "../state/dialogs";
 import { stateOf } from "../state/names";
+import { reachable, settingsAt } from "../state/machines";
 import { jumper } from "../state/need";
 import { listTerminals, until, usePage } from "../state/store";
 import { toast } from "../state/toasts";
@@ -61,7 +62,7 @@ async function remount({ id }: Terminal): Promise<void> {
 /** Resumes an agent whose turn was cut off, and has it go on with that, and then with its queue. */
 async function carryOn(terminal: Terminal): Promise<void> {
   const { id, run } = terminal;
-  const text = usePage.getState().topics.settings?.limits.prompt ?? "";
+  const text = settingsAt(usePage.getState(), id)?.limits.prompt ?? "";
   await startRun("agent.resume", terminal);
   await host.call("queue.add", { terminal: id, text, first: true, key: `after run ${run}` });
   await host.call("queue.continue", { terminal: id });
@@ -76,7 +77,8 @@ function jump(from: Terminal | undefined): void {
 }
 
 async function resumeAll(): Promise<void> {
-  const failed = (await host.call("agent.resume_all", {})).filter(({ error }) => error);
+  const all = await Promise.all(reachable().map((machine) => host.callOn(machine, "agent.resume_all", {})));
+  const failed = all.flat().filter(({ error }) => error);
   if (failed[0]) throw new Error(`${failed.length} could not be resumed: ${failed[0].error}`);
 }
 

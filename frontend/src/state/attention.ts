@@ -1,8 +1,10 @@
 // Who needs the person: the count in the title, notifications, and what counts as seen.
 import { host } from "../api/link";
 import { desktop } from "../api/desktop";
+import { machineOf } from "../api/machines";
 import type { Alert } from "../api/wire";
 import { selectTerminal } from "./focus";
+import { reachable } from "./machines";
 import { stateOf } from "./names";
 import { inView, listTerminals, usePage, watch } from "./store";
 
@@ -36,7 +38,8 @@ function markSeen(): void {
     const due = new Set<string>();
     for (const id of link.state === "live" ? watched() : []) {
       const terminal = terminals.get(id);
-      if (!terminal || (terminal.state !== "done" && terminal.state !== "waiting" && !terminal.unseen)) continue;
+      if (!terminal || terminal.away) continue;
+      if (terminal.state !== "done" && terminal.state !== "waiting" && !terminal.unseen) continue;
       const card = topics.approvals?.findLast((approval) => approval.terminal === id);
       const event = `${id} ${terminal.state} ${terminal.state_since} ${terminal.turn_ended_at} ${card?.id}`;
       due.add(event);
@@ -56,25 +59,32 @@ export function mayAskToNotify(): boolean {
 
 // A new alert may leave the count as it was, so any change of the page is a reason to look.
 function followAlerts(): void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const claim = () => {
-    timer = undefined;
-    claimAlerts().catch(ignore);
+  const due = new Set<string>();
+  const claim = (machine: string) => {
+    due.delete(machine);
+    claimAlerts(machine).catch(ignore);
   };
-  usePage.subscribe(({ link, topics }) => {
-    if (link.state === "live" && topics.alerts) timer ??= setTimeout(claim, document.hasFocus() ? 0 : yieldMs);
+  usePage.subscribe((state) => {
+    for (const machine of state.topics.alerts ? reachable(state) : []) {
+      if (!state.topicsOn.get(machine)?.alerts || due.has(machine)) continue;
+      due.add(machine);
+      setTimeout(() => claim(machine), document.hasFocus() ? 0 : yieldMs);
+    }
   });
 }
 
-async function claimAlerts(): Promise<void> {
+async function claimAlerts(machine: string): Promise<void> {
   // An alert is handed out once, so a page that cannot show it leaves it for one that can.
   if (!desktop && !("Notification" in window && Notification.permission === "granted")) return;
-  const alerts = await host.call("alert.claim", { in_view: watched() });
+  const alerts = await host.callOn(machine, "alert.claim", {
+    in_view: watched().filter((id) => machineOf(id) === machine),
+  });
   const wanted = usePage.getState().topics.settings?.notifications;
   alerts.filter((alert) => (alert.state === "done" ? wanted?.done : wanted?.waiting)).forEach(notify);
 }
 
-function notify({ title, text, terminal }: Alert): void {
+function notify({ title: what, text, terminal }: Alert): void {
+  const title = machineOf(terminal) ? `${machineOf(terminal)}: ${what}` : what;
   if (desktop) return void desktop.notify({ title, body: text, terminal }).catch(ignore);
   new Notification(title, { body: text }).onclick = () => {
     window.focus();

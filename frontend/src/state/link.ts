@@ -54,13 +54,13 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
   if (!found.ok) return retry({ cause: causeOf(found), reason: found.reason });
 
   host.pointAt(found.endpoint);
-  const socket = host.openSocket("/v1/events", { pulse: "1" });
+  const socket = host.openSocket("/v1/events", { pulse: "1", machines: "1" });
   const pulse = watchPulse((silent) => usePage.setState({ link: { state: "live", silent } }));
   socket.onmessage = ({ data }) => {
     const event = JSON.parse(data as string) as Event;
     if (event.pulse) pulse.beat();
     leaving = event.leaving;
-    if (event.full ?? event.terminals ?? event.removed ?? event.topics) receive(event);
+    if (event.full ?? event.terminals ?? event.removed ?? event.topics ?? event.machines) receive(event);
   };
   socket.onclose = () => {
     pulse.stop();
@@ -90,13 +90,7 @@ function applyArrived(): void {
     ...events.reduce<Model>(applyEvent, state),
     link: first ? { state: "live" } : state.link,
   }));
-  if (!first) return;
-  failures = 0;
-  // Without it, paths are only longer.
-  host.call("project.show", { folder: "~" }).then(
-    ({ folder }) => usePage.setState({ home: folder }),
-    () => undefined,
-  );
+  if (first) failures = 0;
 }
 
 // Looking again never starts a host past its budget, and notices one that a person started elsewhere.

@@ -1,13 +1,17 @@
 // The page's picture of the host, and the pure steps that change it.
-import type { Event, Terminal, Topics } from "../api/wire";
+import { machineOf } from "../api/machines";
+import type { Event, Machine, Terminal } from "../api/wire";
 import { groupTabs, inOrder, inStacks, leadRank, stackOf, type Group } from "../layout/groups";
 import { reconcile, tabOf, terminalsOf, type Layout, type Row } from "../layout/layout";
-import { tellApart } from "./names";
+import { awayOf, tellApart, type Named } from "./names";
+import { mergeTopics, type SomeTopics } from "./topics";
 
 export interface Model {
   /** Every row, closing ones too, oldest first. */
-  terminals: ReadonlyMap<string, Terminal>;
-  topics: Partial<Topics>;
+  terminals: ReadonlyMap<string, Named>;
+  /** Those of all machines together, and of each by its name. */
+  topics: SomeTopics;
+  topicsOn: ReadonlyMap<string, SomeTopics>;
   /** The stored layout, reconciled with the rows that are not closing. */
   layout: Layout;
   groups: Group[];
@@ -18,6 +22,7 @@ export interface Model {
 export const emptyModel: Model = {
   terminals: new Map(),
   topics: {},
+  topicsOn: new Map(),
   layout: { tabs: [], collapsed: [] },
   groups: [],
   selected: null,
@@ -28,15 +33,34 @@ export function openRows(terminals: Model["terminals"]): Terminal[] {
 }
 
 export function applyEvent(model: Model, event: Event): Model {
+  const parts: [string, Event][] = [["", event], ...Object.entries(event.machines ?? {})];
+  const topicsOn = new Map(event.full ? [] : model.topicsOn);
+  const named = new Set<string>();
+  for (const [machine, { full, topics }] of parts) {
+    if (!full && !topics) continue;
+    const before = topicsOn.get(machine);
+    for (const name of Object.keys({ ...(full && model.topicsOn.get(machine)), ...topics })) named.add(name);
+    // What the host left out of its first event stays, unless it is another machine's.
+    const kept = machine === "" ? model.topicsOn.get("") : full ? undefined : before;
+    if (kept ?? topics) topicsOn.set(machine, { ...kept, ...(topics as SomeTopics) });
+    else topicsOn.delete(machine);
+  }
+  const topics = mergeTopics(model.topics, topicsOn, [...named]);
+
+  const rows = parts.flatMap(([, part]) => part.terminals ?? []);
+  const someWent = parts.some(([, part]) => part.full || part.removed?.length);
   let { terminals } = model;
-  if (event.full || event.terminals?.length || event.removed?.length) {
+  if (someWent || rows.length > 0 || topics.machines !== model.topics.machines) {
     const next = new Map(event.full ? [] : terminals);
-    for (const terminal of (event.terminals ?? []).toSorted(byAge)) next.set(terminal.id, terminal);
-    for (const id of event.removed ?? []) next.delete(id);
+    for (const [machine, { full, removed = [] }] of parts) {
+      if (full) for (const id of next.keys()) if (machineOf(id) === machine) next.delete(id);
+      for (const id of removed) next.delete(id);
+    }
+    for (const terminal of rows.toSorted(byAge)) next.set(terminal.id, terminal);
+    markAway(next, topics.machines ?? []);
     tellApart(next);
     terminals = next;
   }
-  const topics = event.topics ? { ...model.topics, ...(event.topics as Partial<Topics>) } : model.topics;
 
   // Most events change only a title or a state, and must not redraw the tabs and splits.
   const moves = (row: Terminal) => {
@@ -44,12 +68,19 @@ export function applyEvent(model: Model, event: Event): Model {
     return !before || placeOf(before) !== placeOf(row) || before.closing_at !== row.closing_at;
   };
   const rearranged = topics.layout !== model.topics.layout || topics.attempts !== model.topics.attempts;
-  if (!event.full && !event.removed?.length && !event.terminals?.some(moves) && !rearranged) {
-    return { ...model, terminals, topics };
-  }
+  if (!someWent && !rows.some(moves) && !rearranged) return { ...model, terminals, topics, topicsOn };
   const layout = keep(model.layout, reconcile(topics.layout, openRows(terminals)));
   const groups = keep(model.groups, groupTabs(layout, terminals, topics.attempts));
-  return { terminals, topics, layout, groups, selected: nextSelected(model, inOrder(groups)) };
+  return { terminals, topics, topicsOn, layout, groups, selected: nextSelected(model, inOrder(groups)) };
+}
+
+function markAway(rows: Map<string, Named>, machines: Machine[]): void {
+  if (machines.length === 0) return;
+  const aways = new Map(machines.map((machine) => [machine.name, awayOf(machine)]));
+  for (const row of rows.values()) {
+    const away = aways.get(machineOf(row.id));
+    if (away !== row.away) rows.set(row.id, { ...row, away });
+  }
 }
 
 function placeOf(row: Row): string {

@@ -1,4 +1,5 @@
-import type { Terminal } from "../api/wire";
+import { machineOf, onMachine, withoutMachine } from "../api/machines";
+import type { Machine, Terminal } from "../api/wire";
 import type { Findable } from "./match";
 import { formatMoment } from "./units";
 
@@ -7,8 +8,21 @@ export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }
 
-/** A row, with what tells it from the others of the same name. */
-export type Named = Terminal & { apart?: string };
+/** A folder's name, and its machine if that is another. */
+export function folderName(path: string): string {
+  const machine = machineOf(path);
+  return machine ? `${baseName(withoutMachine(path))} on ${machine}` : baseName(path);
+}
+
+export type Away = "connecting" | "unreachable";
+
+/** Why a machine's terminals can't be used now, if they can't. */
+export function awayOf({ status, problem }: Machine): Away | undefined {
+  return status !== "connected" ? status : problem ? "unreachable" : undefined;
+}
+
+/** A row, with what tells it from the others of the same name, and whether its machine is away. */
+export type Named = Terminal & { apart?: string; away?: Away };
 
 /** What a terminal is called everywhere in the page. */
 export function nameOf(terminal: Named): string {
@@ -49,7 +63,16 @@ export function topicOf({ agent, title }: Pick<Terminal, "agent" | "title">): st
 /** What the filter and the palette find a terminal by. */
 export function findable(terminal: Terminal, branch = ""): Findable {
   const { id, project, agent, profile, title } = terminal;
-  const words = [baseName(project), agent, profile, stateOf(terminal), branch, title.slice(0, 200), `#${id}`];
+  const words = [
+    baseName(project),
+    machineOf(id),
+    agent,
+    profile,
+    stateOf(terminal),
+    branch,
+    title.slice(0, 200),
+    `#${id}`,
+  ];
   return { label: nameOf(terminal), words: words.join(" ") };
 }
 
@@ -57,7 +80,8 @@ export function findable(terminal: Terminal, branch = ""): Findable {
  * One word for a terminal. How a turn ended stays in sight until the next one, and how a command ended
  * only until it is seen. A command is "running", so that a dev server is not counted among the agents at work.
  */
-export function stateOf({ status, state, exit_code, outcome, of_command }: Terminal) {
+export function stateOf({ status, state, exit_code, outcome, of_command, away }: Named) {
+  if (away) return "unreachable";
   if (status === "exited") return exit_code ? "failed" : status;
   if (state === "working" && of_command) return "running";
   if (state === "working" || state === "waiting") return state;
@@ -76,8 +100,9 @@ export function lastWords({ question, last_message }: Terminal): string | undefi
 }
 
 /** `stateOf`, with the exit code or the end of the limit. */
-export function stateInFull(terminal: Terminal): string {
-  const { status, exit_code, limited_until } = terminal;
+export function stateInFull(terminal: Named): string {
+  const { status, exit_code, limited_until, away } = terminal;
+  if (away) return away;
   const state = stateOf(terminal);
   if (terminal.over_memory) return "paused";
   if (terminal.duty?.first && status === "running") return "setting up";
@@ -94,14 +119,16 @@ export function below(folder: string, path: string): string | undefined {
 }
 
 /** A path as a shell's prompt writes it. */
-export function shortPath(path: string, home: string): string {
-  const rest = below(home, path);
-  return rest === undefined ? path : `~${rest}`;
+export function shortPath(path: string, homes: ReadonlyMap<string, string>): string {
+  const machine = machineOf(path);
+  const rest = below(homes.get(machine) ?? "", path);
+  return rest === undefined ? path : onMachine(machine, `~${rest}`);
 }
 
-/** A project's folder, with its parent where another project has the same name. */
+/** A project's folder, with its parent where another project of its machine has the same name. */
 export function projectLabel(project: string, projects: string[]): string {
-  const name = baseName(project);
-  const twin = projects.some((other) => other !== project && baseName(other) === name);
-  return twin ? project.split(/[\\/]/).filter(Boolean).slice(-2).join("/") : name || "Other";
+  const path = withoutMachine(project);
+  const name = baseName(path);
+  const twin = projects.some((other) => other !== project && folderName(other) === folderName(project));
+  return twin ? path.split(/[\\/]/).filter(Boolean).slice(-2).join("/") : name || "Other";
 }

@@ -1,4 +1,5 @@
 // In which order terminals need the person.
+import { machineOf } from "../api/machines";
 import type { Terminal } from "../api/wire";
 import { sinceOf, stateOf } from "./names";
 import type { PageState } from "./store";
@@ -12,6 +13,7 @@ export const statesByNeed: ReturnType<typeof stateOf>[] = [
   "working",
   "running",
   "idle",
+  "unreachable",
   "exited",
   "stopped",
 ];
@@ -25,8 +27,8 @@ export function byNeed(terminals: Terminal[]): Terminal[] {
 }
 
 /** Whether Berth will continue an agent at the end of its usage limit, so that nobody is needed. */
-export function continuesItself({ topics }: PageState, { continuable }: Terminal): boolean {
-  return !!continuable && !!topics.settings?.limits.continue;
+export function continuesItself({ topicsOn }: PageState, { id, continuable }: Terminal): boolean {
+  return !!continuable && !!topicsOn.get(machineOf(id))?.settings?.limits.continue;
 }
 
 const works = (terminal: Terminal) => stateOf(terminal) === "working";
@@ -43,7 +45,9 @@ export function jumper(): (terminals: Terminal[], from: Terminal | undefined) =>
     if (from?.id !== last) round.clear();
     if (from) round.add(visit(from));
     const line = byNeed(terminals);
-    const needy = line.filter(({ state }) => state === "waiting" || state === "done");
+    const needy = line.filter(
+      (one) => stateOf(one) !== "unreachable" && (one.state === "waiting" || one.state === "done"),
+    );
     let next = needy.find((one) => !round.has(visit(one)));
     if (!next) {
       round.clear();

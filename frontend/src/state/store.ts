@@ -5,6 +5,7 @@ import { inOrder } from "../layout/groups";
 import { tabOf, terminalsOf } from "../layout/layout";
 import type { OpenDialog } from "./dialogs";
 import { emptyModel, type Model } from "./model";
+import type { Named } from "./names";
 
 /** Why there is no host, as far as the page knows. `reason` is for a person. */
 export interface Outage {
@@ -35,8 +36,8 @@ export interface PageState extends Model {
   /** Pixels added to the font's size in this window. */
   fontStep: number;
   theme: "light" | "dark";
-  /** The user's home folder, or "" until it is known. */
-  home: string;
+  /** The user's home folder on each machine, once it is known. */
+  homes: ReadonlyMap<string, string>;
   /** The last is on top. */
   dialogs: OpenDialog[];
 }
@@ -53,7 +54,7 @@ export const usePage = create<PageState>(() => ({
   finding: null,
   fontStep: 0,
   theme: "dark",
-  home: "",
+  homes: new Map(),
   dialogs: [],
 }));
 
@@ -62,7 +63,7 @@ export function useTopic<Name extends keyof Topics>(name: Name): Topics[Name] | 
   return usePage((state) => state.topics[name]);
 }
 
-export function useTerminal(id: string | null | undefined): Terminal | undefined {
+export function useTerminal(id: string | null | undefined): Named | undefined {
   return usePage((state) => (id ? state.terminals.get(id) : undefined));
 }
 

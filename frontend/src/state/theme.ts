@@ -1,5 +1,6 @@
 import { host } from "../api/link";
 import { desktop } from "../api/desktop";
+import { onReached, reachable } from "./machines";
 import { terminalColors, type TerminalColors } from "./schemes";
 import { usePage, watch } from "./store";
 
@@ -24,9 +25,13 @@ export function followTheme(): void {
       setTokens(colors);
       if (link.state !== "live") return;
       desktop?.setTheme(theme);
-      tellHost(colors);
+      for (const machine of reachable()) tellHost(machine, colors);
     },
   );
+  onReached((machine) => {
+    const { theme, topics } = usePage.getState();
+    if (machine) tellHost(machine, terminalColors(topics.settings, theme));
+  });
 }
 
 function setTokens({ foreground, background, cursor, ansi }: TerminalColors): void {
@@ -38,7 +43,7 @@ function setTokens({ foreground, background, cursor, ansi }: TerminalColors): vo
 }
 
 /** The host answers the programs that ask for the colours. */
-function tellHost({ foreground, background, cursor, ansi }: TerminalColors): void {
+function tellHost(machine: string, { foreground, background, cursor, ansi }: TerminalColors): void {
   const number = (color: string) => parseInt(color.slice(1), 16);
   const colors = {
     foreground: number(foreground),
@@ -46,7 +51,7 @@ function tellHost({ foreground, background, cursor, ansi }: TerminalColors): voi
     cursor: number(cursor),
     ansi: ansi.map(number),
   };
-  host.call("colors.set", colors).catch(() => {
+  host.callOn(machine, "colors.set", colors).catch(() => {
     // The host went away, and the next one is told when the link is live again.
   });
 }

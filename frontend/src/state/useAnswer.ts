@@ -1,7 +1,9 @@
 import { useEffect, useState } from "react";
-import { usePage } from "./store";
 import { host, messageOf } from "../api/link";
+import { machineOf } from "../api/machines";
 import type { Ops } from "../api/wire";
+import { reachable } from "./machines";
+import { usePage } from "./store";
 
 export interface Answer<T> {
   data?: T;
@@ -12,24 +14,30 @@ export interface Answer<T> {
 
 /**
  * The host's answer to a request that only reads; null asks nothing. It asks again when `version`
- * changes or the host comes back, and keeps the last answer meanwhile.
+ * changes or the host comes back, and keeps the last answer meanwhile. `on` is as in `host.callOn`.
  */
 export function useAnswer<Op extends keyof Ops>(
   op: Op,
   request: Ops[Op]["request"] | null,
   version?: unknown,
+  on = "",
 ): Answer<Ops[Op]["response"]> {
-  const asked = JSON.stringify(request);
-  const live = usePage((state) => state.link.state === "live");
+  const body = JSON.stringify(request);
+  const asked = `${on} ${body}`;
+  const { terminal, folder } = (request ?? {}) as { terminal?: string; folder?: string };
+  const machine = on || machineOf(terminal ?? folder);
+  const known = usePage(({ topics }) => !!topics.machines?.some(({ name }) => name === machine));
+  const live = usePage((state) => reachable(state).includes(known ? machine : ""));
   const [last, setLast] = useState<Answer<Ops[Op]["response"]> & { asked?: string }>({});
   useEffect(() => {
-    if (asked === "null" || !live) return;
+    if (body === "null" || !live) return;
     const abort = new AbortController();
-    host.call(op, JSON.parse(asked) as Ops[Op]["request"], abort.signal).then(
+    host.callOn(on, op, JSON.parse(body) as Ops[Op]["request"], abort.signal).then(
       (data) => abort.signal.aborted || setLast({ asked, version, data }),
       (error) => abort.signal.aborted || setLast({ asked, version, error: messageOf(error) }),
     );
     return () => abort.abort();
-  }, [op, asked, version, live]);
-  return last.asked === asked ? last : {};
+  }, [op, on, body, asked, version, live]);
+  if (last.asked === asked) return last;
+  return known && !live && body !== "null" ? { error: `${machine} is unreachable.` } : {};
 }

@@ -1,10 +1,11 @@
 import { pageId } from "../api/endpoint";
 import { host } from "../api/link";
+import { machineOf } from "../api/machines";
 import type { ViewMessage } from "../api/wire";
 import { nameOf } from "../state/names";
 import { usePage } from "../state/store";
 import { toast } from "../state/toasts";
-import { Outbox } from "./outbox";
+import { isReport, Outbox } from "./outbox";
 
 export interface Listener {
   /** The socket is open, for the first time or again. */
@@ -66,7 +67,9 @@ export class Channel {
   inputBytes(bytes: string): void {
     const row = usePage.getState().terminals.get(this.terminal);
     if (!row || !bytes || this.closed) return;
-    if (this.outbox.add(bytes, row, performance.now())) this.flush();
+    if (row.away) {
+      if (!isReport(bytes)) this.complain(`What you typed was not sent: ${machineOf(row.id)} is unreachable.`);
+    } else if (this.outbox.add(bytes, row, performance.now())) this.flush();
     else this.complain("The input was not sent: too much is waiting for the host already.");
   }
 
@@ -112,7 +115,8 @@ export class Channel {
       return this.end();
     }
     // Only the events socket looks for a host that is away.
-    if (link.state !== "live") {
+    if (link.state !== "live" || terminals.get(this.terminal)?.away) {
+      this.waitMs = 0;
       this.timer = setTimeout(() => this.attach(), 100);
       return;
     }

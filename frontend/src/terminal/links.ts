@@ -1,8 +1,9 @@
 // What can be opened in a terminal's text: hyperlinks, web addresses and files.
 import { host } from "../api/link";
-import { openURL } from "../api/system";
+import { machineOf } from "../api/machines";
 import type { Place, ScreenRow, Span } from "../api/wire";
 import { selectTerminal } from "../state/focus";
+import { openURLOn } from "../state/machines";
 import { findFileRefs, findURLs } from "./paths";
 import { holds, Line, placeOf } from "./rows";
 
@@ -16,7 +17,11 @@ export interface Link extends Span {
 
 /** What may be a link at a place, the likeliest first. */
 export function linksAt(terminal: string, place: Place, rows: ScreenRow[]): Link[] {
-  const web = (span: Span, target: string): Link => ({ ...span, target, open: () => openURL(target) });
+  const web = (span: Span, target: string): Link => ({
+    ...span,
+    target,
+    open: () => openURLOn(machineOf(terminal), target),
+  });
   const links: Link[] = [];
   for (const row of rows.filter(({ line }) => line === place.line)) {
     let x = 0;

@@ -8,6 +8,7 @@ import { copyForProgram, offerPrimary } from "./clipboard";
 import { Finder, type Found } from "./finder";
 import type { ScrollTarget, TerminalView } from "./interface";
 import { cursorOf, paletteOf } from "./internals";
+import { keepLastScreen } from "./lastScreen";
 import { liveRows } from "./live";
 import { isReport } from "./outbox";
 import type { Mark } from "./painter";
@@ -67,6 +68,9 @@ export class View implements TerminalView {
   private readonly shownAt = performance.now();
   private wasFullScreen: boolean | undefined;
   private fault: Reason | undefined;
+  /** What stands in for the screen of an unreachable terminal. */
+  private recalled: ScreenRow[] | undefined;
+  private readonly keepScreen: () => void;
   /** The next output is the first screen, or the answer to a key. */
   private awaited = true;
   private leaving = false;
@@ -113,6 +117,10 @@ export class View implements TerminalView {
     this.resizes.observe(element);
     this.drawTimer = setTimeout(() => this.changed(), standInMs);
     this.guard(() => this.instance.restyle());
+    this.keepScreen = keepLastScreen(terminal, {
+      live: () => (this.stream.ready && !this.ended ? liveRows(xterm, this.stream.extent.top) : undefined),
+      recall: (rows) => this.guard(() => this.recall(rows)),
+    });
   }
 
   get bracketedPaste(): boolean {
@@ -129,7 +137,7 @@ export class View implements TerminalView {
 
   /** The rows that are drawn, which are none until they are this terminal's. */
   get drawn(): ScreenRow[] {
-    return this.stream.ready ? this.instance.painter.rows : [];
+    return this.stream.ready || this.recalled ? this.instance.painter.rows : [];
   }
 
   focus(): void {
@@ -269,9 +277,10 @@ export class View implements TerminalView {
     try {
       const live = liveRows(xterm, stream.extent.top);
       const scrolled = scroller.top && scroller.rows();
-      const waiting = !stream.ready || (scroller.top && !scrolled);
+      const recalled = stream.ready ? undefined : this.recalled;
+      const waiting = (!stream.ready && !recalled) || (scroller.top && !scrolled);
       if (waiting && performance.now() - this.shownAt < standInMs) return;
-      const rows = scrolled ?? live;
+      const rows = recalled ?? scrolled ?? live;
       painter.paint(rows, this.marksOn(rows, live), xterm.cols, paletteOf(xterm));
       this.scrollbar.draw(this.scrollable, scroller.top, rows.length, rows.length * instance.cell.height);
       // xterm.js reads out the live screen, and knows nothing of the rows above it.
@@ -284,6 +293,7 @@ export class View implements TerminalView {
   /** Gives the instance back to the pool. If it proves not to be sound, it says why instead. */
   release(): Reason | undefined {
     const { xterm } = this.instance;
+    this.guard(this.keepScreen);
     // WebKit fires no blur for an element that is removed, and a program may be tracking focus.
     this.guard(
       () => xterm.element?.classList.contains("focus") && xterm.textarea?.dispatchEvent(new FocusEvent("blur")),
@@ -316,6 +326,7 @@ export class View implements TerminalView {
 
   private stop(): void {
     this.ended = true;
+    this.keepScreen();
     this.finder?.end();
     this.stream.close();
     this.scroller.stop();
@@ -325,6 +336,13 @@ export class View implements TerminalView {
     this.scrollbar.element.remove();
     clearTimeout(this.resizeTimer);
     clearTimeout(this.drawTimer);
+  }
+
+  private recall(rows: ScreenRow[]): void {
+    const widths = rows.map(({ runs = [] }) => runs.reduce((width, { cells }) => width + cells, 0));
+    this.recalled = rows;
+    this.instance.xterm.resize(Math.max(this.instance.xterm.cols, ...widths), rows.length);
+    this.changed();
   }
 
   private get fullScreen(): boolean {

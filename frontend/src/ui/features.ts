@@ -15,6 +15,8 @@ export interface Place {
   command?: string;
   /** A hook that gives the count on the button. */
   useBadge?: () => number;
+  /** A hook that says whether it has its button now. */
+  useOffered?: () => boolean;
   /** The count is news, and no call for the person. */
   calm?: boolean;
   /** Lower comes first. */

@@ -29,11 +29,12 @@ type Feed struct {
 	topics      map[string]func() (any, error)
 	subscribers map[*Subscription]struct{}
 	onSubscribe []func()
+	pictures    map[string]*picture // by machine
 }
 
 // New returns a Feed without topics.
 func New(s *state.State) *Feed {
-	f := &Feed{state: s, topics: map[string]func() (any, error){}, subscribers: map[*Subscription]struct{}{}}
+	f := &Feed{state: s, topics: map[string]func() (any, error){}, subscribers: map[*Subscription]struct{}{}, pictures: map[string]*picture{}}
 	s.OnMeasure(func(c state.Collections) {
 		c["subscribers"] = api.Collection{Size: len(f.subscribers), Bound: maxSubscribers}
 	})
@@ -85,16 +86,21 @@ type Subscription struct {
 	full      bool
 	terminals map[int64]struct{}
 	topics    map[string]struct{}
+	abroad    map[string]*news // by machine; nil unless it follows the other machines too
 }
 
-// Subscribe starts a Subscription, whose first Event is full.
-func (f *Feed) Subscribe() (*Subscription, error) {
+// Subscribe starts a Subscription, whose first Event is full. With machines, it follows those too.
+func (f *Feed) Subscribe(machines bool) (*Subscription, error) {
 	return state.Get(f.state, func() (*Subscription, error) {
 		if len(f.subscribers) >= maxSubscribers {
 			return nil, api.Errorf(api.CodeRefused, "%d windows and pages are open, which is the limit", maxSubscribers)
 		}
 		s := &Subscription{feed: f, full: true, terminals: map[int64]struct{}{}, topics: map[string]struct{}{}}
+		if machines {
+			s.abroad = map[string]*news{}
+		}
 		f.subscribers[s] = struct{}{}
+		f.state.ChangedLocked()
 		for _, run := range f.onSubscribe {
 			run()
 		}
@@ -104,14 +110,17 @@ func (f *Feed) Subscribe() (*Subscription, error) {
 
 // Close ends the Subscription.
 func (s *Subscription) Close() {
-	s.feed.state.Do(func() { delete(s.feed.subscribers, s) })
+	s.feed.state.Do(func() {
+		delete(s.feed.subscribers, s)
+		s.feed.state.ChangedLocked()
+	})
 }
 
 // Next waits for a change, and returns all that changed since the last call.
 func (s *Subscription) Next(ctx context.Context) (e api.Event, err error) {
 	var values map[string]any
 	err = s.feed.state.Await(ctx, func() (bool, error) {
-		if !s.full && len(s.terminals)+len(s.topics) == 0 {
+		if !s.full && len(s.terminals)+len(s.topics)+len(s.abroad) == 0 {
 			return false, nil
 		}
 		e, values = s.takeLocked()
@@ -149,6 +158,7 @@ func (s *Subscription) takeLocked() (e api.Event, values map[string]any) {
 			values[name] = value
 		}
 	}
+	e.Machines = s.takeAbroadLocked()
 	s.full = false
 	clear(s.terminals)
 	clear(s.topics)

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/atomicfile"
 	"berth/backend/internal/clock"
+	"berth/backend/internal/pathname"
 )
 
 // An agent reads a pasted image within its turn, so these are generous.
@@ -47,6 +49,53 @@ func (s *Service) SavePaste(_ context.Context, r api.Paste) (api.SavedPaste, err
 	return api.SavedPaste{Path: path}, nil
 }
 
+// SavePart saves a part of an uploaded file, which keeps its name, in a folder of its own.
+func (s *Service) SavePart(_ context.Context, r api.FilePart) (api.SavedPaste, error) {
+	switch name := pathname.Raw(r.Name); {
+	case !filepath.IsLocal(name) || filepath.Base(name) != name || name == ".":
+		return api.SavedPaste{}, api.Errorf(api.CodeInvalid, "%.80q cannot be a file's name", r.Name)
+	case r.Offset < 0 || r.Offset > api.MaxUploadBytes-int64(len(r.Data)):
+		return api.SavedPaste{}, api.Errorf(api.CodeInvalid, "the file is over the limit of %d GiB", api.MaxUploadBytes>>30)
+	}
+	sum := sha256.Sum256([]byte(r.Key))
+	dir := fmt.Sprintf("file-%x", sum[:6])
+	path := filepath.Join(s.pasteDir(), dir, pathname.Raw(r.Name))
+	if err := s.writePart(path, r); err != nil {
+		_ = os.RemoveAll(filepath.Dir(path))
+		return api.SavedPaste{}, api.Errorf(api.CodeStorage, "cannot save %s: %v", r.Name, err)
+	}
+	s.trimPastes(dir)
+	if !r.Last {
+		return api.SavedPaste{}, nil
+	}
+	return api.SavedPaste{Path: pathname.Text(path)}, nil
+}
+
+func (s *Service) writePart(path string, r api.FilePart) error {
+	s.pasting.Lock()
+	defer s.pasting.Unlock()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o600)
+	if r.Executable {
+		mode = 0o700
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, mode)
+	if err != nil {
+		return err
+	}
+	info, err := f.Stat()
+	if err == nil && info.Size() < r.Offset {
+		err = errors.New("an earlier part is missing")
+	}
+	if err == nil {
+		_, err = f.WriteAt(r.Data, r.Offset)
+	}
+	now := s.state.Clock.Now()
+	return errors.Join(err, f.Close(), os.Chtimes(filepath.Dir(path), now, now))
+}
+
 func (s *Service) write(path string, data []byte) error {
 	s.pasting.Lock()
 	defer s.pasting.Unlock()
@@ -61,7 +110,7 @@ func (s *Service) write(path string, data []byte) error {
 	return os.Chtimes(path, now, now)
 }
 
-// pastes lists the saved images, oldest first.
+// pastes lists the saved images and uploads, oldest first.
 func (s *Service) pastes() []fs.FileInfo {
 	entries, _ := os.ReadDir(s.pasteDir())
 	var files []fs.FileInfo
@@ -88,7 +137,7 @@ func (s *Service) trimPastes(spare string) {
 		if expires := f.ModTime().Add(pasteLife); f.Name() == spare || left <= maxPastes && expires.After(now) {
 			next = clock.Earliest(next, expires)
 		} else {
-			_ = os.Remove(filepath.Join(s.pasteDir(), f.Name()))
+			_ = os.RemoveAll(filepath.Join(s.pasteDir(), f.Name()))
 			left--
 		}
 	}

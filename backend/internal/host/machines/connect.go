@@ -102,9 +102,10 @@ func (s *Service) beginLocked(m *machine, a *attempt) {
 		l, err := d.Dial(ctx, target)
 		failure, _ := errors.AsType[*link.Failure](err)
 		if err == nil {
-			route := newRoute(l)
+			route := newRoute(m.Name, l)
 			defer route.close()
 			s.state.Do(func() { s.connectedLocked(m, a, route) })
+			s.state.Go(func() { s.follow(ctx, m, route) })
 			failure = l.Wait(ctx)
 		}
 		s.state.Do(func() { s.endedLocked(m, a, failure) })
@@ -165,7 +166,12 @@ func (s *Service) endedLocked(m *machine, a *attempt, failure *link.Failure) {
 		kind, pause = api.KindLinkFailed, min(firstPause<<min(m.failures, 16), longestPause)
 		m.failures++
 	}
-	m.attempt, m.route, m.failure = nil, nil, failure
+	if kind == api.KindLinkLost {
+		for id := range s.feed.SeenLocked(m.Name) {
+			s.saveSightingLocked(m, id)
+		}
+	}
+	m.attempt, m.route, m.failure, m.away = nil, nil, failure, ""
 	s.recordLocked(m, kind, api.Detail{Reason: failure.Reason})
 	switch {
 	// What barred it may still hold, so an outage does not lift that.

@@ -14,6 +14,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/budget"
+	"berth/backend/internal/folder"
 	"berth/backend/internal/host/environment"
 	"berth/backend/internal/host/feed"
 	"berth/backend/internal/host/journal"
@@ -55,12 +56,14 @@ type machine struct {
 	failures int // in a row
 	retryAt  time.Time
 	warning  string
+	away     string           // why its host does not answer, though the link does
 	forwards map[int]*forward // by the port there
 }
 
 // Service holds the machines.
 type Service struct {
 	state    *state.State
+	feed     *feed.Feed
 	settings *settings.Service
 	journal  *journal.Service
 	env      *environment.Environment
@@ -74,8 +77,9 @@ type Service struct {
 
 // New returns a Service that has no machine until Start. binary is this berth.
 func New(st *state.State, f *feed.Feed, set *settings.Service, j *journal.Service, env *environment.Environment, binary string) *Service {
-	s := &Service{state: st, settings: set, journal: j, env: env, binaries: &link.Binaries{Own: binary}, all: map[string]*machine{}}
+	s := &Service{state: st, feed: f, settings: set, journal: j, env: env, binaries: &link.Binaries{Own: binary}, all: map[string]*machine{}}
 	s.topic = feed.Offer(f, api.TopicMachines, func() ([]api.Machine, error) { return s.listLocked(), nil })
+	set.OnChange(func(now *api.Settings) { st.Do(func() { s.dropScreensLocked(now) }) })
 	st.OnSweep(s.sweepLocked)
 	st.OnMeasure(func(c state.Collections) {
 		forwards := 0
@@ -102,7 +106,14 @@ func (s *Service) Start() {
 				m.retryAt = s.state.Clock.Now()
 			}
 			s.all[r.Name], all = m, append(all, m)
+			last := api.Event{Full: true}
+			_ = s.state.ViewLocked(func(tx *store.Tx) (err error) { // the machine itself tells them again
+				last.Terminals, err = tx.Sightings(r.Number)
+				return err
+			})
+			s.feed.HeardLocked(r.Name, last)
 		}
+		s.dropScreensLocked(s.settings.Now())
 	})
 	for _, m := range all {
 		for _, f := range slices.Clone(m.Forwards) {
@@ -156,12 +167,12 @@ func (s *Service) updateLocked(m *machine, change func()) error {
 
 func (s *Service) describeLocked(m *machine) api.Machine {
 	d := api.Machine{
-		Name: m.Name, Status: api.LinkUnreachable, Version: m.Version, Warning: m.warning, Args: m.Args, Home: m.Home, Agents: m.Agents,
+		Name: m.Name, Number: m.Number, Status: api.LinkUnreachable, Version: m.Version, Warning: m.warning, Args: m.Args, Home: m.Home, Agents: m.Agents,
 		Forwards: append([]api.Forward{}, m.Forwards...), Budget: budget.State(s.settings.Now().Recovery.Link, m.Attempts, s.state.Clock.Now()),
 	}
 	switch {
 	case m.route != nil:
-		d.Status = api.LinkConnected
+		d.Status, d.Problem = api.LinkConnected, m.away
 		return d
 	case m.attempt != nil:
 		d.Prompt = m.attempt.prompt
@@ -260,6 +271,8 @@ func (s *Service) Remove(_ context.Context, r api.MachineRef) (api.None, error) 
 
 func (s *Service) dropLocked(m *machine) {
 	delete(s.all, m.Name)
+	s.feed.ForgetLocked(m.Name)
+	s.state.SaveLocked(state.Fact{Write: func(tx *store.Tx) error { return tx.DropSightings(m.Number, "") }})
 	if m.attempt != nil {
 		m.attempt.cancel()
 	}
@@ -278,6 +291,12 @@ func (s *Service) Allow(_ context.Context, r api.AllowMachineRequest) (api.None,
 		}
 		return s.updateLocked(m, func() { m.Agents = r.Agents })
 	})
+}
+
+// KnownHosts lists the names in the user's ssh config.
+func (s *Service) KnownHosts(context.Context, api.None) ([]string, error) {
+	dir := folder.ExpandHome("~/.ssh")
+	return folder.Ask(dir, func() ([]string, error) { return link.ConfiguredHosts(dir), nil })
 }
 
 func unreachable(m *machine) error {

@@ -12,6 +12,7 @@ import (
 	"berth/backend/internal/host/budgets"
 	"berth/backend/internal/host/feed"
 	"berth/backend/internal/host/journal"
+	"berth/backend/internal/host/machines"
 	"berth/backend/internal/host/settings"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
@@ -57,6 +58,8 @@ type Service struct {
 	feed          *feed.Feed
 	programs      Programs
 	keyboard      Keyboard
+	machines      *machines.Service
+	fetching      map[string]context.CancelFunc // by errand
 	topic, queues feed.Topic
 	revision      int64
 	boxes         map[int64]*mailbox // by terminal
@@ -64,9 +67,13 @@ type Service struct {
 }
 
 // New returns the Service.
-func New(st *state.State, f *feed.Feed, set *settings.Service, j *journal.Service, b *budgets.Service, programs Programs, keyboard Keyboard) *Service {
+func New(
+	st *state.State, f *feed.Feed, set *settings.Service, j *journal.Service, b *budgets.Service, programs Programs, keyboard Keyboard,
+	others *machines.Service,
+) *Service {
 	s := &Service{
 		state: st, feed: f, settings: set, journal: j, budgets: b, programs: programs, keyboard: keyboard,
+		machines: others, fetching: map[string]context.CancelFunc{},
 		revision: st.Clock.Now().UnixMicro(), boxes: map[int64]*mailbox{},
 	}
 	s.topic = feed.Offer(f, api.TopicMessages, func() (int64, error) { return s.revision, nil })
@@ -135,7 +142,12 @@ func (s *Service) ClosedLocked(t *terminals.Terminal) {
 }
 
 // DeletedLocked implements terminals.Observer.
-func (s *Service) DeletedLocked(*terminals.Terminal) { s.dropOrphansLocked() }
+func (s *Service) DeletedLocked(*terminals.Terminal) {
+	s.dropOrphansLocked()
+	if len(s.fetching) > 0 {
+		s.state.SaveLocked(state.Fact{Write: func(*store.Tx) error { return nil }, Stored: s.runErrandsLocked})
+	}
+}
 
 // Start saves what the last host could not, and drops the messages of terminals whose close a crash cut short.
 func (s *Service) Start() {
@@ -153,6 +165,7 @@ func (s *Service) Start() {
 		for _, p := range s.programs.AllLocked() {
 			s.recountLocked(p)
 		}
+		s.runErrandsLocked()
 	})
 }
 

@@ -34,7 +34,7 @@ func openOffice(t *testing.T, dir string) *office {
 }
 
 func (o *office) start() {
-	o.mail = mail.New(o.State, o.Feed, o.Settings, o.Journal, o.Budgets, o, o)
+	o.mail = mail.New(o.State, o.Feed, o.Settings, o.Journal, o.Budgets, o, o, nil)
 	o.mail.Start()
 	o.State.StartSweeps()
 }

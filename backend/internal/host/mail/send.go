@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/agent"
 	"berth/backend/internal/host/activity"
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/qualified"
 	"berth/backend/internal/store"
 )
 
@@ -51,6 +53,9 @@ func (s *Service) senderLocked(m store.Message) string {
 		return p.Terminal.Label()
 	case m.From != 0:
 		return "terminal " + store.FormatID(m.From)
+	case m.Abroad != "":
+		machine, terminal := qualified.Split(m.Abroad)
+		return "terminal " + terminal + " on " + machine
 	case m.FromProgram:
 		return "a program outside Berth"
 	}
@@ -109,6 +114,9 @@ func (s *Service) DelegateWith(ctx context.Context, r api.DelegateRequest, more 
 		to := target.Terminal
 		if m.From == to.ID {
 			return none, api.Errorf(api.CodeInvalid, "%s cannot delegate to itself", to.Label())
+		}
+		if caller.Of(ctx).Linked && m.From == 0 {
+			m.Abroad = agent.Summary(r.Abroad)
 		}
 		m.To, m.Pending, m.Queued = to.ID, true, s.takesMailLocked(to.ID)
 		return s.sendLocked(m, func(tx *store.Tx, m *store.Message) error { return cmp.Or(s.admitLocked(tx, *m, to), more(tx)) })

@@ -4,12 +4,12 @@ import { host } from "../../api/link";
 import type { Turn } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { selectTerminal } from "../../state/focus";
-import { baseName, nameOf } from "../../state/names";
+import { folderName, nameOf } from "../../state/names";
 import { useTerminals, useTopic } from "../../state/store";
-import { useAnswer } from "../../state/useAnswer";
-import { usePaced } from "../../state/usePaced";
+import { useLists } from "../../state/useLists";
 import { revealLine } from "../../terminal";
 import { Banner, Button, Clipped, counted, EmptyState, Screen, walkStops } from "../kit";
+import { Unreached } from "../machines/Unreached";
 import { TurnCard } from "./TurnCard";
 
 const atOnce = 200;
@@ -23,8 +23,8 @@ const lastEndedFirst = (a: Turn, b: Turn) =>
 export function Activity() {
   const count = useTopic("turns");
   const [limit, setLimit] = useState(() => Math.min(atOnce + (count?.unseen ?? 0), 5 * atOnce));
-  const version = usePaced(`${count?.revision} ${useTopic("reviews")}`);
-  const { data, error } = useAnswer("turn.list", { limit }, version);
+  const { lists, error } = useLists("turn.list", { limit }, ["turns", "reviews"]);
+  const data = lists?.flat();
   const terminals = new Map(useTerminals().map((terminal) => [terminal.id, terminal]));
   const turns = (data ?? []).filter((turn) => terminals.has(turn.terminal)).sort(lastEndedFirst);
   const unseen = turns.filter((turn) => turn.unseen);
@@ -37,12 +37,13 @@ export function Activity() {
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => list.current?.focus(), []);
   // What was listed counts as seen on leaving, unless that is for one of them: the person will be back.
-  const seenUpTo = useRef<string>(undefined);
-  const newestUnseen = data?.findLast((turn) => turn.unseen)?.id;
-  useEffect(() => void (seenUpTo.current = newestUnseen), [newestUnseen]);
-  useEffect(() => () => void (seenUpTo.current && host.call("turn.seen", { id: seenUpTo.current }).catch(ignore)), []);
+  const seenUpTo = useRef<string[]>([]);
+  useEffect(() => {
+    seenUpTo.current = lists?.flatMap((own) => own.findLast((turn) => turn.unseen)?.id ?? []) ?? [];
+  }, [lists]);
+  useEffect(() => () => seenUpTo.current.forEach((id) => void host.call("turn.seen", { id }).catch(ignore)), []);
   const show = ({ terminal, line }: Turn) => {
-    seenUpTo.current = undefined;
+    seenUpTo.current = [];
     host.call("agent.seen", { terminal }).catch(ignore);
     selectTerminal(terminal);
     revealLine(terminal, line);
@@ -59,6 +60,7 @@ export function Activity() {
   return (
     <Screen title="Activity" heading={heading} onKeyDown={walkStops}>
       {error && <Banner tone="error">{error}</Banner>}
+      <Unreached />
       <div className="screen-list" ref={list} data-screen tabIndex={-1}>
         {Object.entries(sections).map(
           ([title, own]) =>
@@ -73,13 +75,15 @@ export function Activity() {
                     onOpen={() => show(turn)}
                   >
                     <Clipped className="strong" text={nameOf(terminals.get(turn.terminal)!)} />
-                    <span className="muted truncate">{baseName(terminals.get(turn.terminal)!.project)}</span>
+                    <span className="muted truncate">{folderName(terminals.get(turn.terminal)!.project)}</span>
                   </TurnCard>
                 ))}
               </section>
             ),
         )}
-        {data?.length === limit && <Button onClick={() => setLimit(limit + atOnce)}>Show earlier turns</Button>}
+        {lists?.some((own) => own.length === limit) && (
+          <Button onClick={() => setLimit(limit + atOnce)}>Show earlier turns</Button>
+        )}
         {data && turns.length === 0 && (
           <EmptyState icon={ScrollText} title="No turns yet">
             Each prompt that an agent works on is listed here, with what came of it.

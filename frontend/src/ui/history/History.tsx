@@ -1,14 +1,15 @@
 import "./history.css";
 
 import { Archive, Search } from "lucide-react";
-import { useEffect, useRef, useState, type ReactNode } from "react";
+import { useEffect, useMemo, useRef, useState, type ReactNode } from "react";
 import type { Closed, Match } from "../../api/wire";
 import { closeScreen, selectTerminal } from "../../state/focus";
-import { baseName, nameOf } from "../../state/names";
+import { folderName, nameOf } from "../../state/names";
 import { usePage, useTopic } from "../../state/store";
-import { useAnswer } from "../../state/useAnswer";
+import { useLists } from "../../state/useLists";
 import { revealLine } from "../../terminal";
 import { Banner, Button, Clipped, EmptyState, formatMoment, Screen, Spinner, StateBadge, walkStops } from "../kit";
+import { Unreached } from "../machines/Unreached";
 import { Excerpt } from "../search/Excerpt";
 import type { Query } from "../search/useSearch";
 import { closedName, closedPlace } from "./closed";
@@ -19,7 +20,8 @@ const atOnce = 100;
 
 export function History() {
   const version = useTopic("history");
-  const { data: all, error } = useAnswer("history.list", {}, version);
+  const { lists, error } = useLists("history.list", {}, ["history"]);
+  const all = useMemo(() => lists?.flat().sort((a, b) => Date.parse(b.closed_at) - Date.parse(a.closed_at)), [lists]);
   const query = useHistoryQuery();
   const [reading, setReading] = useState<Reading>();
   const [wanted, setWanted] = useState(atOnce);
@@ -67,6 +69,7 @@ export function History() {
       onKeyDown={reading ? undefined : walkStops}
     >
       {error && <Banner tone="error">{error}</Banner>}
+      <Unreached />
       <div className="history">
         <div className="screen-list" ref={list} inert={!!reading}>
           {all && query.text !== "" && <Matches {...{ all, query, wanted, version, more, read }} />}
@@ -158,7 +161,7 @@ function Matches({ all, query, wanted, version, more, read }: MatchesProps) {
               ) : (
                 <span className="closed-title">
                   <Clipped className="strong" text={nameOf(terminal!)} />
-                  <span className="muted truncate">{baseName(terminal!.project)}</span>
+                  <span className="muted truncate">{folderName(terminal!.project)}</span>
                   <span className="muted">open</span>
                 </span>
               )}

@@ -1,5 +1,6 @@
 // What can be done with a closed terminal.
 import { host } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Closed } from "../../api/wire";
 import { confirm } from "../../state/dialogs";
 import { handOver, listing, selectTerminal } from "../../state/focus";
@@ -11,7 +12,9 @@ export function closedName({ id, name, profile, agent, program }: Closed): strin
 
 /** What its name does not say: its agent, its project, and the worktree or folder that it was in. */
 export function closedPlace({ name, profile, agent, project, cwd }: Closed): string {
-  return [...new Set([name && (profile || agent), baseName(project), baseName(cwd)])].filter(Boolean).join(" · ");
+  return [...new Set([name && (profile || agent), baseName(project), baseName(cwd), machineOf(cwd)])]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function reopen({ id }: Closed): Promise<void> {

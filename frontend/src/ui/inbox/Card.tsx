@@ -4,7 +4,7 @@ import { host } from "../../api/link";
 import { MaxReasonBytes, type Approval } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
 import { selectTerminal } from "../../state/focus";
-import { baseName, nameOf } from "../../state/names";
+import { folderName, nameOf } from "../../state/names";
 import { useTerminal } from "../../state/store";
 import { Button, Clipped, Exact, formatSpan, toastError, useNow } from "../kit";
 
@@ -116,7 +116,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
         {approval.kind === "text" && approval.tool && approval.tool !== "Berth" && (
           <Exact text={` to use ${approval.tool}`} />
         )}
-        {terminal && !ofMemory && <Exact text={` in ${baseName(terminal.cwd)}`} />}
+        {terminal && !ofMemory && <Exact text={` in ${folderName(terminal.cwd)}`} />}
       </p>
       {approval.unsandboxed && (
         <p className="approval-danger">

@@ -1,6 +1,6 @@
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
-import { baseName, nameOf, sinceOf, stateOf } from "../../state/names";
+import { folderName, nameOf, sinceOf, stateOf } from "../../state/names";
 import { byNeed, continuesItself } from "../../state/need";
 import { listTerminals, type PageState } from "../../state/store";
 import { Clipped, formatSpan, useNow } from "../kit";
@@ -23,7 +23,7 @@ export function Waiter({ terminal }: { terminal: Terminal }) {
         <time className="muted">{formatSpan(now - sinceOf(terminal))}</time>
       </span>
       <span className="approval-wish truncate muted">
-        {why}, in {baseName(terminal.cwd)}
+        {why}, in {folderName(terminal.cwd)}
       </span>
       {terminal.question && <bdi className="approval-text mono">{terminal.question}</bdi>}
     </button>

@@ -9,6 +9,7 @@ import {
   Hand,
   Hourglass,
   Square,
+  Unplug,
 } from "lucide-react";
 import type { Terminal } from "../../api/wire";
 import { stateInFull, stateOf } from "../../state/names";
@@ -25,6 +26,7 @@ const icons = {
   limited: Hourglass,
   exited: Square,
   stopped: CirclePause,
+  unreachable: Unplug,
 };
 
 type State = keyof typeof icons;

@@ -2,23 +2,22 @@ import "./messages.css";
 
 import { ArrowRight, MessagesSquare } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
-import { useAnswer } from "../../state/useAnswer";
-import { usePaced } from "../../state/usePaced";
+import { useLists } from "../../state/useLists";
 import { host } from "../../api/link";
 import type { Message } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
-import { useTerminal, useTopic } from "../../state/store";
+import { useTerminal } from "../../state/store";
 import { Banner, Clipped, EmptyState, Folded, formatSpan, Panel, toastError, useNow } from "../kit";
 import { Composer } from "./Composer";
-import { statusOf, threadsOf } from "./threads";
+import { inOneList, statusOf, threadsOf } from "./threads";
 
 const maxMessages = 200;
 
 export function Messages() {
-  const version = usePaced(useTopic("messages"));
-  const { data: messages, error } = useAnswer("message.list", { limit: maxMessages }, version);
+  const { lists, error } = useLists("message.list", { limit: maxMessages }, ["messages"]);
+  const messages = lists && inOneList(lists);
   const now = useNow(10_000);
 
   // The list follows new messages, unless the person has scrolled up to read.
@@ -29,12 +28,12 @@ export function Messages() {
     if (!body) return;
     if (body.scrollTop + body.clientHeight > height.current - 40) body.scrollTop = body.scrollHeight;
     height.current = body.scrollHeight;
-  }, [messages]);
+  }, [lists]);
 
   return (
     <Panel title="Messages" width={420} footer={<Composer />}>
       <div className="messages" ref={list}>
-        {messages?.length === maxMessages && (
+        {lists?.some((own) => own.length === maxMessages) && (
           <p className="muted">
             These are the newest; <code>berth messages</code> lists them all.
           </p>
@@ -71,7 +70,7 @@ function Item({ message, threaded, now }: { message: Message; threaded: boolean;
   return (
     <div className={threaded ? "message message-reply" : "message"}>
       <div className="message-head">
-        {message.from_program ? <span>A program</span> : <Party id={message.from} />}
+        <Sender message={message} />
         {!threaded && (
           <>
             <ArrowRight size={12} role="img" aria-label="to" />
@@ -95,6 +94,12 @@ function Item({ message, threaded, now }: { message: Message; threaded: boolean;
       )}
     </div>
   );
+}
+
+function Sender({ message: { from, from_program, abroad } }: { message: Message }) {
+  const known = useTerminal(abroad);
+  if (known ?? !from_program) return <Party id={known?.id ?? from} />;
+  return <span>{abroad ?? "A program"}</span>;
 }
 
 function Party({ id }: { id: string }) {

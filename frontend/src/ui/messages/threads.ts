@@ -5,6 +5,15 @@ export interface Thread {
   replies: Message[];
 }
 
+/** The messages of all machines, oldest first. Each machine's keep their own order, whatever its clock has done. */
+export function inOneList(lists: Message[][]): Message[] {
+  const timed = lists.flatMap((own) => {
+    let at = 0;
+    return own.map((message) => ({ message, at: (at = Math.max(at, Date.parse(message.at))) }));
+  });
+  return timed.sort((a, b) => a.at - b.at).map(({ message }) => message);
+}
+
 /**
  * Puts each reply under its delegation, and the thread with the latest message last. A reply that is
  * unthreaded, or whose delegation is no longer listed, stands alone.

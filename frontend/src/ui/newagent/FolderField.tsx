@@ -2,11 +2,14 @@ import { Folder, FolderOpen } from "lucide-react";
 import { useId } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { desktop } from "../../api/desktop";
+import { machineOf, onMachine, withoutMachine } from "../../api/machines";
 import { useAnswer } from "../../state/useAnswer";
 import type { Terminal } from "../../api/wire";
-import { baseName } from "../../state/names";
+import { useMachineNames } from "../../state/machines";
+import { folderName, shortPath } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";
 import { Button, Suggest, toastError } from "../kit";
+import { MachineSelect } from "../machines/MachineSelect";
 
 interface FolderFieldProps {
   value: string;
@@ -23,27 +26,40 @@ export function projectOf(terminal: Terminal): string {
 /** Windows puts quotes around a path that is copied. */
 const unquoted = (path: string) => path.replace(/^\s*"(.*)"\s*$/, "$1");
 
+/** What is in the field, as its machine and the path there. A name that is no machine's is a part of the path. */
+export function useFolder(value: string): { machine: string; path: string } {
+  const known = useMachineNames().includes(machineOf(value));
+  return known ? { machine: machineOf(value), path: withoutMachine(value) } : { machine: "", path: value };
+}
+
 export function FolderField({ value, onChange }: FolderFieldProps) {
   const id = useId();
+  const { machine, path } = useFolder(value);
+  const others = useMachineNames();
   const projects = usePage(useShallow((state) => [...new Set(listTerminals(state).map(projectOf))]));
-  const completions = useAnswer("folder.complete", { folder: value.trimStart() || "~/" }).data ?? [];
+  const completions = useAnswer("folder.complete", { folder: path.trimStart() || "~/" }, undefined, machine).data ?? [];
+  // A project is often at the same place under each home.
+  const portable = useFolder(usePage(({ homes }) => shortPath(value, homes))).path;
   const browse = async () => onChange((await desktop?.pickFolder(value)) ?? value);
   return (
     <div className="field">
       <label htmlFor={id}>Project</label>
       <div className="newagent-row">
+        <MachineSelect value={machine} onChange={(other) => onChange(onMachine(other, portable))} />
         <Suggest
           id={id}
           className="input"
           suggestions={completions}
           placeholder="A folder, such as ~/code/shop"
-          autoFocus={value === ""}
+          autoFocus={path === ""}
           autoComplete="off"
           spellCheck={false}
-          value={value}
-          onChange={(typed) => onChange(unquoted(typed))}
+          value={path}
+          onChange={(typed) =>
+            onChange(others.includes(machineOf(typed)) ? typed : onMachine(machine, unquoted(typed)))
+          }
         />
-        {desktop && (
+        {desktop && !machine && (
           <Button icon={FolderOpen} onClick={() => void browse().catch(toastError)}>
             Browse…
           </Button>
@@ -60,7 +76,7 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
               aria-pressed={project === value.trim()}
               onClick={() => onChange(project)}
             >
-              <span className="truncate">{baseName(project)}</span>
+              <span className="truncate">{folderName(project)}</span>
             </Button>
           ))}
         </div>

@@ -1,11 +1,12 @@
 import { Minus, Plus } from "lucide-react";
 import { useEffect, useRef, type KeyboardEvent } from "react";
+import { onMachine } from "../../api/machines";
 import { platform } from "../../api/system";
 import { useAnswer } from "../../state/useAnswer";
 import type { Agent } from "../../api/wire";
 import { useTopic } from "../../state/store";
 import { Button, closeDialog, Dialog, IconButton, Spinner, toast } from "../kit";
-import { FolderField } from "./FolderField";
+import { FolderField, useFolder } from "./FolderField";
 import { launchesOf, maxCount } from "./plan";
 import { start, useForm } from "./start";
 import { WorktreeField } from "./WorktreeField";
@@ -13,8 +14,9 @@ import { WorktreeField } from "./WorktreeField";
 export function NewAgentDialog() {
   const form = useForm();
   const { prompt, busy, declined } = form;
-  const folder = form.folder.trim();
-  const known = useAnswer("agent.list", {}, busy);
+  const { machine, path } = useFolder(form.folder);
+  const folder = path.trim() && onMachine(machine, path.trim());
+  const known = useAnswer("agent.list", {}, busy, machine);
   const project = useAnswer("project.show", folder ? { folder } : null, busy);
   const step = useTopic("git.work")?.[0];
 
@@ -90,7 +92,8 @@ export function NewAgentDialog() {
             ))}
             {known.data && offered.length === 0 && (
               <p className="muted">
-                None is installed. Berth knows {missing.join(", ")} and more; Settings adds any other.
+                None is installed{machine && ` on ${machine}`}. Berth knows {missing.join(", ")} and more; Settings adds
+                any other.
               </p>
             )}
           </div>

@@ -1,6 +1,7 @@
 // The dialog's state lives here, so that closing it loses neither a prompt nor work in progress.
 import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Agent } from "../../api/wire";
 import { listing, selectTerminal } from "../../state/focus";
 import { requestsOf, usesWorktree, type Draft } from "./plan";
@@ -52,7 +53,7 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
       const agent = known.find(({ name }) => name === request.agent);
       try {
         if (agent?.setup === "unasked") {
-          await host.call("agent.setup", {
+          await host.callOn(machineOf(project.folder), "agent.setup", {
             agent: agent.name,
             install: !useForm.getState().declined.includes(agent.name),
           });

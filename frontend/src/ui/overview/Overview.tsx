@@ -4,7 +4,7 @@ import { LayoutGrid } from "lucide-react";
 import { memo, useEffect, useRef, type KeyboardEvent } from "react";
 import type { Terminal, Tile } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
-import { baseName, lastWords, nameOf, sinceOf } from "../../state/names";
+import { folderName, lastWords, nameOf, sinceOf } from "../../state/names";
 import { byNeed, statesByNeed } from "../../state/need";
 import { useTerminals } from "../../state/store";
 import { Clipped, EmptyState, formatSpan, Screen, StateBadge, stateOf, useNow } from "../kit";
@@ -81,7 +81,7 @@ const TileView = memo(function TileView({ terminal, tile, since }: TileProps) {
     >
       <span className="tile-head">
         <Clipped className="strong" text={nameOf(terminal)} />
-        <span className="muted truncate">{baseName(terminal.project)}</span>
+        <span className="muted truncate">{folderName(terminal.project)}</span>
         <StateBadge terminal={terminal} />
         {since && <span className="muted">{since}</span>}
       </span>

@@ -1,6 +1,8 @@
 import { useEffect, useState, type RefObject } from "react";
 import { host } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Tile } from "../../api/wire";
+import { reachable } from "../../state/machines";
 
 const restMs = 400;
 
@@ -10,24 +12,29 @@ export function useTiles(grid: RefObject<HTMLElement | null>): ReadonlyMap<strin
   useEffect(() => {
     const abort = new AbortController();
     let held = new Map<string, Tile>();
-    let timer: ReturnType<typeof setTimeout>;
-    const refresh = async () => {
-      const ids = document.hidden ? [] : nearView(grid.current);
-      if (ids.length > 0) {
-        const terminals = Object.fromEntries(ids.map((id) => [id, held.get(id)?.stamp ?? ""]));
-        // The shell says when the host is away; the tiles keep their last picture.
-        const changed = await host.call("terminal.tiles", { terminals }, abort.signal).catch(() => []);
-        if (changed.length > 0) {
-          const kept = [...held].filter(([id]) => id in terminals);
-          setTiles((held = new Map([...kept, ...changed.map((tile) => [tile.terminal, tile] as const)])));
-        }
-      }
-      if (!abort.signal.aborted) timer = setTimeout(() => void refresh(), restMs);
+    const asked = new Set<string>();
+    const ask = async (machine: string, ids: string[]) => {
+      asked.add(machine);
+      const terminals = Object.fromEntries(ids.map((id) => [id, held.get(id)?.stamp ?? ""]));
+      // The shell says when a host is away; the tiles keep their last picture.
+      const changed = await host.call("terminal.tiles", { terminals }, abort.signal).catch(() => []);
+      asked.delete(machine);
+      if (changed.length === 0) return;
+      const kept = [...held].filter(([id]) => machineOf(id) !== machine || id in terminals);
+      setTiles((held = new Map([...kept, ...changed.map((tile) => [tile.terminal, tile] as const)])));
     };
-    void refresh();
+    const refresh = () => {
+      const near = document.hidden ? [] : nearView(grid.current);
+      for (const machine of reachable()) {
+        const ids = near.filter((id) => machineOf(id) === machine);
+        if (ids.length > 0 && !asked.has(machine)) void ask(machine, ids);
+      }
+    };
+    const timer = setInterval(refresh, restMs);
+    refresh();
     return () => {
       abort.abort();
-      clearTimeout(timer);
+      clearInterval(timer);
     };
   }, [grid]);
   return tiles;

@@ -6,7 +6,7 @@ import { useShortcuts } from "../../commands/shortcuts";
 import { allCommands, isEnabled, runCommand } from "../../commands/table";
 import { selectTerminal } from "../../state/focus";
 import { bestFirst, type Findable } from "../../state/match";
-import { baseName, findable } from "../../state/names";
+import { folderName, findable } from "../../state/names";
 import { listTerminals, usePage } from "../../state/store";
 import { Clipped, closeDialog, Dialog, openDialog, StateIcon, stateOf } from "../kit";
 
@@ -40,7 +40,7 @@ export function pickTerminal(prompt: string, terminals: Terminal[], picked: (id:
 
 function terminalChoices(terminals: Terminal[], picked: (id: string) => void): Choice[] {
   return terminals.map((terminal) => {
-    const detail = [baseName(terminal.project), terminal.agent, stateOf(terminal)].filter(Boolean).join(" · ");
+    const detail = [folderName(terminal.project), terminal.agent, stateOf(terminal)].filter(Boolean).join(" · ");
     return {
       id: `terminal ${terminal.id}`,
       ...findable(terminal, usePage.getState().topics.git?.[terminal.id]?.branch),

@@ -1,7 +1,8 @@
 import { useEffect, useState } from "react";
 import { host } from "../../api/link";
-import { openURL } from "../../api/system";
+import { machineOf } from "../../api/machines";
 import type { Terminal } from "../../api/wire";
+import { openURLOn } from "../../state/machines";
 import { toastError } from "../kit";
 
 /** The pauses between looks at a server that is starting. After the last, only a return to the window looks again. */
@@ -50,7 +51,7 @@ export function Ports({ terminal, tabIndex }: { terminal: Terminal; tabIndex?: n
         tabIndex={tabIndex}
         aria-label={`Open localhost:${port}`}
         title={`Open localhost:${port}`}
-        onClick={() => void openURL(`http://localhost:${port}/`).catch(toastError)}
+        onClick={() => void openURLOn(machineOf(terminal.id), `http://localhost:${port}/`).catch(toastError)}
       >
         :{port}
       </button>

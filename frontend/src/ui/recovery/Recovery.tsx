@@ -4,13 +4,25 @@ import { Download } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useAnswer } from "../../state/useAnswer";
 import { usePaced } from "../../state/usePaced";
+import { machineOf } from "../../api/machines";
 import type { Budget, Entry, Policy } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
-import { useTerminals, useTopic } from "../../state/store";
+import { usePage, useTerminals, useTopic } from "../../state/store";
 import { Banner, Button, formatSpan, Panel, Spinner, toastError, useNow } from "../kit";
+import { MachineSelect } from "../machines/MachineSelect";
 import { exportDiagnostics } from "./export";
-import { appLane, fittingRange, lanesOf, ranges, summary, type Lane, type Mark } from "./timeline";
+import {
+  appLane,
+  fittingRange,
+  isTerminalLane,
+  lanesOf,
+  linkLane,
+  ranges,
+  summary,
+  type Lane,
+  type Mark,
+} from "./timeline";
 
 const maxEntries = 3000;
 const maxCrashes = 20;
@@ -18,22 +30,25 @@ const maxClosed = 20;
 
 export function Recovery() {
   const now = useNow(2000);
-  const version = usePaced(useTopic("journal"));
-  const { data: journal, error } = useAnswer("journal.list", { limit: maxEntries }, version);
+  const machines = useTopic("machines") ?? [];
+  const [picked, pick] = useState("");
+  const machine = machines.some(({ name }) => name === picked) ? picked : "";
+  const version = usePaced(usePage(({ topicsOn }) => topicsOn.get(machine)?.journal));
+  const { data: journal, error } = useAnswer("journal.list", { limit: maxEntries }, version, machine);
   // Attempts also age out without a word from the host.
-  const budgets = useAnswer("host.status", {}, `${version} ${Math.floor(now / 5000)}`).data?.budgets;
-  const policies = useTopic("settings")?.recovery;
-  const terminals = useTerminals();
+  const budgets = useAnswer("host.status", {}, `${version} ${Math.floor(now / 5000)}`, machine).data?.budgets;
+  const policies = usePage(({ topicsOn }) => topicsOn.get(machine)?.settings?.recovery);
+  const terminals = useTerminals().filter(({ id }) => machineOf(id) === machine);
   const [chosen, choose] = useState<number>();
 
   const range = chosen ?? fittingRange(journal ?? [], now);
   const lanes = lanesOf(journal ?? [], now, range);
   const troubledFirst = terminals.toSorted((a, b) => Number(lanes.has(b.id)) - Number(lanes.has(a.id)));
-  const closed = [...lanes.keys()].filter((id) => id !== appLane && !terminals.some((open) => open.id === id));
+  const closed = [...lanes.keys()].filter((id) => isTerminalLane(id) && !terminals.some((open) => open.id === id));
   const crashes = (journal ?? []).filter(({ kind }) => kind === "crash" || kind === "host.failed").slice(-maxCrashes);
 
   return (
-    <Panel title="Recovery" width={440} footer={<Export />}>
+    <Panel title="Recovery" width={440} actions={<MachineSelect value={machine} onChange={pick} />} footer={<Export />}>
       {error && <Banner tone="error">{error}</Banner>}
       <div className="recovery-head">
         <div className="recovery-ranges" role="group" aria-label="Time range">
@@ -60,6 +75,20 @@ export function Recovery() {
           <Meter label="window" budget={budgets?.window} policy={policies?.window} />
           <Meter label="host" budget={budgets?.host} policy={policies?.host} />
         </Row>
+        {(machine ? [] : machines).map(({ name, number, budget }) => (
+          <Row
+            key={name}
+            id={linkLane(number)}
+            lane={lanes.get(linkLane(number))}
+            name={
+              <span className="truncate">
+                Link to {name} <span className="muted">machine {number}</span>
+              </span>
+            }
+          >
+            <Meter label="link" budget={budget} policy={policies?.link} />
+          </Row>
+        ))}
         {troubledFirst.map((terminal) => (
           <Row
             key={terminal.id}

@@ -23,6 +23,11 @@ export interface Lane {
 /** The lane of what concerns no one terminal. */
 export const appLane = "";
 
+/** The lane of the link to a machine, which the journal knows by its number. */
+export const linkLane = (machine: number) => `link ${machine}`;
+
+export const isTerminalLane = (id: string) => id !== appLane && !id.startsWith("link ");
+
 const outcomes: Partial<Record<Kind, Outcome>> = {
   "remount.admitted": "admitted",
   "restart.admitted": "admitted",
@@ -40,6 +45,10 @@ const outcomes: Partial<Record<Kind, Outcome>> = {
   "storage.failed": "fault",
   "database.damaged": "fault",
   "output.damaged": "fault",
+  "link.connected": "admitted",
+  "link.refused": "refused",
+  "link.lost": "fault",
+  "link.failed": "fault",
   crash: "fault",
 };
 
@@ -73,8 +82,10 @@ export function lanesOf(journal: Entry[], now: number, rangeMs: number): Map<str
 
     // A remount of a terminal that never was has no id, and is no trouble of the app's.
     if (entry.terminal === appLane && entry.kind.startsWith("remount.")) continue;
-    const lane = lanes.get(entry.terminal) ?? { marks: [], totals: { admitted: 0, refused: 0, fault: 0 } };
-    lanes.set(entry.terminal, lane);
+    if (entry.kind === "link.connected" && entry.detail.by) continue;
+    const id = entry.detail.machine ? linkLane(entry.detail.machine) : entry.terminal;
+    const lane = lanes.get(id) ?? { marks: [], totals: { admitted: 0, refused: 0, fault: 0 } };
+    lanes.set(id, lane);
     lane.totals[outcome] += entry.count;
     lane.gaveUp ||= entry.kind === "host.refused" && entry.detail.refusal === "cap";
     const last = lane.marks.findLast((mark) => mark.outcome === outcome);

@@ -6,11 +6,13 @@ import { useState, type KeyboardEvent } from "react";
 import type { Match, Terminal } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
 import { handOver, openScreen, selectTerminal } from "../../state/focus";
-import { baseName, nameOf } from "../../state/names";
+import { reachable } from "../../state/machines";
+import { folderName, nameOf } from "../../state/names";
 import { listTerminals, useTerminals } from "../../state/store";
 import { revealLine } from "../../terminal";
 import { useHistoryQuery } from "../history/useHits";
 import { Clipped, closeDialog, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
+import { Unreached } from "../machines/Unreached";
 import { Excerpt } from "./Excerpt";
 import { keyOf, search, useQuery, useSearch, type Hits, type Query } from "./useSearch";
 
@@ -36,9 +38,11 @@ function grouped(hits: Hits | undefined, terminals: Terminal[]) {
 /** Enter has come before the answer. The keys that follow it wait, too. */
 function showFirstOf(query: Query): Promise<void> {
   return handOver(async () => {
-    const hits = await search(query).catch(() => undefined); // the dialog says why
-    const first = grouped(hits, listTerminals())[0]?.matches[0];
-    if (first) show(first);
+    for (const machine of reachable()) {
+      const hits = await search(machine, query).catch(() => undefined); // the dialog says why
+      const first = grouped(hits, listTerminals())[0]?.matches[0];
+      if (first) return show(first);
+    }
   });
 }
 
@@ -112,7 +116,7 @@ function Search() {
               heading={
                 <>
                   <Clipped className="strong" text={nameOf(terminal)} />
-                  <span className="muted truncate">{baseName(terminal.project)}</span>
+                  <span className="muted truncate">{folderName(terminal.project)}</span>
                 </>
               }
             >
@@ -134,6 +138,7 @@ function Search() {
             </Command.Group>
           ))}
         </Command.List>
+        <Unreached />
         <div className="search-status">
           <p className={found.error ? "search-error" : ""} role="status">
             {found.error ?? status(found.hits)}

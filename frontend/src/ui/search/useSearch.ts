@@ -1,7 +1,9 @@
 import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { host, messageOf } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Match, SearchRequest } from "../../api/wire";
+import { reachable } from "../../state/machines";
 import { listTerminals } from "../../state/store";
 
 const typingMs = 100;
@@ -38,10 +40,10 @@ function share(): number {
   return Math.max(3, Math.ceil(listed / Math.max(1, listTerminals().length)));
 }
 
-/** Finds up to `each` matches in every terminal. */
-export async function search(query: Query, each = share(), signal?: AbortSignal): Promise<Hits> {
+/** Finds up to `each` matches in every terminal of a machine. */
+export async function search(machine: string, query: Query, each = share(), signal?: AbortSignal): Promise<Hits> {
   // One more than is listed tells whether there are older ones.
-  const { matches } = await host.call("terminal.search", { ...requestOf(query), newest: each + 1 }, signal);
+  const { matches } = await host.callOn(machine, "terminal.search", { ...requestOf(query), newest: each + 1 }, signal);
   const hits = new Map<string, { matches: Match[]; hasOlder: boolean }>();
   for (const match of matches.toReversed()) {
     const own = hits.get(match.terminal) ?? { matches: [], hasOlder: false };
@@ -59,10 +61,14 @@ export function useSearch(query: Query): [Found, (terminal: string) => Promise<M
     if (query.text === "") return setFound({ query });
     const abort = new AbortController();
     const timer = setTimeout(() => {
-      search(query, share(), abort.signal).then(
-        (hits) => setFound({ query, hits }),
-        (error) => abort.signal.aborted || setFound({ query, error: messageOf(error) }),
-      );
+      // Each machine's matches are listed as they come. The first to answer replaces those of the last query.
+      let all: Found = { query };
+      for (const machine of reachable()) {
+        search(machine, query, share(), abort.signal).then(
+          (hits) => setFound((all = { ...all, hits: new Map([...(all.hits ?? []), ...hits]) })),
+          (error) => abort.signal.aborted || setFound((all = { ...all, error: messageOf(error) })),
+        );
+      }
     }, typingMs);
     return () => {
       clearTimeout(timer);
@@ -73,7 +79,7 @@ export function useSearch(query: Query): [Found, (terminal: string) => Promise<M
   const addOlder = async (terminal: string) => {
     const shown = found.hits?.get(terminal)?.matches.length;
     if (!found.query || !shown) return;
-    const longer = (await search(found.query, shown + Math.max(olderAtOnce, shown))).get(terminal);
+    const longer = (await search(machineOf(terminal), found.query, shown + Math.max(olderAtOnce, shown))).get(terminal);
     if (!longer) throw new Error("There are too many matches to list more. Type more of the line.");
     setFound((now) => (now === found ? { ...found, hits: new Map(found.hits).set(terminal, longer) } : now));
     return longer.matches[shown];

@@ -108,11 +108,12 @@ function Rest() {
 }
 
 function PlaceButton({ place, kind }: { place: Place; kind: "panel" | "screen" }) {
-  const { id, title, icon, command, calm, useBadge = () => 0 } = place;
+  const { id, title, icon, command, calm, useBadge = () => 0, useOffered = () => true } = place;
   const open = usePage((state) => state[kind] === id);
   const key = useShortcuts()(command);
   const count = useBadge();
-  if (!icon) return null;
+  const offered = useOffered();
+  if (!icon || !offered) return null;
   return (
     <IconButton
       icon={icon}

@@ -85,7 +85,7 @@ function Facts({ terminal }: { terminal: Terminal }) {
   const worktree = useWorktreeFacts(terminal);
   const now = useNow();
   const running = terminal.status === "running";
-  const timed = running && stateOf(terminal) !== "limited";
+  const timed = running && !["limited", "unreachable"].includes(stateOf(terminal));
   const facts = {
     Title: terminal.title,
     Agent: terminal.profile ? `${terminal.profile} (${terminal.agent || terminal.resumable})` : terminal.agent,

@@ -1,6 +1,7 @@
 import { useDraggable, useDroppable } from "@dnd-kit/core";
 import { ChevronDown, ChevronRight, Hand, Pin, Plus } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
+import { machineOf } from "../../api/machines";
 import { openShell } from "../../commands/tabs";
 import { setCollapsed } from "../../layout/edit";
 import { cluster, inOrder, inStacks, ranked, type Group } from "../../layout/groups";
@@ -11,6 +12,7 @@ import { projectLabel } from "../../state/names";
 import { usePage, type PageState } from "../../state/store";
 import { IconButton, stateOf, toastError } from "../kit";
 import { PullRequestLink } from "../landing/marks";
+import { MachineMark } from "../machines/MachineMark";
 import { RunCommands } from "../projects/RunCommands";
 import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged, type Target } from "../shell/Dragging";
@@ -99,6 +101,7 @@ function Heading({ group, project }: { group: Group; project: string }) {
       >
         <Chevron size={14} aria-hidden />
         <bdi className="truncate">{label}</bdi>
+        <MachineMark name={machineOf(project)} />
         {collapsed && <span className="group-count">{ids.length}</span>}
         {collapsed && waiting > 0 && (
           <span className="group-count state-waiting">

@@ -105,7 +105,7 @@ function Status({ terminal }: { terminal: Terminal }) {
   const state = stateOf(terminal);
   // An idle shell is the unremarkable case, and says nothing.
   const quiet = state === "idle" && !takesTurns(terminal);
-  const timed = !quiet && terminal.status === "running" && state !== "limited";
+  const timed = !quiet && terminal.status === "running" && state !== "limited" && state !== "unreachable";
   const since = sinceOf(terminal);
   const span = useNow(!timed && state !== "limited" ? null : Date.now() - since < 60_000 ? 1000 : 15_000) - since;
   return (

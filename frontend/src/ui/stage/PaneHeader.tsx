@@ -1,20 +1,23 @@
 import { useDraggable } from "@dnd-kit/core";
 import { Columns2, ListPlus, Maximize2, Minimize2, Rows2, Search, X } from "lucide-react";
-import type { Terminal } from "../../api/wire";
+import { machineOf, withoutMachine } from "../../api/machines";
 import { selectTerminal } from "../../state/focus";
-import { nameOf, shortPath, topicOf } from "../../state/names";
+import { nameOf, shortPath, topicOf, type Named } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Clipped, StateBadge } from "../kit";
+import { MachineMark } from "../machines/MachineMark";
+import { Ports } from "../projects/Ports";
 import { CommandButton } from "../shell/CommandButton";
 import type { Dragged } from "../shell/Dragging";
 
 export type PanePlace = "alone" | "split" | "zoomed";
 
-export function PaneHeader({ terminal, place }: { terminal: Terminal; place: PanePlace }) {
+export function PaneHeader({ terminal, place }: { terminal: Named; place: PanePlace }) {
   const { id } = terminal;
   const name = nameOf(terminal);
   const topic = topicOf(terminal);
-  const home = usePage((state) => state.home);
+  const homes = usePage((state) => state.homes);
+  const machine = machineOf(id);
   const { setNodeRef, listeners } = useDraggable({
     id: `header ${id}`,
     data: { kind: "pane", id, label: name } satisfies Dragged,
@@ -24,12 +27,16 @@ export function PaneHeader({ terminal, place }: { terminal: Terminal; place: Pan
     <div className="pane-header">
       <div className="pane-heading" ref={setNodeRef} {...listeners} onClick={() => selectTerminal(id)}>
         <Clipped className="pane-name" text={name} />
+        <MachineMark name={machine} />
         {(terminal.agent || !terminal.of_command || terminal.state !== "idle") && <StateBadge terminal={terminal} />}
         <span className={`pane-title truncate ${topic ? "" : "pane-folder"}`} title={terminal.cwd}>
-          <bdi>{topic || shortPath(terminal.cwd, home)}</bdi>
+          <bdi>{topic || withoutMachine(shortPath(terminal.cwd, homes))}</bdi>
         </span>
       </div>
       <div className="pane-buttons">
+        {machine && !terminal.away && (
+          <Ports key={`${terminal.foreground} ${terminal.turn_ended_at}`} terminal={terminal} />
+        )}
         {place !== "split" && (terminal.agent || !terminal.of_command) && (
           <CommandButton command="queue.open" icon={ListPlus} terminal={terminal} />
         )}

@@ -1,6 +1,7 @@
 import { useDndContext, useDroppable } from "@dnd-kit/core";
 import { useLayoutEffect, useRef } from "react";
 import { desktop } from "../../api/desktop";
+import { machineOf } from "../../api/machines";
 import { pasteTransfer } from "../../commands/paste";
 import { followFocusTo, selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
@@ -8,6 +9,7 @@ import { usePage, useTerminal } from "../../state/store";
 import { showTerminal, useTrouble, viewOf } from "../../terminal";
 import { features } from "../features";
 import { toastError } from "../kit";
+import { AwayBar } from "../machines/AwayBar";
 import { Boundary } from "../shell/Boundary";
 import { CommandMenu } from "../shell/CommandMenu";
 import { useDropSide, type Target } from "../shell/Dragging";
@@ -40,13 +42,14 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
       aria-label={nameOf(terminal)}
       data-pane={id}
       data-selected={selected}
+      data-away={terminal.away}
       data-drop={dropSide}
       onFocus={() => followFocusTo(id)}
     >
       <PaneHeader terminal={terminal} place={place} />
       {!terminal.duty && <StatusBar terminal={terminal} />}
-      {terminal.status === "running" && terminal.limited_until && <LimitBar until={terminal.limited_until} />}
-      {terminal.needs_setup && <SetupBar agent={terminal.agent} />}
+      {terminal.status === "running" && terminal.limited_until && <LimitBar id={id} until={terminal.limited_until} />}
+      {terminal.needs_setup && !terminal.away && <SetupBar machine={machineOf(id)} agent={terminal.agent} />}
       {features.map(({ paneBanner: PaneBanner }, i) => (
         <Boundary key={i}>{PaneBanner && <PaneBanner terminal={terminal} />}</Boundary>
       ))}
@@ -75,6 +78,7 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
             {trouble && <SafeView terminal={terminal} trouble={trouble} />}
           </div>
         </CommandMenu>
+        {terminal.away && <AwayBar name={machineOf(id)} />}
         {finding && <FindBar id={id} />}
       </div>
       {dragging && <DropArea id={id} />}

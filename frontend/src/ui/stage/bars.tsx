@@ -2,9 +2,11 @@
 import { History, Play, RotateCw } from "lucide-react";
 import { useEffect, useState } from "react";
 import { host } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Agent, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
-import { useTopic } from "../../state/store";
+import { settingsAt } from "../../state/machines";
+import { usePage } from "../../state/store";
 import { Banner, Button, formatMoment, stateOf, toast, toastError, useNow } from "../kit";
 
 function ending({ status, exit_code, problem }: Terminal): string {
@@ -76,11 +78,12 @@ export function StatusBar({ terminal }: { terminal: Terminal }) {
 }
 
 /** Says until when an agent is at its usage limit, and what happens then. */
-export function LimitBar({ until }: { until: string }) {
-  const continues = useTopic("settings")?.limits.continue;
+export function LimitBar({ id, until }: { id: string; until: string }) {
+  const continues = usePage((state) => settingsAt(state, id)?.limits.continue);
   const over = useNow(10_000) > Date.parse(until);
   if (over) return null;
-  const turnOn = () => void host.call("settings.set", { values: { "limits.continue": true } }).catch(toastError);
+  const turnOn = () =>
+    void host.callOn(machineOf(id), "settings.set", { values: { "limits.continue": true } }).catch(toastError);
   return (
     <Banner actions={!continues && <Button onClick={turnOn}>Always continue after a limit</Button>}>
       At its usage limit until {formatMoment(until)}.{continues && " Berth continues it then."}
@@ -89,15 +92,17 @@ export function LimitBar({ until }: { until: string }) {
 }
 
 /** Asks before Berth puts files of its own in an agent's folder. */
-export function SetupBar({ agent: name }: { agent: string }) {
+export function SetupBar({ machine, agent: name }: { machine: string; agent: string }) {
   const [agent, setAgent] = useState<Agent>();
   useEffect(() => {
-    host.call("agent.list", {}).then((agents) => setAgent(agents.find((known) => known.name === name)), toastError);
-  }, [name]);
+    host
+      .callOn(machine, "agent.list", {})
+      .then((agents) => setAgent(agents.find((known) => known.name === name)), toastError);
+  }, [machine, name]);
   if (agent?.setup !== "unasked") return null;
 
   const answer = async (install: boolean) => {
-    setAgent(await host.call("agent.setup", { agent: name, install }));
+    setAgent(await host.callOn(machine, "agent.setup", { agent: name, install }));
     if (install) toast(`${agent.title} is set up from its next start.`);
   };
   const actions = (

@@ -1,0 +1,163 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { enter, listed, openPage, pane, runCommand, select, seriousViolations, shows, tab } from "./harness";
+import { hasSshd, startConnected, startPair } from "./machine";
+import { git, makeShop } from "./repository";
+import { added, button, comment } from "./review";
+
+describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
+  test("a machine is added from the ssh config in one step, and ssh's questions are asked in the page", async () => {
+    const { berth, far } = await startPair();
+    writeFileSync(join(far.folder, "known_hosts"), "");
+    execFileSync("ssh-keygen", ["-p", "-P", "", "-N", "open sesame", "-f", join(far.folder, "key")]);
+    const page = await openPage(berth);
+    await runCommand(page, "Add a machine…");
+    await button(page, "there").click();
+    await page.getByText("key fingerprint").waitFor();
+    await page.keyboard.press("Escape");
+    await expect.poll(() => berth.call("machine.list", {})).toEqual([]);
+    expect(readFileSync(join(far.folder, "known_hosts"), "utf8")).toBe("");
+
+    await button(page, "there").dblclick();
+    await button(page, "Trust this key").click();
+    await page.getByLabel("passphrase").waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+    await enter(page, "open sesame");
+    await shows(page, "there:1", "far$");
+    await enter(page, "echo $HOME");
+    await shows(page, "there:1", far.home);
+
+    await far.line("cut");
+    await far.line("mend");
+    await pane(page, "there:1").getByRole("button", { name: "Log in" }).click();
+    await page.getByLabel("passphrase").fill("open sesame");
+    await page.keyboard.press("Enter");
+    await page.locator(".machine-away").waitFor({ state: "detached" });
+    await select(page, "there:1");
+    await enter(page, "echo back$((1+1))");
+    await shows(page, "there:1", "back2");
+  });
+
+  test("away, a tab keeps its place and last screen and refuses keys, and no cut is charged to its view", async () => {
+    const { berth, far } = await startConnected();
+    const here = await berth.start("here");
+    const id = await berth.start("away", "echo last words; cat >keys", "there:~");
+    const page = await openPage(berth);
+    await select(page, id);
+    await shows(page, id, "last words");
+    const order = await listed(page);
+    for (const [i, act] of (["cut", "mute", "cut", "cut", "cut"] as const).entries()) {
+      await far.line(act);
+      await far.line("mend");
+      await expect.poll(async () => (await berth.call("machine.list", {}))[0]!.budget.used).toBeGreaterThan(i);
+      await expect.poll(async () => (await berth.call("machine.list", {}))[0]!.status).toBe("connected");
+      await berth.call("terminal.send", { terminal: id, text: `line ${i}`, enter: true });
+      await shows(page, id, `line ${i}`);
+    }
+    expect((await berth.show(id)).budgets.view.used).toBe(0);
+
+    await far.line("cut");
+    await tab(page, id).getByText("unreachable").waitFor();
+    await page.keyboard.type("lost");
+    await page.getByText("What you typed was not sent: there is unreachable.").waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+    await berth.cli("host", "restart");
+    await page.reload();
+    await shows(page, id, "last words");
+    expect(await listed(page)).toEqual(order);
+    await select(page, here);
+    await enter(page, "echo still$((1+1))");
+    await shows(page, here, "still2");
+
+    await far.line("mend");
+    await select(page, id);
+    await berth.cli("machine", "connect", "there");
+    await page.locator(".machine-away").waitFor({ state: "detached" });
+    await enter(page, "kept");
+    await expect.poll(() => readFileSync(join(far.home, "keys"), "utf8")).toMatch(/line 4\nkept\n$/);
+    await runCommand(page, "Recovery");
+    await page
+      .locator('[data-lane="link 1"]')
+      .getByText(/faults/)
+      .waitFor();
+  });
+
+  test("one inbox, one search and one history take in both machines", async () => {
+    const { berth, far } = await startConnected();
+    const here = await berth.start("near", "echo needle one; berth ask 'Here?'; echo gave $?; cat");
+    const there = await berth.start("far", "echo needle two; berth ask 'There?'; echo gave $?; cat", "there:~");
+    expect(there).toBe(`there:${here}`);
+    const page = await openPage(berth);
+    await page.getByRole("button", { name: /Inbox.*2/ }).click();
+    const card = page.locator("[data-approval]", { hasText: "There?" });
+    await card.locator("[aria-disabled=false]").first().waitFor();
+    await card.getByRole("button", { name: /^Allow/ }).click();
+    await expect.poll(() => far.cli("read", "far")).toContain("gave 0");
+    expect(await berth.call("approval.list", {})).toHaveLength(1);
+
+    await runCommand(page, "Search all terminals…");
+    await page.keyboard.type("needle");
+    await page.getByRole("option", { name: /needle one/ }).waitFor();
+    await page.getByRole("option", { name: /needle two/ }).click();
+    await shows(page, there, "needle two");
+
+    await berth.cli("close", there);
+    await runCommand(page, "History");
+    await page.locator(`[data-closed="${there}"]`).click();
+    await page.getByText("needle two").waitFor();
+  });
+
+  test("an image is uploaded, and a port is forwarded by a click", async () => {
+    const { berth, far } = await startConnected();
+    const serve = `require("http").createServer((_, r) => r.end("served there")).listen(0, "127.0.0.1")`;
+    const id = await berth.start("web", `'${process.execPath}' -e '${serve}' & cat`, "there:~");
+    const page = await openPage(berth);
+    await pane(page, id).locator(".view").waitFor();
+    await pane(page, id)
+      .locator(".pane-screen")
+      .evaluate((screen) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.items.add(new File(["GIF89a, or so"], "a.gif", { type: "image/gif" }));
+        screen.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      });
+    await expect
+      .poll(async () => (await berth.read(id)).replaceAll("\n", ""))
+      .toContain(join(far.data, "pastes/image-"));
+
+    const opened = page.context().waitForEvent("page");
+    await pane(page, id).locator(".run-port").click();
+    await (await opened).getByText("served there").waitFor();
+    expect((await opened).url()).toBe(`http://${(await berth.call("machine.list", {}))[0]!.forwards[0]!.address}/`);
+  });
+
+  test("a task is started, reviewed and landed there", async () => {
+    const { berth, far } = await startConnected();
+    const shop = join(far.home, "shop");
+    renameSync(makeShop(berth), shop);
+    writeFileSync(join(far.home, ".gitconfig"), "[user]\nname = test\nemail = test@example.com\n");
+    const agent = `berth state working --text fix; echo fixed >note; berth state done; cat`;
+    writeFileSync(
+      join(far.data, "config.toml"),
+      `[agents.mine]\ncommand = ["sh", "-c", "${agent}"]\nprompt = ["{prompt}"]\n`,
+    );
+    await expect.poll(() => far.cli("agents")).toContain("mine");
+    const page = await openPage(berth);
+    await page.keyboard.press("Control+Shift+N");
+    await page.getByLabel("Machine").selectOption("there");
+    await page.getByLabel("Project").fill("~/shop");
+    await page.getByLabel("Prompt").fill("Fix it");
+    await page.getByRole("checkbox", { name: /worktree/ }).check();
+    await button(page, "Start mine").click();
+    await tab(page, "there:1").getByText("fix-it").waitFor();
+
+    await page.keyboard.press("Control+Shift+G");
+    await expect.poll(() => added(page)).toEqual(["fixed"]);
+    await comment(page, "note", 1, "Say more");
+    await expect.poll(() => far.cli("host", "status", "--json")).toMatch(/"comments": ?\{\s*"size": ?1/);
+    await page.getByRole("button", { name: /^Commit/ }).click();
+    await page.getByRole("button", { name: /^Merge/ }).click();
+    await expect.poll(() => git(shop, "ls-files")).toContain("note");
+  });
+});
