@@ -2,6 +2,7 @@
 DIST       := dist
 NOTICES    := $(BIN)/THIRD-PARTY-NOTICES.txt
 STAGE      := $(BIN)/linux
+STATIC     := $(BIN)/static
 WINE       := sh build/windows/wine.sh
 ACTIONLINT := v1.7.12
 MINGW      := x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32
@@ -10,11 +11,11 @@ SYSTEM     := $(if $(filter Windows_NT,$(OS)),Windows,$(shell uname -s))
 # The host's tests do not finish under Wine in minutes; the trial runs the real host there.
 WINE_PACKAGES ?= $(shell GOOS=windows CGO_ENABLED=1 go list ./backend/... | grep -vE '/(tsgen|screen|host)$$')
 
-.PHONY: dist dist-linux dist-windows dist-macos checksums notices stage install uninstall
+.PHONY: dist dist-linux dist-windows dist-macos dist-static static checksums notices stage install uninstall
 .PHONY: ci-platforms vet-darwin vet-windows lint-actions test-wine test-install
 
 ifeq ($(SYSTEM),Linux)
-dist: dist-linux dist-windows ## Build every package that this system can into dist/, with checksums
+dist: dist-static dist-linux dist-windows ## Build every package that this system can into dist/, with checksums
 	@$(MAKE) --no-print-directory checksums
 
 install: stage ## Install for this user, or in PREFIX
@@ -36,6 +37,20 @@ endif
 notices: page
 	@mkdir -p $(BIN)
 	go run build/notices.go >$(NOTICES)
+
+static: page ## Build the berth that is put on other machines; each package carries what this has built
+	@$(SETUP) apt x86_64-linux-gnu-gcc:crossbuild-essential-amd64 aarch64-linux-gnu-gcc:crossbuild-essential-arm64
+	LDFLAGS='$(LDFLAGS)' sh build/linux/static.sh $(STATIC)
+
+dist-static: static notices
+	@mkdir -p $(DIST)
+	for arch in amd64 arm64; do \
+		tar -czf '$(DIST)/berth-$(VERSION)-static-linux-'$$arch.tar.gz --owner=0 --group=0 --transform "s,^berth-linux-.*,berth," \
+			-C $(STATIC) berth-linux-$$arch -C .. $(notdir $(NOTICES)) || exit; \
+	done
+
+# Once they have been built, they are kept up to date.
+stage dist-windows: $(if $(wildcard $(STATIC)),static)
 
 stage: build notices
 	sh build/linux/stage.sh $(BIN) $(NOTICES) $(STAGE)

@@ -81,13 +81,18 @@ func (v berthViewer) next(see func([]byte)) (*api.ViewMessage, error) {
 	return nil, v.view.Send(v.ctx, api.ViewMessage{Type: api.ViewAck, Bytes: len(output)})
 }
 
-// view returns a viewer that has had its whole snapshot.
-func (t berthTerminal) view() (berthViewer, error) {
+// view returns a viewer that has had its whole snapshot, and has handed it to see.
+func (t berthTerminal) view(see func([]byte)) (berthViewer, error) {
 	view, err := t.client.Attach(t.ctx, t.id, client.ViewOptions{})
 	v := berthViewer{t.ctx, view}
-	for missing := -1; missing != 0 && err == nil; {
+	missing := -1
+	take := func(p []byte) {
+		missing -= len(p)
+		see(p)
+	}
+	for missing != 0 && err == nil {
 		var message *api.ViewMessage
-		if message, err = v.next(func(p []byte) { missing -= len(p) }); message != nil && message.Type == api.ViewSnapshot {
+		if message, err = v.next(take); message != nil && message.Type == api.ViewSnapshot {
 			missing = message.Bytes
 		}
 	}
@@ -95,7 +100,7 @@ func (t berthTerminal) view() (berthViewer, error) {
 }
 
 func (t berthTerminal) attach(see func([]byte)) (io.Writer, error) {
-	v, err := t.view()
+	v, err := t.view(see)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +116,7 @@ func (t berthTerminal) attach(see func([]byte)) (io.Writer, error) {
 }
 
 func (t berthTerminal) fetchSnapshot() error {
-	v, err := t.view()
+	v, err := t.view(func([]byte) {})
 	if err == nil {
 		v.view.Close()
 	}

@@ -43,6 +43,7 @@ var rows = []struct {
 	{"scale", (*bench).scale},
 	{"spinners", (*bench).spinners},
 	{"comeback", (*bench).comeback},
+	{"remote", (*bench).remote},
 }
 
 func main() {

@@ -14,7 +14,7 @@ import (
 
 // compare measures each subject in turn, repeatedly, and returns each one's
 // median of each figure.
-func (b *bench) compare(measure func(subject) ([]float64, error)) (medians [][]float64, err error) {
+func (b *bench) compare(subjects []func(*bench) (subject, error), measure func(subject) ([]float64, error)) (medians [][]float64, err error) {
 	samples := make([][][]float64, len(subjects)) // by subject, figure and repeat
 	for range b.repeat {
 		for i, start := range subjects {
@@ -58,7 +58,7 @@ func (b *bench) throughput(viewed bool) error {
 			return err
 		}
 		mib := float64(size) / (1 << 20)
-		v, err := b.compare(func(s subject) ([]float64, error) {
+		v, err := b.compare(subjects, func(s subject) ([]float64, error) {
 			j, err := b.start(s, "print", path)
 			if err == nil && viewed {
 				_, err = j.attach(func([]byte) {})
@@ -91,41 +91,7 @@ func (b *bench) echo() error {
 	if err != nil {
 		return err
 	}
-	v, err := b.compare(func(s subject) ([]float64, error) {
-		cat, err := b.start(s, "echo")
-		if err != nil {
-			return nil, err
-		}
-		if _, err = b.finish(cat); err != nil {
-			return nil, err
-		}
-		echoed := make(chan time.Time, 1)
-		keyboard, err := cat.attach(func(p []byte) {
-			if bytes.IndexByte(p, key) >= 0 {
-				select {
-				case echoed <- time.Now():
-				default:
-				}
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-		flood, err := b.start(s, "flood", path)
-		if err != nil {
-			return nil, err
-		}
-		defer flood.conn.Close()
-		if err := flood.begin(); err != nil {
-			return nil, err
-		}
-		time.Sleep(time.Second)
-		began := time.Now()
-		before, err1 := flood.progress()
-		figures, err := b.typeKeys(keyboard, echoed)
-		after, err2 := flood.progress()
-		return append(figures, (after-before)/time.Since(began).Seconds()), errors.Join(err, err1, err2)
-	})
+	v, err := b.compare(subjects, func(s subject) ([]float64, error) { return b.echoBeside(s, path, false, keys) })
 	if err == nil {
 		compared("  median", v[0])
 		compared("  p99", v[1])
@@ -134,7 +100,61 @@ func (b *bench) echo() error {
 	return err
 }
 
-func (b *bench) typeKeys(keyboard io.Writer, echoed <-chan time.Time) ([]float64, error) {
+// echoBeside returns the median and the p99 of key to echo, and the speed of a flood of the load at path meanwhile.
+func (b *bench) echoBeside(s subject, path string, viewed bool, keys int) ([]float64, error) {
+	cat, err := b.start(s, "echo")
+	if err != nil {
+		return nil, err
+	}
+	if _, err = b.finish(cat); err != nil {
+		return nil, err
+	}
+	echoed := make(chan time.Time, 1)
+	keyboard, err := cat.attach(func(p []byte) {
+		if bytes.IndexByte(p, key) >= 0 {
+			select {
+			case echoed <- time.Now():
+			default:
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	flood, err := b.start(s, "flood", path)
+	if err != nil {
+		return nil, err
+	}
+	defer flood.conn.Close()
+	if viewed {
+		if _, err := flood.attach(func([]byte) {}); err != nil {
+			return nil, err
+		}
+	}
+	if err := flood.begin(); err != nil {
+		return nil, err
+	}
+	time.Sleep(time.Second)
+	began := time.Now()
+	before, err1 := flood.progress()
+	figures, err := b.typeKeys(keyboard, echoed, keys)
+	after, err2 := flood.progress()
+	return append(figures, (after-before)/time.Since(began).Seconds()), errors.Join(err, err1, err2)
+}
+
+// when waits for the time at which something was shown.
+func (b *bench) when(shown <-chan time.Time) (time.Time, error) {
+	select {
+	case at := <-shown:
+		return at, nil
+	case <-time.After(10 * time.Second):
+		return time.Time{}, errors.New("what was typed is not shown")
+	case <-b.ctx.Done():
+		return time.Time{}, b.ctx.Err()
+	}
+}
+
+func (b *bench) typeKeys(keyboard io.Writer, echoed <-chan time.Time, keys int) ([]float64, error) {
 	var delays []float64
 	for range keys {
 		time.Sleep(keyGap)
@@ -146,14 +166,11 @@ func (b *bench) typeKeys(keyboard io.Writer, echoed <-chan time.Time) ([]float64
 		if _, err := keyboard.Write([]byte{key}); err != nil {
 			return nil, err
 		}
-		select {
-		case at := <-echoed:
-			delays = append(delays, milliseconds(at.Sub(began)))
-		case <-time.After(10 * time.Second):
-			return nil, errors.New("a key was not echoed")
-		case <-b.ctx.Done():
-			return nil, b.ctx.Err()
+		at, err := b.when(echoed)
+		if err != nil {
+			return nil, err
 		}
+		delays = append(delays, milliseconds(at.Sub(began)))
 	}
 	return []float64{median(delays), percentile(delays, 0.99)}, nil
 }

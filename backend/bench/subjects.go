@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -108,6 +109,7 @@ func (s *bare) stop() (err error) {
 // tmux is a server of its own, with one session for each terminal.
 type tmux struct {
 	command  []string
+	through  []string // what runs its clients, if anything
 	pid      int
 	sessions int
 	clients  bare
@@ -153,12 +155,12 @@ func (s *tmux) open(argv []string) (terminal, error) {
 }
 
 func (t tmuxTerminal) attach(see func([]byte)) (io.Writer, error) {
-	client, err := t.clients.open(append(t.command, "attach-session", "-t", "="+t.session))
+	client, err := t.clients.open(slices.Concat(t.through, t.command, []string{"attach-session", "-t", "="+t.session}))
 	if err != nil {
 		return nil, err
 	}
 	keys, err := client.attach(see)
-	for attached := ""; err == nil && attached == ""; {
+	for attached := ""; err == nil && attached == ""; time.Sleep(10 * time.Millisecond) {
 		attached, err = t.run("list-clients", "-t", "="+t.session)
 	}
 	return keys, err

@@ -34,6 +34,7 @@ for size in 16 32 128 256 512; do
 done
 iconutil -c icns -o "$app/Contents/Resources/iconfile.icns" "$work/icon.iconset"
 cp "$notices" "$app/Contents/Resources"
+[ ! -d build/bin/static ] || cp build/bin/static/berth-linux-* "$app/Contents/Resources"
 
 # Nested code is signed before the bundle that seals it.
 identity=${MACOS_IDENTITY:--}

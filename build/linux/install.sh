@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the bin and share folders that lie beside this script.
+# Installs the bin, lib and share folders that lie beside this script.
 #   install.sh [--remove] [PREFIX]
 # PREFIX is /usr/local for root and ~/.local for others. DESTDIR is honoured.
 set -eu
@@ -25,10 +25,11 @@ to=${DESTDIR-}$prefix
 entry=share/applications/berth-desktop.desktop
 cd "$(dirname "$0")"
 umask 022
+files() { find bin share lib -type f 2>/dev/null; } # not every build has a lib
 
 if [ -n "$remove" ]; then
-	find bin share -type f | while read -r file; do rm -f "$to/$file"; done
-	rmdir "$to/share/doc/berth" 2>/dev/null || true
+	files | while read -r file; do rm -f "$to/$file"; done
+	rmdir "$to/share/doc/berth" "$to/lib/berth" 2>/dev/null || true
 	echo "Berth is removed from $prefix. Your settings and data are kept."
 	exit
 fi
@@ -37,7 +38,7 @@ if ! mkdir -p "$to/bin" 2>/dev/null || [ ! -w "$to/bin" ]; then
 	echo "cannot write to $to: use sudo, or choose a prefix of your own such as ~/.local" >&2
 	exit 1
 fi
-find bin share -type f | while read -r file; do
+files | while read -r file; do
 	mkdir -p "$to/${file%/*}"
 	if [ "$file" = "$entry" ]; then
 		# A desktop session's PATH may not have the prefix.

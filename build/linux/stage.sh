@@ -11,6 +11,7 @@ install -D -m 644 -t "$to/share/applications" build/linux/berth-desktop.desktop
 install -D -m 644 build/appicon.svg "$to/share/icons/hicolor/scalable/apps/berth-desktop.svg"
 install -D -m 644 build/appicon.png "$to/share/icons/hicolor/512x512/apps/berth-desktop.png"
 install -D -m 644 -t "$to/share/doc/berth" "$notices"
+[ ! -d "$binaries/static" ] || install -D -m 644 -t "$to/lib/berth" "$binaries"/static/berth-linux-*
 for completion in bash:bash-completion/completions/berth zsh:zsh/site-functions/_berth fish:fish/vendor_completions.d/berth.fish; do
 	file=$to/share/${completion#*:}
 	mkdir -p "${file%/*}"

@@ -73,7 +73,8 @@ Section
   !insertmacro Replace berth.exe
   !insertmacro Replace berth-desktop.exe
   !insertmacro DeleteReplaced
-  File "${FILES}\THIRD-PARTY-NOTICES.txt"
+  Delete "$INSTDIR\berth-linux-*"
+  File /x *.exe "${FILES}\*"
   WriteUninstaller "$INSTDIR\uninstall.exe"
   !insertmacro EditPath add
 
@@ -98,6 +99,7 @@ Section Uninstall
   !insertmacro MoveAside berth-desktop.exe
   !insertmacro DeleteReplaced
   !insertmacro EditPath remove
+  Delete "$INSTDIR\berth-linux-*"
   Delete "$INSTDIR\THIRD-PARTY-NOTICES.txt"
   Delete "$INSTDIR\uninstall.exe"
   RMDir $INSTDIR

@@ -40,6 +40,7 @@ go build -ldflags "$link -H windowsgui" -tags desktop,production -o "$files/bert
 sign "$files/berth.exe"
 sign "$files/berth-desktop.exe"
 cp "$notices" "$files"
+[ ! -d build/bin/static ] || cp build/bin/static/berth-linux-* "$files"
 
 rm -f "$out/berth-$version-windows-amd64.zip"
 (cd "$work" && zip -qr "$out/berth-$version-windows-amd64.zip" Berth)

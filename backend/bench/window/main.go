@@ -34,6 +34,7 @@ var rows = []struct {
 	{"keys", (*bench).keys},
 	{"busy", (*bench).busy},
 	{"many", (*bench).many},
+	{"machines", (*bench).machines},
 	{"long", (*bench).long},
 }
 

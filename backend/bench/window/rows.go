@@ -3,14 +3,20 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"path/filepath"
 	"strconv"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"berth/backend/api"
+	"berth/backend/client"
+	"berth/backend/internal/testkit/sshd"
 )
 
 const (
@@ -134,6 +140,42 @@ func (b *bench) many() error {
 	if err := s.fill(450, "quiet", scrollback); err != nil {
 		return err
 	}
+	report("500 terminals here", "%.1f%% of a core", s.cpu(b.watch))
+	return b.visit(s, empty)
+}
+
+// machines is many, with the terminals spread over ten machines, which are data folders behind one sshd.
+func (b *bench) machines() error {
+	server, err := sshd.Start(b.dir, "sh")
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	s, err := b.berth("")
+	if err != nil {
+		return err
+	}
+	var homes []string
+	defer func() {
+		s.close()
+		for _, home := range homes {
+			if there, err := client.New(client.Options{Dir: home, NoStart: true}); err == nil {
+				_ = there.Stop(context.Background())
+			}
+		}
+	}()
+	empty := s.memory()
+	for i := range 10 {
+		s.on = fmt.Sprint("far", i)
+		homes = append(homes, filepath.Join(server.Home, s.on))
+		if _, err := client.Call(b.ctx, s.client, api.OpAddMachine, api.AddMachineRequest{Name: s.on, Args: server.Args(), Home: homes[i]}); err != nil {
+			return err
+		}
+		if err := errors.Join(s.fill(5, "busy", scrollback), s.fill(45, "quiet", scrollback)); err != nil {
+			return err
+		}
+	}
+	report("500 terminals on ten machines", "%.1f%% of a core", s.cpu(b.watch))
 	return b.visit(s, empty)
 }
 

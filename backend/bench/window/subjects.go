@@ -46,6 +46,7 @@ type berth struct {
 	bench  *bench
 	client *client.Client
 	opened int
+	on     string // the machine that terminals are opened on, or "" for this one
 }
 
 func (b *bench) berth(config string) (*berth, error) {
@@ -80,7 +81,7 @@ func (s *berth) close() {
 
 func (s *berth) open(program ...string) (api.Terminal, error) {
 	argv := append([]string{s.bench.self, programVerb}, program...)
-	return client.Call(s.bench.ctx, s.client, api.OpNew, api.NewRequest{Command: argv, Cwd: "/", Cols: loads.Cols, Rows: loads.Rows})
+	return client.Call(s.bench.ctx, s.client, api.OpNew.On(s.on), api.NewRequest{Command: argv, Cwd: "/", Cols: loads.Cols, Rows: loads.Rows})
 }
 
 // fill opens terminals, each with the next colour, and waits until they have printed their lines.
@@ -92,7 +93,7 @@ func (s *berth) fill(terminals int, kind string, lines int) error {
 		s.opened++
 	}
 	for began := time.Now(); time.Since(began) < 5*patience; time.Sleep(200 * time.Millisecond) {
-		all, err := client.Call(s.bench.ctx, s.client, api.OpList, api.None{})
+		all, err := client.Call(s.bench.ctx, s.client, api.OpList.On(s.on), api.None{})
 		if err != nil {
 			return err
 		}

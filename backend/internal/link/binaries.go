@@ -14,7 +14,7 @@ import (
 
 // Binaries are the builds of berth that can be put on a machine.
 type Binaries struct {
-	// Own is this berth. The static ones lie beside it, as berth-linux-amd64 and berth-linux-arm64.
+	// Own is this berth. The static ones, berth-linux-amd64 and berth-linux-arm64, lie in one of staticFolders.
 	Own string
 
 	mu    sync.Mutex
@@ -27,6 +27,9 @@ type executable struct {
 	modified   time.Time
 }
 
+// staticFolders, from that of berth, are where the packages for Windows, Linux and macOS have the static builds.
+var staticFolders = []string{".", "../lib/berth", "../Resources"}
+
 var architectures = map[string]string{"x86_64": "amd64", "amd64": "amd64", "aarch64": "arm64", "arm64": "arm64"}
 
 // find returns the build for what "uname -sm" prints.
@@ -34,8 +37,10 @@ func (b *Binaries) find(system string) (executable, bool) {
 	kernel, machine, _ := strings.Cut(strings.ToLower(system), " ")
 	architecture := architectures[machine]
 	if kernel == "linux" && architecture != "" {
-		if static, found := b.read(filepath.Join(filepath.Dir(b.Own), "berth-linux-"+architecture)); found {
-			return static, true
+		for _, dir := range staticFolders {
+			if static, found := b.read(filepath.Join(filepath.Dir(b.Own), dir, "berth-linux-"+architecture)); found {
+				return static, true
+			}
 		}
 	}
 	if kernel == runtime.GOOS && architecture == runtime.GOARCH {

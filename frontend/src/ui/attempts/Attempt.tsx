@@ -1,4 +1,5 @@
 import { Play, SquareTerminal } from "lucide-react";
+import { machineOf } from "../../api/machines";
 import type { Landing } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { baseName, below, lastWords } from "../../state/names";
@@ -20,7 +21,7 @@ function useAuthor(root: string) {
     (state) => agentIn(state, root) ?? terminalsIn(state, root).find(({ duty }) => !duty || duty.first),
   );
   const hasAgent = !!(terminal?.agent || terminal?.resumable);
-  const history = useAnswer("history.list", hasAgent ? null : {}, useTopic("history")).data;
+  const history = useAnswer("history.list", hasAgent ? null : {}, useTopic("history"), machineOf(root)).data;
   const closed = history?.find(({ agent, cwd }) => agent && below(root, cwd) !== undefined);
   const ended = terminal?.turn_ended_at;
   const turns = useAnswer("turn.list", terminal && ended ? { terminal: terminal.id, limit: 2 } : null, ended).data;

@@ -3,6 +3,7 @@ import { host } from "../../api/link";
 import type { Terminal } from "../../api/wire";
 import { onTerminal } from "../../commands/table";
 import { closeScreen, togglePanel } from "../../state/focus";
+import { reachable } from "../../state/machines";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import "./changes.css";
@@ -14,7 +15,7 @@ import { pickRestore, undoLastTurn } from "./undo";
 
 // The host looks again when a terminal prints. What another program changed shows on coming back from it.
 window.addEventListener("focus", () => {
-  if (usePage.getState().link.state === "live") host.call("git.refresh", {}).catch(() => {});
+  for (const machine of reachable()) host.callOn(machine, "git.refresh", {}).catch(() => {});
 });
 
 function inCheckout({ id }: Terminal): boolean {

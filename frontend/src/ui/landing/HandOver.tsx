@@ -1,6 +1,7 @@
 import { Sparkles } from "lucide-react";
 import { useState } from "react";
 import { host } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
 import { below } from "../../state/names";
@@ -27,8 +28,8 @@ function useTaker(root: string): Taker | null | undefined {
   const own = usePage((state) => agentIn(state, root));
   const runs = own?.status === "running" && own.agent !== "";
   const absent = !runs && !own?.resumable;
-  const history = useAnswer("history.list", absent ? {} : null, useTopic("history"));
-  const agents = useAnswer("agent.list", absent ? {} : null);
+  const history = useAnswer("history.list", absent ? {} : null, useTopic("history"), machineOf(root));
+  const agents = useAnswer("agent.list", absent ? {} : null, undefined, machineOf(root));
   if (own && runs) return { title: `Hand to ${own.profile || own.agent}`, take: (prompt) => enqueue(own, prompt) };
   if (own?.resumable) {
     return {

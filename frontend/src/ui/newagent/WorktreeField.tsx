@@ -1,7 +1,8 @@
 import { GitBranch } from "lucide-react";
 import { useState } from "react";
 import type { Project } from "../../api/wire";
-import { useTopic } from "../../state/store";
+import { settingsAt } from "../../state/machines";
+import { usePage } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { Button, Clipped, Suggest } from "../kit";
 import { launchesOf, requestsOf, suggestBranch, usesWorktree, type Draft } from "./plan";
@@ -19,7 +20,7 @@ const maxOffered = 6;
 const list = new Intl.ListFormat("en");
 
 export function WorktreeField({ draft, project, onChange }: WorktreeFieldProps) {
-  const copied = useTopic("settings")?.worktrees.copy ?? [];
+  const copied = usePage((state) => settingsAt(state, project?.folder))?.worktrees.copy ?? [];
   const several = launchesOf(draft).length > 1;
   const on = project ? usesWorktree(draft, project) : draft.worktree || several;
   const branches = project ? requestsOf(draft, project).flatMap(({ worktree }) => worktree ?? []) : [];
