@@ -76,7 +76,7 @@ func (s *remoteBerth) connect() (err error) {
 	if s.client, err = client.New(client.Options{Dir: s.local.home, NoStart: true, Machine: machine}); err != nil {
 		return err
 	}
-	if _, err = client.Call(s.ctx, s.local.client, api.OpAddMachine, api.AddMachineRequest{Name: machine, Args: s.server.Args(), Home: s.home}); err != nil {
+	if _, err = client.Call(s.ctx, s.local.client, api.OpAddMachine, api.AddMachineRequest{MachineRef: api.MachineRef{Name: machine}, Args: s.server.Args(), Home: s.home}); err != nil {
 		return err
 	}
 	endpoint, err := s.local.client.Connect(s.ctx)

@@ -155,7 +155,7 @@ func (s *tmux) open(argv []string) (terminal, error) {
 }
 
 func (t tmuxTerminal) attach(see func([]byte)) (io.Writer, error) {
-	client, err := t.clients.open(slices.Concat(t.through, t.command, []string{"attach-session", "-t", "="+t.session}))
+	client, err := t.clients.open(slices.Concat(t.through, t.command, []string{"attach-session", "-t", "=" + t.session}))
 	if err != nil {
 		return nil, err
 	}

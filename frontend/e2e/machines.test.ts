@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { enter, listed, openPage, pane, runCommand, select, seriousViolations, shows, tab } from "./harness";
@@ -104,7 +104,7 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await shows(page, there, "needle two");
 
     await berth.cli("close", there);
-    await runCommand(page, "History");
+    await runCommand(page, "History of closed terminals");
     await page.locator(`[data-closed="${there}"]`).click();
     await page.getByText("needle two").waitFor();
   });
@@ -138,14 +138,15 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     renameSync(makeShop(berth), shop);
     writeFileSync(join(far.home, ".gitconfig"), "[user]\nname = test\nemail = test@example.com\n");
     const agent = `berth state working --text fix; echo fixed >note; berth state done; cat`;
+    mkdirSync(join(far.home, ".config/berth"), { recursive: true });
     writeFileSync(
-      join(far.data, "config.toml"),
+      join(far.home, ".config/berth/config.toml"),
       `[agents.mine]\ncommand = ["sh", "-c", "${agent}"]\nprompt = ["{prompt}"]\n`,
     );
     await expect.poll(() => far.cli("agents")).toContain("mine");
     const page = await openPage(berth);
     await page.keyboard.press("Control+Shift+N");
-    await page.getByLabel("Machine").selectOption("there");
+    await page.getByLabel("Machine", { exact: true }).selectOption("there");
     await page.getByLabel("Project").fill("~/shop");
     await page.getByLabel("Prompt").fill("Fix it");
     await page.getByRole("checkbox", { name: /worktree/ }).check();

@@ -168,7 +168,7 @@ func (b *bench) machines() error {
 	for i := range 10 {
 		s.on = fmt.Sprint("far", i)
 		homes = append(homes, filepath.Join(server.Home, s.on))
-		if _, err := client.Call(b.ctx, s.client, api.OpAddMachine, api.AddMachineRequest{Name: s.on, Args: server.Args(), Home: homes[i]}); err != nil {
+		if _, err := client.Call(b.ctx, s.client, api.OpAddMachine, api.AddMachineRequest{MachineRef: api.MachineRef{Name: s.on}, Args: server.Args(), Home: homes[i]}); err != nil {
 			return err
 		}
 		if err := errors.Join(s.fill(5, "busy", scrollback), s.fill(45, "quiet", scrollback)); err != nil {

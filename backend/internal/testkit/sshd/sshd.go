@@ -101,7 +101,8 @@ func (s *Server) listen(address string) error {
 		time.Sleep(20 * time.Millisecond)
 	}
 	s.Close()
-	return fmt.Errorf("sshd does not listen: %s", &said)
+	log, _ := os.ReadFile(filepath.Join(s.Dir, "log"))
+	return fmt.Errorf("sshd does not listen: %s%s", &said, log)
 }
 
 // Args are those of ssh that lead to it.
