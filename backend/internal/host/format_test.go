@@ -41,6 +41,7 @@ func (r *rig) contents(withTask bool) (all map[string]any) {
 		"messages":  bt.Do(r.t, r.Client, api.OpMessages, api.MessagesRequest{}),
 		"budgets":   bt.Do(r.t, r.Client, api.OpStatus, api.None{}).Budgets,
 	}
+	parts["abroad"] = r.machineContents()
 	if withTask {
 		parts["task"] = r.taskContents()
 	}
@@ -132,6 +133,8 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 
 func writeSampleFolder(t *testing.T, folder string) {
 	r := newRig(t, "# Kept as it is.\n[terminal]\nscrollback = 500\n")
+	r.Binary = bt.Binary(t) // for the other machine
+	r.Reboot()
 	start := func(name, script string) string {
 		return bt.Do(t, r.Client, api.OpNew, api.NewRequest{Name: name, Cwd: "/", Cols: 40, Rows: 5, Command: []string{"sh", "-c", script}}).ID
 	}
@@ -165,6 +168,7 @@ func writeSampleFolder(t *testing.T, folder string) {
 	r.press(tests, "\n")
 	r.exit(tests)
 	r.doSampleTask()
+	r.addSampleMachine(build)
 	time.Sleep(time.Second) // for the title to be stored
 	r.Reboot()
 	want, _ := json.MarshalIndent(r.contents(true), "", " ")
