@@ -20,6 +20,7 @@ type berth struct {
 	client  *client.Client
 	status  api.HostStatus
 	viewers sync.WaitGroup
+	options client.ViewOptions
 }
 
 type berthTerminal struct {
@@ -83,7 +84,7 @@ func (v berthViewer) next(see func([]byte)) (*api.ViewMessage, error) {
 
 // view returns a viewer that has had its whole snapshot, and has handed it to see.
 func (t berthTerminal) view(see func([]byte)) (berthViewer, error) {
-	view, err := t.client.Attach(t.ctx, t.id, client.ViewOptions{})
+	view, err := t.client.Attach(t.ctx, t.id, t.options)
 	v := berthViewer{t.ctx, view}
 	missing := -1
 	take := func(p []byte) {

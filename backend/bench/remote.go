@@ -65,6 +65,7 @@ func startRemoteBerth(b *bench) (_ subject, err error) {
 		return nil, err
 	}
 	s.local, s.berth = local.(*berth), &berth{ctx: b.ctx, home: filepath.Join(s.server.Home, "berth")}
+	s.options.Screen = true // as the window asks, and as tmux gives
 	if err := s.connect(); err != nil {
 		return nil, errors.Join(err, s.stop())
 	}
@@ -131,7 +132,7 @@ func startRemoteTmux(b *bench) (subject, error) {
 		return nil, err
 	}
 	s := remoteTmux{local.(*tmux), server}
-	s.through = slices.Concat([]string{"ssh", "-t"}, server.Args())
+	s.through = slices.Concat([]string{"ssh", "-t", "-e", "none"}, server.Args()) // its escape is the key that is typed
 	server.Delay.Store(int64(roundTrip / 2))
 	return s, nil
 }

@@ -47,6 +47,7 @@ func TestMissingFileGivesTheDocumentedDefaults(t *testing.T) {
 		Host:       policy(3, time.Minute, 0),
 		Delegation: policy(20, 5*time.Minute, 0),
 		Limit:      policy(5, 24*time.Hour, 10*time.Minute),
+		Link:       policy(20, time.Minute, 0),
 	}
 	if c.Recovery != want || c.Terminal != (api.TerminalSettings{Scrollback: 10000, PersistOutput: true, CopyFromPrograms: true}) ||
 		c.Approvals.Timeout.String() != "1h" || c.Delegations.StaleAfter.String() != "1h" ||

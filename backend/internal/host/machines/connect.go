@@ -19,8 +19,10 @@ import (
 )
 
 const (
-	// The pause after a failure doubles from the first to the longest.
-	firstPause, longestPause = 250 * time.Millisecond, 15 * time.Second
+	// The pause after a failure doubles from the first to the usual. Most outages are short, so it
+	// becomes the longest only after some minutes of failures.
+	firstPause, usualPause, longestPause = 250 * time.Millisecond, 5 * time.Second, 15 * time.Second
+	usualFailures                        = 60
 	// answerTime is how long a question of ssh's waits. A server would not wait much longer.
 	answerTime = 2 * time.Minute
 	// networkGlance is the time between two looks for a change of network, while a machine is unreachable.
@@ -163,7 +165,7 @@ func (s *Service) endedLocked(m *machine, a *attempt, failure *link.Failure) {
 	}
 	kind, pause := api.KindLinkLost, time.Duration(0)
 	if m.route == nil {
-		kind, pause = api.KindLinkFailed, min(firstPause<<min(m.failures, 16), longestPause)
+		kind, pause = api.KindLinkFailed, pauseAfter(m.failures)
 		m.failures++
 	}
 	if kind == api.KindLinkLost {
@@ -181,6 +183,13 @@ func (s *Service) endedLocked(m *machine, a *attempt, failure *link.Failure) {
 		m.Barred = failure
 	}
 	s.saveLocked()
+}
+
+func pauseAfter(failures int) time.Duration {
+	if failures >= usualFailures {
+		return longestPause
+	}
+	return min(firstPause<<min(failures, 16), usualPause)
 }
 
 // recordLocked journals an event, folded with its like, so that a long outage takes few entries.

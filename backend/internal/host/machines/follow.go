@@ -50,7 +50,7 @@ func (s *Service) follow(ctx context.Context, m *machine, route *Route) {
 				}
 			})
 			select {
-			case <-time.After(min(firstPause<<min(failures-1, 16), longestPause/5)):
+			case <-time.After(pauseAfter(failures - 1)):
 			case <-watched.Done():
 			}
 		}
