@@ -36,7 +36,7 @@ const (
 // TopicMachines lists the machines, by name.
 const TopicMachines Topic[[]Machine] = "machines"
 
-// OnPath, then a machine's name and a slash, takes the place of "/v1/" to send an operation or a
+// OnPath with a machine's name and a slash takes the place of "/v1/" to send an operation or a
 // socket to that machine.
 const OnPath = "/v1/on/"
 

@@ -16,7 +16,7 @@ import (
 	"berth/backend/api"
 )
 
-// A stream begins with the port that it is for, in two bytes. HostPort stands for the machine's host.
+// HostPort stands for the machine's host. A stream begins with the port that it is for, in two bytes.
 const HostPort = 0
 
 // Hello is what the bridge says as it starts, before the first stream.

@@ -27,7 +27,7 @@ export function keepLastScreen(terminal: string, view: Shown): () => void {
   };
   const stop = watch(
     ({ terminals, link }) => link.state === "live" && !!terminals.get(terminal)?.away,
-    (away) => away && (view.live() ? keep() : recall().catch(ignore)),
+    (away) => void (away && (view.live() ? keep() : recall().catch(ignore))),
   );
   addEventListener("blur", keep, { signal: ending.signal });
   return () => {

@@ -116,7 +116,7 @@ func (s *Server) Logins() int {
 
 // Close ends it, and its connections.
 func (s *Server) Close() {
-	s.Line.close()
+	s.close()
 	_ = s.cmd.Process.Kill()
 	_ = s.cmd.Wait() // it was killed
 }
