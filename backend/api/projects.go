@@ -92,7 +92,7 @@ type RunRequest struct {
 
 // CheckRequest names the checkout that Folder is in.
 type CheckRequest struct {
-	Folder string `json:"folder"`
+	Folder string `json:"folder" machine:"ref"`
 	// Caller is whose environment the check gets. By default that is the window's.
 	Caller *Surroundings `json:"caller,omitempty"`
 }

@@ -106,7 +106,7 @@ type Surroundings struct {
 // terminal again, or All of them, after a reboot has taken their own.
 type IntroduceRequest struct {
 	Surroundings
-	Terminal string `json:"terminal,omitempty"`
+	Terminal string `json:"terminal,omitempty" machine:"ref"`
 	All      bool   `json:"all,omitempty"`
 }
 

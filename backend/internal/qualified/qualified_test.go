@@ -1,7 +1,14 @@
 package qualified
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
 
 	"berth/backend/api"
@@ -35,5 +42,38 @@ func TestIDsAndFoldersAreQualifiedAndNoOtherText(t *testing.T) {
 	}
 	if Qualify(&got, "m"); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// A request with an untagged id or folder would be run here, whichever machine it is about.
+func TestEachIDAndFolderOfTheAPIIsTagged(t *testing.T) {
+	refs := []string{"ID", "IDs", "Terminal", "Terminals", "Turn", "Folder", "Root", "Project", "Cwd"}
+	neverAbroad := []string{"LoginPrompt", "AnswerRequest", "LastScreen", "WorktreeSettings"}
+	files, _ := filepath.Glob("../../api/*.go")
+	seen := 0
+	for _, name := range files {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var owner string
+		for node := range ast.Preorder(file) {
+			if spec, ok := node.(*ast.TypeSpec); ok {
+				owner = spec.Name.Name
+			}
+			field, ok := node.(*ast.Field)
+			if !ok || field.Tag == nil || len(field.Names) == 0 || slices.Contains(neverAbroad, owner) {
+				continue
+			}
+			if strings.HasSuffix(types.ExprString(field.Type), "string") && slices.Contains(refs, field.Names[0].Name) {
+				seen++
+				if !strings.Contains(field.Tag.Value, "machine:") {
+					t.Errorf("%s.%s has no machine tag", owner, field.Names[0].Name)
+				}
+			}
+		}
+	}
+	if seen == 0 {
+		t.Error("no field was read")
 	}
 }
