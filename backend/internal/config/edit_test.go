@@ -155,11 +155,15 @@ func TestSetWritesThroughALink(t *testing.T) {
 	}
 }
 
-func TestWatchSeesEveryWayOfSaving(t *testing.T) {
+func TestWatchSeesEveryWayOfSaving(t *testing.T) { seesEveryWayOfSaving(t, Watch) }
+
+func TestPollingSeesEveryWayOfSaving(t *testing.T) { seesEveryWayOfSaving(t, poll) }
+
+func seesEveryWayOfSaving(t *testing.T, watch func(string, func()) (func(), error)) {
 	defer goleak.VerifyNone(t)
 	path := filepath.Join(t.TempDir(), "not", "yet", "config.toml")
 	seen := make(chan int, 100)
-	stop, err := Watch(path, func() {
+	stop, err := watch(path, func() {
 		c, _ := Load(path)
 		seen <- c.Terminal.Scrollback
 	})

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -14,10 +16,51 @@ import (
 // it is empty or gone, which would read as the defaults.
 const settle = 100 * time.Millisecond
 
-// Watch calls changed, from one goroutine, whenever the file at path may have changed. It watches
-// folders rather than the file, which an editor replaces, and follows links. stop waits for a call
-// in progress.
+// Watch calls changed, from one goroutine, whenever the file at path may have changed. It follows
+// links. stop waits for a call in progress.
 func Watch(path string, changed func()) (stop func(), err error) {
+	if runtime.GOOS == "darwin" {
+		// To watch a folder there is to open each file in it, and closing the database drops SQLite's locks.
+		return poll(path, changed)
+	}
+	return watchFolders(path, changed)
+}
+
+// pollEvery is the time between two looks at a file whose folder cannot be watched.
+const pollEvery = 500 * time.Millisecond
+
+func poll(path string, changed func()) (stop func(), err error) {
+	look := func() string {
+		text, err := os.ReadFile(path)
+		return fmt.Sprint(string(text), err)
+	}
+	stopped, known := make(chan struct{}), look()
+	var work sync.WaitGroup
+	work.Go(func() {
+		for last, pause := known, pollEvery; ; {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(pause):
+			}
+			now := look()
+			if now == last && now != known {
+				known = now
+				changed()
+			}
+			if last, pause = now, pollEvery; now != known {
+				pause = settle
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		work.Wait()
+	}, nil
+}
+
+// watchFolders watches them rather than the file, which an editor replaces.
+func watchFolders(path string, changed func()) (stop func(), err error) {
 	fs, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch %s: %w", path, err)
