@@ -3,6 +3,8 @@
 package pty
 
 import (
+	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -29,4 +31,18 @@ func CheckRoom(running, each int) error {
 	}
 	return api.Errorf(api.CodeRefused, "%d running terminals are all that the limit of %d open files leaves room for; "+
 		"close one, or raise `ulimit -n` and start Berth again after `berth host stop`", running, limit.Cur)
+}
+
+// explainOpen names the system's own limit on terminals, which on macOS is 511, and below Berth's.
+func explainOpen(err error) error {
+	var setting string
+	switch {
+	case errors.Is(err, unix.ENXIO):
+		setting = "kern.tty.ptmx_max"
+	case errors.Is(err, unix.ENOSPC):
+		setting = "kernel.pty.max"
+	default:
+		return fmt.Errorf("no terminal could be opened: %w", err)
+	}
+	return api.Errorf(api.CodeRefused, "the system has no terminal left for any program: close one, or raise %s with `sysctl`", setting)
 }

@@ -4,7 +4,6 @@ package pty
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -53,7 +52,7 @@ func start(spec Spec) (p *Process, err error) {
 	}
 	master, tty, err := open(spec.Cols, spec.Rows)
 	if err != nil {
-		return nil, fmt.Errorf("no terminal could be opened: %w", err)
+		return nil, explainOpen(err)
 	}
 	defer func() { _ = tty.Close() }()
 	raw, err := master.SyscallConn()

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -259,5 +260,13 @@ func TestAPausedJobKeepsItsTerminal(t *testing.T) {
 	s.send("keys\n")
 	if got := s.line(); got != "got:keys" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheSystemsLastTerminalIsExplained(t *testing.T) {
+	for errno, want := range map[syscall.Errno]string{syscall.ENXIO: "ptmx_max", syscall.ENOSPC: "pty.max", syscall.EACCES: "denied"} {
+		if err := explainOpen(&os.PathError{Op: "open", Path: "/dev/ptmx", Err: errno}); !strings.Contains(err.Error(), want) {
+			t.Errorf("%v is told as %v", errno, err)
+		}
 	}
 }

@@ -6,20 +6,13 @@ import (
 	"io"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 	"unsafe"
 
-	"github.com/charmbracelet/x/conpty"
 	"golang.org/x/sys/windows"
 )
 
-var (
-	setConsoleCtrlHandler = windows.NewLazySystemDLL("kernel32.dll").NewProc("SetConsoleCtrlHandler")
-	createPseudoConsole   = windows.NewLazySystemDLL("kernel32.dll").NewProc("CreatePseudoConsole")
-	// The library closes the handle that ResumeThread would need.
-	ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
-)
+var setConsoleCtrlHandler = windows.NewLazySystemDLL("kernel32.dll").NewProc("SetConsoleCtrlHandler")
 
 // statusTerminated is DBG_TERMINATE_PROCESS, the code that a shutdown gives.
 const statusTerminated windows.NTStatus = 0x40010004
@@ -33,14 +26,11 @@ type Process struct {
 	exit    Exit
 
 	mu      sync.Mutex
-	console *conpty.ConPty // nil once hung up
+	console console        // 0 once hung up
 	job     windows.Handle // 0 once released
 }
 
 func start(spec Spec) (*Process, error) {
-	if createPseudoConsole.Find() != nil {
-		return nil, errors.New("terminals need Windows 10 version 1809 or later")
-	}
 	p := &Process{done: make(chan struct{})}
 	err := p.open(spec.Cols, spec.Rows)
 	if err != nil {
@@ -56,39 +46,29 @@ func start(spec Spec) (*Process, error) {
 	return p, nil
 }
 
-// open keeps its own handles to the pipes. The library closes those that it is
-// given along with the console, and the last output comes after that.
 func (p *Process) open(cols, rows int) (err error) {
-	var inRead, inWrite, outRead, outWrite windows.Handle
-	defer func() {
-		if p.console == nil {
-			for _, h := range []windows.Handle{inRead, inWrite, outRead, outWrite} {
-				_ = windows.CloseHandle(h)
-			}
-		}
-	}()
-	if err := errors.Join(windows.CreatePipe(&inRead, &inWrite, nil, 0), windows.CreatePipe(&outRead, &outWrite, nil, 128<<10)); err != nil {
+	var theirIn, theirOut *os.File
+	if theirIn, p.in, err = pipe(0); err != nil {
 		return err
 	}
-	if p.in, err = duplicate(inWrite); err != nil {
+	defer theirIn.Close()
+	if p.out, theirOut, err = pipe(128 << 10); err != nil {
 		return err
 	}
-	if p.out, err = duplicate(outRead); err != nil {
-		return err
-	}
+	defer theirOut.Close()
 	if p.job, err = newJob(); err != nil {
 		return err
 	}
-	p.console, err = conpty.NewWithPipes(uintptr(inRead), uintptr(inWrite), uintptr(outRead), uintptr(outWrite), cols, rows, 0)
+	p.console, err = newConsole(cols, rows, theirIn, theirOut)
 	return err
 }
 
-func duplicate(h windows.Handle) (*os.File, error) {
-	self := windows.CurrentProcess()
-	if err := windows.DuplicateHandle(self, h, self, &h, 0, false, windows.DUPLICATE_SAME_ACCESS); err != nil {
-		return nil, err
+func pipe(size uint32) (r, w *os.File, err error) {
+	var read, write windows.Handle
+	if err := windows.CreatePipe(&read, &write, nil, size); err != nil {
+		return nil, nil, err
 	}
-	return os.NewFile(uintptr(h), "terminal"), nil
+	return os.NewFile(uintptr(read), "terminal"), os.NewFile(uintptr(write), "terminal"), nil
 }
 
 // newJob returns a job whose processes end with this one, unless they ask to leave.
@@ -107,23 +87,19 @@ func newJob() (windows.Handle, error) {
 func (p *Process) spawn(spec Spec) error {
 	// A detached keeper ignores Ctrl+C, and its programs would inherit that.
 	_, _, _ = setConsoleCtrlHandler.Call(0, 0)
-	pid, raw, err := p.console.Spawn(spec.Path, spec.Args, &syscall.ProcAttr{
-		Dir: spec.Dir, Env: append([]string{}, spec.Env...),
-		Sys: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED},
-	})
+	started, err := p.console.start(spec)
 	if err != nil {
 		return err
 	}
-	handle := windows.Handle(raw)
+	defer func() { _ = windows.CloseHandle(started.Thread) }()
+	handle := started.Process
 	if err = windows.AssignProcessToJobObject(p.job, handle); err == nil {
-		if status, _, _ := ntResumeProcess.Call(raw); status != 0 {
-			err = windows.NTStatus(status)
-		}
+		_, err = windows.ResumeThread(started.Thread)
 	}
 	if err != nil {
 		return errors.Join(err, windows.TerminateProcess(handle, 1), windows.CloseHandle(handle))
 	}
-	p.pid = pid
+	p.pid = int(started.ProcessId)
 	go p.reap(handle)
 	return nil
 }
@@ -171,10 +147,10 @@ func (p *Process) Resize(cols, rows int, _ Cell) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.console == nil {
+	if p.console == 0 {
 		return os.ErrClosed
 	}
-	return p.console.Resize(cols, rows)
+	return p.console.resize(cols, rows)
 }
 
 // Wait blocks until the program has exited. It may be called many times.
@@ -191,10 +167,10 @@ func (p *Process) Drain() { p.hangUp() }
 func (p *Process) hangUp() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if console := p.console; console != nil {
-		p.console = nil
+	if console := p.console; console != 0 {
+		p.console = 0
 		// Before Windows 11 24H2 this blocks until the output is read or closed.
-		go func() { _ = console.Close() }()
+		go console.close()
 	}
 }
 

@@ -31,6 +31,10 @@ func (s *Screen) Resize(cols, rows int) (redraw bool) {
 	return true
 }
 
+// SetConPTY says that the program is behind a pseudo console of Windows. That knows no scrollback, and would
+// draw over any line that a larger screen took back from it.
+func (s *Screen) SetConPTY(behind bool) { s.conPTY = behind }
+
 func (s *Screen) resizeNormal(cols, rows int) {
 	b, h := &s.normal, &s.history
 	if s.inAlt() {
@@ -40,7 +44,7 @@ func (s *Screen) resizeNormal(cols, rows int) {
 	before := h.count()
 	all, x, y := s.rewrapped(used, cols)
 	// A screen that was full stays so.
-	for used == s.rows && len(all) < rows && h.count() > 0 {
+	for !s.conPTY && used == s.rows && len(all) < rows && h.count() > 0 {
 		if len(all) > 0 && !h.open.continued {
 			all[0].wrapped = false
 		}

@@ -35,6 +35,7 @@ type Screen struct {
 	colors                map[int]uint32 // set by the program, over the theme
 	cellWidth, cellHeight int            // in pixels, or 0
 	machine               string
+	conPTY                bool
 
 	commands []Command
 	shell    shellState

@@ -6,6 +6,7 @@ package term
 import (
 	"errors"
 	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -426,5 +427,6 @@ func newScreen(cols, rows, scrollback int) *screen.Screen {
 	s := screen.New(cols, rows, scrollback)
 	name, _ := os.Hostname() // Without one, only folders on localhost count.
 	s.SetMachine(name)
+	s.SetConPTY(runtime.GOOS == "windows")
 	return s
 }
