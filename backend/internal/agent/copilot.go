@@ -26,7 +26,7 @@ var copilot = &integration{
 		// By these names, as against its own, an event gets the common payload.
 		for event := range strings.FieldsSeq("SessionStart UserPromptSubmit Notification Stop") {
 			hooks[event] = []object{{
-				"type": "command", "bash": `"$` + envBerth + `" hook copilot`, "powershell": `$input | & $env:` + envBerth + ` hook copilot`,
+				"type": "command", "bash": `"$` + envBerth + `" hook copilot`, "powershell": powerShellHook("copilot"),
 			}}
 		}
 		server := object{"type": "local", "command": berth, "args": []string{"mcp"}, "tools": []string{"*"}}

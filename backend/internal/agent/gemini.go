@@ -26,7 +26,7 @@ var gemini = &integration{
 	own: func(berth string, env []string) []ownFile {
 		command := `[ -z "$` + envBerth + `" ] || "$` + envBerth + `" hook gemini`
 		if runtime.GOOS == "windows" {
-			command = `if ($env:` + envBerth + `) { $input | & $env:` + envBerth + ` hook gemini }`
+			command = `if ($env:` + envBerth + `) { ` + powerShellHook("gemini") + ` }`
 		}
 		hooks := object{}
 		for event := range strings.FieldsSeq("SessionStart BeforeAgent Notification AfterAgent") {

@@ -33,7 +33,7 @@ var qwen = &integration{
 			// It takes a timeout of 1,000 or more for milliseconds.
 			hook := object{"type": "command", "shell": "bash", "command": `"$` + envBerth + `" hook qwen`, "timeout": 1000 * hookSeconds(event)}
 			if runtime.GOOS == "windows" {
-				hook["shell"], hook["command"] = "powershell", `$input | & $env:`+envBerth+` hook qwen`
+				hook["shell"], hook["command"] = "powershell", powerShellHook("qwen")
 			}
 			hooks[event] = []object{{"hooks": []object{hook}}}
 		}

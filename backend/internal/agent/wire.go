@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/environ"
+	"berth/backend/internal/launch"
 )
 
 const (
@@ -22,6 +24,10 @@ const (
 	// EnvResume tells a shim that the script which ran it was started again for a resume.
 	EnvResume = "BERTH_RESUME"
 )
+
+// powerShellHook runs berth's hook, which inherits the payload as it is. A command that names $input
+// would have PowerShell read that in the console's code page, and pass it on as ASCII.
+func powerShellHook(agent string) string { return `& $env:` + envBerth + ` hook ` + agent }
 
 // Conversation is what it takes to bring an agent back.
 type Conversation struct {
@@ -78,6 +84,7 @@ const (
 	unwiredOwnDefaults   unwired = "own-defaults"
 	unwiredRefused       unwired = "refused"
 	unwiredDisk          unwired = "disk"
+	unwiredBatch         unwired = "batch"
 	unwiredUnseen        unwired = "unseen"
 )
 
@@ -88,6 +95,7 @@ var unwiredTexts = map[unwired]string{
 	unwiredOwnDefaults:   "It takes one file of system defaults, and this machine has its own.",
 	unwiredRefused:       "It refused Berth's flags, as an old version or a managed one does.",
 	unwiredDisk:          "Berth could not write its files.",
+	unwiredBatch:         "It starts through a batch file, which cannot be given Berth's flags. Install it with npm itself.",
 	unwiredUnseen:        "It was started by its path, or in a shell that Berth did not start.",
 }
 
@@ -186,6 +194,9 @@ func (k Kit) wire(a *Adapter, c Command, last []string, conv Conversation) (Comm
 		w.unwired = unwiredRefused
 	} else {
 		s.NeedsSetup = k.addHooks(a, &w) == api.SetupUnasked
+		if _, _, err := launch.Resolve(slices.Concat(c.Argv[:1], w.args), c.Dir, w.env); errors.Is(err, launch.ErrBatch) {
+			w.args, w.env, w.unwired = nil, c.Env, unwiredBatch
+		}
 		if !conv.Begun && len(a.Session) > 0 && !w.given(a.Picks...) {
 			s.Session = uuid.NewString()
 			w.args = append(w.args, fill(a.Session, "{session}", s.Session)...)

@@ -33,11 +33,7 @@ func (a *app) webCommand() *cobra.Command {
 			if err := a.printf("%s\n", url); err != nil || printOnly {
 				return err
 			}
-			door, err := a.home.Redirect(url)
-			if err == nil {
-				err = launch.Open(door)
-			}
-			if err != nil {
+			if err := launch.OpenSecret(url, a.home.Run()); err != nil {
 				a.warn("cannot open a browser (" + err.Error() + "): open the address above yourself")
 			}
 			return nil

@@ -59,6 +59,13 @@ func RunKeeper(h home.Home, starter io.WriteCloser) error {
 	}
 	defer tenure.Release()
 	ctx, log, end := begin(h, "keeper")
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	launch.EndAfter(launch.OtherPrograms)
+	launch.OnSessionEnd(func() {
+		stop()
+		select {} // until this process has exited
+	})
 	_ = starter.Close()
 	settings, _ := config.InForce(h.Config, h.Dir) // the host reports a broken file
 	s := &keeper.Supervisor{
@@ -175,6 +182,7 @@ func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
 	}
 	defer release()
 	ctx, log, end := begin(h, "host")
+	launch.EndAfter(launch.Keeper)
 	ending := make(chan struct{})
 	go boundExit(ctx, link, ending, log)
 	clean, err := serve(ctx, h, link, log, page, ending)

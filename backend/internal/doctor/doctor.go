@@ -67,12 +67,13 @@ func Run(ctx context.Context, in Installation) []Check {
 		window(ctx, desktop),
 		webview(ctx, desktop),
 		host(in.Host, in.HostErr),
-		keeper(in.Host),
+		keeper(in.Host, runtime.GOOS),
 		folder(in.Home.Dir),
 		settings(in.Home.Config, cfgErr),
 		shell(cfg.Terminal.Shell, in.Home.Config, env),
 		git(ctx, env),
 	}
+	checks = append(checks, systemChecks()...)
 	for _, a := range in.Agents {
 		checks = append(checks, agent(a, env))
 	}
@@ -117,14 +118,18 @@ func host(s api.HostStatus, err error) Check {
 	return ok(name, fmt.Sprintf("%s, pid %d", s.Version, s.PID))
 }
 
-func keeper(s api.HostStatus) Check {
+func keeper(s api.HostStatus, system string) Check {
 	const name = "keeper"
 	switch {
 	case s.KeeperPID == 0:
 		return ok(name, "not running; it starts when needed")
 	case s.KeeperVersion != api.Version:
-		return Check{name, Warning, fmt.Sprintf("%s, but this is %s", s.KeeperVersion, api.Version),
-			"This is usual after an upgrade. Once your programs may end, `berth host stop` lets a new keeper start."}
+		remedy := "This is usual after an upgrade. Once your programs may end, `berth host stop` lets a new keeper start."
+		if system == "darwin" {
+			remedy += " Until then macOS may refuse them Documents, Desktop, Downloads or the local network without asking: " +
+				"they then say \"Operation not permitted\" or \"No route to host\"."
+		}
+		return Check{name, Warning, fmt.Sprintf("%s, but this is %s", s.KeeperVersion, api.Version), remedy}
 	}
 	return ok(name, fmt.Sprintf("%s, pid %d", s.KeeperVersion, s.KeeperPID))
 }

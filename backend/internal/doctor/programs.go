@@ -21,6 +21,9 @@ func find(name string, env []string) (string, error) {
 // command reports another berth that a shell would run instead of this one.
 func command(binary string) Check {
 	detail := api.Version + ", " + binary
+	if launch.Fleeting(binary) {
+		return Check{"berth", Warning, detail + ", which is a place that goes away", "Move Berth to Applications, run `berth host stop`, and open it from there."}
+	}
 	if other, err := find("berth", os.Environ()); err == nil && !sameFile(other, binary) {
 		return Check{"berth", Warning, detail + "; the one on your PATH is " + other, "Remove the installation that you don't use, or put this one first on your PATH."}
 	}

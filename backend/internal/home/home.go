@@ -3,11 +3,8 @@ package home
 
 import (
 	"fmt"
-	"html"
 	"os"
 	"path/filepath"
-
-	"berth/backend/internal/atomicfile"
 
 	"github.com/adrg/xdg"
 )
@@ -63,11 +60,3 @@ func At(dir string) Home {
 
 // Run is the folder of locks, addresses and tokens.
 func (h Home) Run() string { return filepath.Join(h.Dir, "run") }
-
-// Redirect writes a private page that leads to url, and returns its path. A browser is given that,
-// because other users can read a command line, and so any token on it.
-func (h Home) Redirect(url string) (string, error) {
-	path := filepath.Join(h.Run(), "open.html")
-	page := `<!doctype html><title>Berth</title><meta http-equiv="refresh" content="0;url=` + html.EscapeString(url) + `">`
-	return path, atomicfile.Write(path, []byte(page), 0o600)
-}

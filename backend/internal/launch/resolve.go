@@ -13,6 +13,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// ErrBatch is why some arguments cannot be given to a program on Windows.
+var ErrBatch = errors.New("it is a batch file")
+
 // Resolve finds argv[0] as a shell in dir with that environment would, and
 // returns the file to execute and its whole argument list. Relative entries of
 // PATH are skipped, so that a repository cannot supply its own `git`.

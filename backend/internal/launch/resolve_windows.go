@@ -54,7 +54,7 @@ func interpret(path string, argv, env []string) (string, []string, error) {
 	}
 	for _, arg := range argv[1:] {
 		if i := strings.IndexAny(arg, "\"%!^&|<>\r\n"); i >= 0 {
-			return "", nil, fmt.Errorf("it is a batch file, and cmd.exe would take the %q in an argument for a command: start the program behind it", arg[i])
+			return "", nil, fmt.Errorf("%w, and cmd.exe would take the %q in an argument for a command: start the program behind it", ErrBatch, arg[i])
 		}
 	}
 	// With `call` first, cmd.exe leaves the quotes around the path alone.

@@ -1,0 +1,3 @@
+package doctor
+
+func systemChecks() []Check { return nil }
