@@ -28,6 +28,10 @@ type App struct {
 
 func (a *App) startup(ctx context.Context) {
 	a.ctx = ctx
+	if look := a.window.Look(); runtime.GOOS == "darwin" && !look.Maximised {
+		// The size that was kept is the frame's, and a new window takes it for its content's.
+		wails.WindowSetSize(ctx, look.Width, look.Height)
+	}
 	close(a.ready)
 	a.window.Run(&toolkit{ctx: ctx})
 }
@@ -99,8 +103,10 @@ func (a *App) PickFolder(start string) (string, error) { return a.window.PickFol
 
 // ReadClipboard returns the clipboard's text, if it holds any.
 func (a *App) ReadClipboard() string {
-	text, _ := wails.ClipboardGetText(a.context()) // Windows calls an image an error.
-	return text
+	return window.ReadClipboard(func() string {
+		text, _ := wails.ClipboardGetText(a.context())
+		return text
+	})
 }
 
 // WriteClipboard puts text on the clipboard.
@@ -258,10 +264,9 @@ func (t *toolkit) SetMenus(menus []window.Menu) {
 	wails.MenuSetApplicationMenu(t.ctx, bar)
 }
 
-// macKey binds a shortcut, which is the only way for macOS to show it. The page sees the key first,
-// and the menu only if the page let it pass. Keys without Cmd stay unbound: they may be a program's.
+// macKey binds a shortcut, which is the only way for macOS to show it.
 func macKey(key string) *keys.Accelerator {
-	if !strings.Contains(key, "Cmd+") {
+	if !window.BoundOnMac(key) {
 		return nil
 	}
 	accelerator, _ := keys.Parse(strings.NewReplacer("Cmd+", "cmdorctrl+", "Alt+", "optionoralt+").Replace(key))

@@ -164,7 +164,7 @@ want_window() {
 want_tests() {
 	[ "$(uname -s)" = Linux ] || return 0
 	have chromium-browser || want chromium:chromium
-	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish xclip:xclip
+	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish xclip:xclip weston:weston
 	want gh:gh git-lfs:git-lfs git-crypt:git-crypt ssh:openssh-client /usr/sbin/sshd:openssh-server
 }
 

@@ -4,8 +4,8 @@ package window
 
 import "github.com/godbus/dbus/v5"
 
-// listen joins the desktop's bus, if there is one, for one kind of signal.
-func listen(iface, member string) (*dbus.Conn, <-chan *dbus.Signal, error) {
+// listen joins the desktop's bus, if there is one, for some kinds of signal.
+func listen(iface string, members ...string) (*dbus.Conn, <-chan *dbus.Signal, error) {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup()
 	if err != nil {
 		return nil, nil, err
@@ -13,8 +13,10 @@ func listen(iface, member string) (*dbus.Conn, <-chan *dbus.Signal, error) {
 	if err = bus.Auth(nil); err == nil {
 		err = bus.Hello()
 	}
-	if err == nil {
-		err = bus.AddMatchSignal(dbus.WithMatchInterface(iface), dbus.WithMatchMember(member))
+	for _, member := range members {
+		if err == nil {
+			err = bus.AddMatchSignal(dbus.WithMatchInterface(iface), dbus.WithMatchMember(member))
+		}
 	}
 	if err != nil {
 		_ = bus.Close()

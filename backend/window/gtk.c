@@ -6,6 +6,10 @@
 #include <gdk/gdkx.h>
 #endif
 
+#ifdef GDK_WINDOWING_WAYLAND
+#include <gdk/gdkwayland.h>
+#endif
+
 #include "_cgo_export.h"
 
 static GtkWindow *window;
@@ -92,6 +96,15 @@ void berth_revive(void) {
 	webkit_web_view_terminate_web_process(view);
 	webkit_web_view_load_uri(view, page_uri);
 	gtk_widget_grab_focus(GTK_WIDGET(view));
+}
+
+// A Wayland compositor raises only a window that shows a token. GTK spends this one on the next present.
+void berth_activate(const char *token) {
+#ifdef GDK_WINDOWING_WAYLAND
+	GdkDisplay *display = gtk_widget_get_display(GTK_WIDGET(window));
+	if (*token && GDK_IS_WAYLAND_DISPLAY(display))
+		gdk_wayland_display_set_startup_notification_id(display, token);
+#endif
 }
 
 void berth_raise(void) {

@@ -28,6 +28,13 @@ type gtk struct {
 // usersBackend is read before the toolkit sets its own.
 var usersBackend = os.Getenv("GDK_BACKEND")
 
+// prepare keeps the toolkit from insisting on X11, as it does unless the session says what it is.
+func prepare() {
+	if usersBackend == "" && os.Getenv("WAYLAND_DISPLAY") != "" && os.Getenv("DISPLAY") == "" {
+		_ = os.Setenv("GDK_BACKEND", "wayland")
+	}
+}
+
 func adapt(toolkit Toolkit, lost chan<- struct{}) Toolkit {
 	g := &gtk{Toolkit: toolkit, lost: lost}
 	ended := cgo.NewHandle(func() { // lives as long as the process
@@ -82,7 +89,18 @@ func (g *gtk) revive() { onMain(func() { C.berth_revive() }) }
 
 func (g *gtk) Raise() { onMain(func() { C.berth_raise() }) }
 
-func (g *gtk) Notify(n Notification, clicked func(string)) error { return g.notices.show(n, clicked) }
+func (g *gtk) activate(token string) {
+	var text cStrings
+	defer text.free()
+	onMain(func() { C.berth_activate(text.of(token)) })
+}
+
+func (g *gtk) Notify(n Notification, clicked func(string)) error {
+	return g.notices.show(n, func(terminal, token string) {
+		g.activate(token)
+		clicked(terminal)
+	})
+}
 
 func (g *gtk) SetDark(dark bool) {
 	g.Toolkit.SetDark(dark)

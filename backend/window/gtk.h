@@ -6,6 +6,7 @@
 void berth_post(uintptr_t call);
 void berth_adopt(uintptr_t renderer_ended);
 void berth_revive(void);
+void berth_activate(const char *token);
 void berth_raise(void);
 void berth_set_dark(bool dark);
 void berth_set_system_dark(bool dark);

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"log"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
 
+	"berth/backend/internal/atomicfile"
 	"berth/backend/internal/launch"
 )
 
@@ -16,7 +18,7 @@ import (
 // cannot be handed on to a relaunch. A nil instance claims nothing.
 type instance struct {
 	lock  *flock.Flock
-	knock string // a later launch creates this file, and the window removes it
+	knock string // a later launch puts its activation token in this file, and the window removes it
 }
 
 func claim(folder string) (*instance, error) {
@@ -32,7 +34,7 @@ func claim(folder string) (*instance, error) {
 	}
 	if !first {
 		allowRaise()
-		if err := os.WriteFile(in.knock, nil, 0o600); err != nil {
+		if err := atomicfile.Write(in.knock, []byte(cmp.Or(os.Getenv("XDG_ACTIVATION_TOKEN"), os.Getenv("DESKTOP_STARTUP_ID"))), 0o600); err != nil {
 			log.Printf("cannot raise the open window: %v", err)
 		}
 		return nil, ErrOpen
@@ -41,7 +43,7 @@ func claim(folder string) (*instance, error) {
 }
 
 // answer calls raise for each later launch, until ctx ends.
-func (in *instance) answer(ctx context.Context, raise func()) {
+func (in *instance) answer(ctx context.Context, raise func(token string)) {
 	if in == nil {
 		return
 	}
@@ -55,10 +57,9 @@ func (in *instance) answer(ctx context.Context, raise func()) {
 		return
 	}
 	for {
-		if _, err := os.Stat(in.knock); err == nil {
-			// Windows refuses while the launch has the file open; the next knock then rewrites it.
-			_ = os.Remove(in.knock)
-			raise()
+		if token, err := os.ReadFile(in.knock); err == nil {
+			_ = os.Remove(in.knock) // else the next knock replaces it
+			raise(string(token))
 		}
 		select {
 		case <-ctx.Done():

@@ -3,6 +3,7 @@ package window
 import (
 	"runtime"
 	"slices"
+	"strings"
 )
 
 // MenuItem is a command of the page's, as frontend/src/api/desktop.ts describes it.
@@ -70,4 +71,10 @@ func arrange(items []MenuItem, run func(id string)) []Menu {
 		menus[i].Entries = append(menus[i].Entries, Entry{item.Label, item.Key, func() { run(item.ID) }})
 	}
 	return menus
+}
+
+// BoundOnMac reports whether a menu of macOS may bind a shortcut. The page sees a key first, and the menus
+// get those that it lets pass: one without Cmd may be a program's, and the system's Edit menu needs its own.
+func BoundOnMac(key string) bool {
+	return strings.Contains(key, "Cmd+") && !slices.Contains([]string{"Cmd+Z", "Shift+Cmd+Z", "Cmd+X", "Cmd+C", "Cmd+V", "Cmd+A"}, key)
 }

@@ -33,7 +33,7 @@ type shownNotification struct {
 	terminal string
 }
 
-func (n *notifier) show(note Notification, clicked func(terminal string)) error {
+func (n *notifier) show(note Notification, clicked func(terminal, token string)) error {
 	if n.bus == nil || !n.bus.Connected() {
 		if err := n.connect(clicked); err != nil {
 			return err
@@ -62,16 +62,23 @@ func (n *notifier) show(note Notification, clicked func(terminal string)) error 
 	return nil
 }
 
-func (n *notifier) connect(clicked func(terminal string)) error {
-	bus, signals, err := listen(notifications, "ActionInvoked")
+func (n *notifier) connect(clicked func(terminal, token string)) error {
+	bus, signals, err := listen(notifications, "ActivationToken", "ActionInvoked")
 	if err != nil {
 		return err
 	}
 	n.bus = bus
 	go func() { // ends with the connection
+		var token string // which a server sends just before the click
 		for signal := range signals {
-			if terminal, ok := n.terminalOf(signal); ok {
-				clicked(terminal)
+			terminal, ours := n.terminalOf(signal)
+			switch {
+			case !ours:
+			case signal.Name == notifications+".ActivationToken":
+				token, _ = signal.Body[len(signal.Body)-1].(string)
+			default:
+				clicked(terminal, token)
+				token = ""
 			}
 		}
 	}()

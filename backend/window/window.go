@@ -116,6 +116,8 @@ func Open() (*Window, error) {
 	if w.cleanExit, err = host.WatchCrashes("window"); err != nil {
 		log.Printf("a crash of the window will not be recorded: %v", err)
 	}
+	prepare()
+	launch.OnSessionEnd(w.Close)
 	w.look = loadLook(w.folder())
 	w.watchdog.loading()
 	w.ctx, w.cancel = context.WithCancel(context.Background())
@@ -132,9 +134,33 @@ func (w *Window) Run(toolkit Toolkit) {
 	close(w.started)
 
 	var launches sync.WaitGroup
-	launches.Go(func() { w.instance.answer(w.ctx, w.toolkit.Raise) })
+	launches.Go(func() { w.instance.answer(w.ctx, w.raise) })
+	if launch.Fleeting(w.binary) {
+		go w.adviseMoving()
+	}
 	w.watch()
 	launches.Wait()
+}
+
+// An activator needs a token to come forward, from whatever the person has just clicked.
+type activator interface{ activate(token string) }
+
+func (w *Window) raise(token string) {
+	if a, ok := w.toolkit.(activator); ok {
+		a.activate(token)
+	}
+	w.toolkit.Raise()
+}
+
+func (w *Window) adviseMoving() {
+	if w.ask(Question{
+		Title:   "Move Berth to Applications first",
+		Text:    "It is running from a place that goes away, and your terminals could not be kept through a crash after that.",
+		Choices: []string{"Quit"},
+		Dismiss: "Go on here",
+	}) == 0 {
+		w.leave()
+	}
 }
 
 // ui waits for Run, which the page's first calls can overtake.

@@ -118,18 +118,23 @@ func TestOneWindowPerFolder(t *testing.T) {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	raised, done := make(chan struct{}, 16), make(chan struct{})
+	raised, done := make(chan string, 16), make(chan struct{})
 	go func() {
 		defer close(done)
-		first.answer(ctx, func() { raised <- struct{}{} })
+		first.answer(ctx, func(token string) { raised <- token })
 	}()
 	defer func() { cancel(); <-done }()
-	for range 2 {
+	t.Setenv("DESKTOP_STARTUP_ID", "")
+	for _, token := range []string{"a token", ""} {
+		t.Setenv("XDG_ACTIVATION_TOKEN", token)
 		if _, err := claim(folder); !errors.Is(err, ErrOpen) {
 			t.Fatalf("second claim: %v", err)
 		}
 		select {
-		case <-raised:
+		case got := <-raised:
+			if got != token {
+				t.Errorf("it was raised with %q, not %q", got, token)
+			}
 		case <-time.After(time.Minute):
 			t.Fatal("the first window was not raised")
 		}
@@ -156,6 +161,14 @@ func TestLookSurvivesAndNonsenseDoesNot(t *testing.T) {
 		}
 		if got := loadLook(folder); got != usual {
 			t.Errorf("%q gave %+v", text, got)
+		}
+	}
+}
+
+func TestAMacsMenusLeaveKeysToProgramsAndTextFields(t *testing.T) {
+	for key, want := range map[string]bool{"Cmd+T": true, "Shift+Cmd+A": true, "Cmd+Z": false, "Cmd+A": false, "Ctrl+Tab": false, "": false} {
+		if BoundOnMac(key) != want {
+			t.Errorf("%q is bound: %v", key, !want)
 		}
 	}
 }

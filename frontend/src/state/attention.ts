@@ -7,6 +7,7 @@ import { selectTerminal } from "./focus";
 import { reachable } from "./machines";
 import { stateOf } from "./names";
 import { inView, listTerminals, usePage, watch } from "./store";
+import { toastError } from "./toasts";
 
 /** How long an unfocused window lets a focused one say that it has seen an alert's terminal. */
 const yieldMs = 300;
@@ -83,9 +84,16 @@ async function claimAlerts(machine: string): Promise<void> {
   alerts.filter((alert) => (alert.state === "done" ? wanted?.done : wanted?.waiting)).forEach(notify);
 }
 
+let toldOfFailure = false;
+
+function tellOnce(error: unknown): void {
+  if (!toldOfFailure) toastError(error);
+  toldOfFailure = true;
+}
+
 function notify({ title: what, text, terminal }: Alert): void {
   const title = machineOf(terminal) ? `${machineOf(terminal)}: ${what}` : what;
-  if (desktop) return void desktop.notify({ title, body: text, terminal }).catch(ignore);
+  if (desktop) return void desktop.notify({ title, body: text, terminal }).catch(tellOnce);
   new Notification(title, { body: text }).onclick = () => {
     window.focus();
     selectTerminal(terminal);
