@@ -6,6 +6,10 @@ import { usePage, useTopic, watch } from "../state/store";
 import { bindings, displayKey, shortcutOf, workingKeys } from "./keys";
 import { allCommands, findCommand, isEnabled, menus, runCommand } from "./table";
 
+/** In a text field these undo and redo, whatever else they are bound to. */
+const undoKeys = ["Cmd+Z", "Shift+Cmd+Z", "Ctrl+Shift+Z"];
+const fields = "textarea, input:not([type=checkbox], [type=radio])";
+
 let bound = new Map<string, string>();
 
 /** A hook that gives what finds a command's shortcut, as it is shown; "" if it has none. */
@@ -45,7 +49,9 @@ export function runShortcut(event: KeyboardEvent): boolean {
   const command = findCommand([...bound].find(([, key]) => key === shortcut)?.[0] ?? "");
   if (!command || (command.lendsKey && !isEnabled(command))) return false;
   // Outside a terminal the system edits text. On macOS it also fires copy and paste events inside one.
-  if (/^(edit|prompt|scroll)\./.test(command.id) && !target.closest("[data-keys]")) return false;
+  const editsText =
+    /^(edit|prompt|scroll)\./.test(command.id) || (undoKeys.includes(shortcut) && target.matches(fields));
+  if (editsText && !target.closest("[data-keys]")) return false;
   if (platform === "mac" && event.eventPhase !== Event.NONE && (shortcut === "Cmd+C" || shortcut === "Cmd+V"))
     return false;
 

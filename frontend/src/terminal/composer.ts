@@ -13,15 +13,28 @@ export function installComposer(xterm: Terminal, element: HTMLElement): void {
   element.append(draft);
   const early = { capture: true };
   let keyWasTaken = false;
+  let syllable = ""; // the last that was typed, while the input method may yet change it
 
   const onKeyDown = (event: KeyboardEvent) => {
     const isMeta = platform === "mac" && event.altKey && xterm.options.macOptionIsMeta;
     keyWasTaken = !isMeta && (event.isComposing || event.keyCode === taken);
     if (keyWasTaken) event.stopPropagation();
+    else if (event.key !== "Shift") syllable = "";
+  };
+  // On macOS the Korean input method composes nothing. It types a letter, and then replaces it as its
+  // syllable grows, each time before the key is told of.
+  const takeKorean = ({ inputType, data }: InputEvent): boolean => {
+    const replaces = inputType === "insertReplacementText";
+    if (inputType === "deleteContentBackward") syllable = "";
+    if (!data || !/\p{Script=Hangul}/u.test(data) || (!replaces && inputType !== "insertText")) return false;
+    if (!replaces || data !== syllable) xterm.input(replaces && syllable ? `\x7f${data}` : data);
+    syllable = data.slice(-1);
+    return true;
   };
   // An input method types some signs at once, without composing them.
   const onInput = (event: Event) => {
     const { inputType, data, isComposing } = event as InputEvent;
+    if (platform === "mac" && !isComposing && takeKorean(event as InputEvent)) return event.stopPropagation();
     if (!keyWasTaken || isComposing) return;
     event.stopPropagation();
     if (inputType === "insertText" && data) xterm.input(data);
@@ -38,7 +51,10 @@ export function installComposer(xterm: Terminal, element: HTMLElement): void {
   };
   element.addEventListener("keydown", onKeyDown, early);
   element.addEventListener("input", onInput, early);
-  element.addEventListener("focusout", () => (draft.hidden = true));
+  element.addEventListener("focusout", () => {
+    draft.hidden = true;
+    syllable = "";
+  });
   for (const type of ["compositionstart", "compositionupdate", "compositionend"] as const) {
     element.addEventListener(type, onComposition, early);
   }

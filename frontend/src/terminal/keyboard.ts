@@ -24,6 +24,13 @@ function controlSymbol({ key, ctrlKey, altKey, metaKey }: Key): string | null {
   return ctrlKey && !altKey && !metaKey ? (controlSymbols.get(key) ?? null) : null;
 }
 
+const wordMoves = new Map(Object.entries({ ArrowLeft: "\x1bb", ArrowRight: "\x1bf" }));
+
+/** On macOS Option with an arrow moves by a word, and its shells know only these sequences for that. */
+function wordMove({ key, ctrlKey, altKey, shiftKey, metaKey }: Key): string | null {
+  return platform === "mac" && altKey && !ctrlKey && !shiftKey && !metaKey ? (wordMoves.get(key) ?? null) : null;
+}
+
 /** Ctrl or Alt with a letter of another alphabet means the Latin letter on that key. */
 function foreignChord({ key, code = "", ctrlKey, altKey, shiftKey, metaKey }: Key, kitty = false): string | null {
   const latin = /^Key([A-Z])$/.exec(code)?.[1]?.toLowerCase();
@@ -38,7 +45,7 @@ function foreignChord({ key, code = "", ctrlKey, altKey, shiftKey, metaKey }: Ke
 export function installKeys(xterm: Xterm, terminal: () => string): void {
   xterm.attachCustomKeyEventHandler((event) => {
     const row = usePage.getState().terminals.get(terminal());
-    const legacy = row?.kitty_keyboard ? null : (shiftEnter(event, row) ?? controlSymbol(event));
+    const legacy = row?.kitty_keyboard ? null : (shiftEnter(event, row) ?? controlSymbol(event) ?? wordMove(event));
     const text = foreignChord(event, row?.kitty_keyboard) ?? legacy;
     if (event.isComposing || text === null) return true;
     event.preventDefault();
@@ -61,6 +68,8 @@ const numberedKeys = new Map([
 export function encodeKey(press: Key, { applicationCursor } = { applicationCursor: false }): string | null {
   const { key, ctrlKey, altKey, shiftKey, metaKey } = press;
   if (metaKey) return null;
+  const move = wordMove(press);
+  if (move) return move;
   const modifiers = 1 + Number(shiftKey) + 2 * Number(altKey) + 4 * Number(ctrlKey);
 
   const letter = cursorKeys.get(key) ?? firstFunctionKeys.get(key);
