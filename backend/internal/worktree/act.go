@@ -69,7 +69,7 @@ func (g Git) act(ctx context.Context, a action, args ...string) (deed, error) {
 	if err != nil {
 		return deed{}, err
 	}
-	argv := []string{"-C", a.dir}
+	argv := []string{"-C", a.dir, "-c", longPaths}
 	for _, setting := range a.config {
 		argv = append(argv, "-c", setting)
 	}

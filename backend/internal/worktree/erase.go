@@ -4,13 +4,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
 // erase deletes a folder, and nothing that a link in it leads to. That is never left to git: an older
 // one on Windows follows junctions, and so empties the node_modules that a worktree shares.
 func erase(dir string) error {
-	if runtime.GOOS != "windows" && os.RemoveAll(dir) == nil {
+	if !onWindows && os.RemoveAll(dir) == nil {
 		return nil
 	}
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error { // RemoveAll says what is left

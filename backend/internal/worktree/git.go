@@ -68,10 +68,14 @@ func saidNo(err error) bool {
 	return ok && e.code == 1
 }
 
+// longPaths lets Git for Windows past 260 characters, which a worktree's longer root can take a file.
+// Any other git ignores it.
+const longPaths = "core.longpaths=true"
+
 func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
 	env := environ.Set(environ.Unset(g.Env, misleading...), "GIT_TERMINAL_PROMPT=0")
 	// git enters the folder itself: one that hangs between fork and exec would stop this whole process.
-	argv := []string{"git", "-C", c.dir}
+	argv := []string{"git", "-C", c.dir, "-c", longPaths}
 	config := []string{"core.fsmonitor="} // else a repository could name a program to run
 	if !c.write {
 		// An agent's own "git commit" would fail if it met our lock on the index.

@@ -42,7 +42,7 @@ func (g Git) put(ctx context.Context, c Checkout, sides []side, verbatim string)
 		return untouchedError{err}
 	}
 	for _, s := range deleted {
-		if err := removeWithFolders(root, s.path); err != nil {
+		if err := patiently(onWindows, func() error { return removeWithFolders(root, s.path) }); err != nil {
 			return err
 		}
 	}
@@ -50,7 +50,7 @@ func (g Git) put(ctx context.Context, c Checkout, sides []side, verbatim string)
 		if err := makeWay(root, s.path); err != nil {
 			return err
 		}
-		if err := root.Rename(stagedName(i), s.path); err != nil {
+		if err := patiently(onWindows, func() error { return root.Rename(stagedName(i), s.path) }); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ func (g Git) Remove(ctx context.Context, d Doomed, note func(Unfinished) error) 
 	removal := d.Describe()
 	_ = note(u) // on a full disk this is how room is made
 	if !d.Missing {
-		if err := patiently(runtime.GOOS == "windows", func() error { return os.Rename(u.Path, u.Trash) }); err != nil {
+		if err := patiently(onWindows, func() error { return os.Rename(u.Path, u.Trash) }); err != nil {
 			return removal, fmt.Errorf("cannot remove %s, which is as it was: %w", d.Root, err)
 		}
 	}
@@ -43,8 +43,10 @@ func (g Git) Remove(ctx context.Context, d Doomed, note func(Unfinished) error) 
 	return removal, err
 }
 
+const onWindows = runtime.GOOS == "windows"
+
 // patiently tries again for two seconds, where it is worth it: Windows lets go of a dead program's
-// files late, and another git may have a lock.
+// files late, a virus scanner holds new ones, and another git may have a lock.
 func patiently(worthIt bool, try func() error) (err error) {
 	for range 20 {
 		if err = try(); err == nil || !worthIt {
@@ -95,7 +97,7 @@ func (g Git) deregister(ctx context.Context, repository Checkout, u Unfinished) 
 			continue
 		}
 		_ = erase(bin) // the rename says so if it is in the way
-		if err := patiently(runtime.GOOS == "windows", func() error { return os.Rename(own.gitDir, bin) }); err != nil {
+		if err := patiently(onWindows, func() error { return os.Rename(own.gitDir, bin) }); err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,11 @@
 // An id or a folder of another machine is written NAME:…, and a request that has one goes there by itself.
 // This machine's name is "".
+import { platform } from "./system";
 
-/** The machine of an id or a folder. `C:\src` is a folder here. */
-export function machineOf(ref: string | null | undefined): string {
-  return /^([^:/\\]+):(?!\\)/.exec(ref ?? "")?.[1] ?? "";
+/** The machine of an id or a folder. `C:\src` is a folder here, and on Windows so is `C:/src`. */
+export function machineOf(ref: string | null | undefined, system = platform): string {
+  const name = /^([^:/\\]+):(?!\\)/.exec(ref ?? "")?.[1] ?? "";
+  return system === "windows" && name.length === 1 ? "" : name;
 }
 
 export function onMachine(machine: string, ref: string): string {

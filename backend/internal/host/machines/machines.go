@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -216,6 +217,8 @@ func checkAdd(r api.AddMachineRequest) error {
 	switch {
 	case !validName.MatchString(r.Name):
 		return api.Errorf(api.CodeInvalid, "%.80q cannot be a machine's name: use up to 64 letters, digits, \".\", \"-\" and \"_\"", r.Name)
+	case filepath.VolumeName(r.Name+":") != "":
+		return api.Errorf(api.CodeInvalid, "%q cannot be a machine's name, as Windows has a drive %[1]s: choose a longer one", r.Name)
 	case len(r.Args) == 0:
 		return api.Errorf(api.CodeInvalid, "a machine needs the arguments of ssh: at least a destination")
 	case len(all) > 16<<10 || strings.ContainsRune(all, 0) || strings.ContainsAny(r.Home, "\r\n"):
