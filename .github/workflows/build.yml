@@ -37,20 +37,16 @@ jobs:
         run: go test -timeout 30m ./...
 
   package:
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          # The oldest system that the .deb should install on. Windows is cross-built here too.
-          - os: ubuntu-22.04
-          - os: macos-15
-    runs-on: ${{ matrix.os }}
+    runs-on: ubuntu-24.04
+    container: ubuntu:22.04 # the oldest system that the .deb should install on; Windows is cross-built here too
     timeout-minutes: 60
     env:
       GOFLAGS: -trimpath
-      SIGN_WINDOWS: ${{ github.event_name == 'push' && secrets.WINDOWS_CERTIFICATE != '' }}
-      SIGN_MACOS: ${{ github.event_name == 'push' && secrets.MACOS_CERTIFICATE != '' }}
+      SIGN: ${{ github.event_name == 'push' && secrets.WINDOWS_CERTIFICATE != '' }}
     steps:
+      - run: |
+          apt-get update && apt-get install -y git make ca-certificates
+          git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0 # the version comes from the tags
@@ -58,14 +54,48 @@ jobs:
       - name: Build the page, before any secret is at hand
         run: make page
       - name: Unpack the Windows certificate
-        if: runner.os == 'Linux' && env.SIGN_WINDOWS == 'true'
+        if: env.SIGN == 'true'
         env:
           CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
         run: |
           base64 --decode <<<"$CERTIFICATE" >"$RUNNER_TEMP/windows.pfx"
           echo "WINDOWS_CERTIFICATE=$RUNNER_TEMP/windows.pfx" >>"$GITHUB_ENV"
-      - name: Unpack the macOS certificate
-        if: runner.os == 'macOS' && env.SIGN_MACOS == 'true'
+      - run: make dist
+        env:
+          WINDOWS_CERTIFICATE_PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
+          WINDOWS_TIMESTAMP_URL: ${{ vars.WINDOWS_TIMESTAMP_URL }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-linux-and-windows
+          path: dist/berth*
+          if-no-files-found: error
+      - uses: actions/upload-artifact@v4
+        with:
+          name: static
+          path: build/bin/static
+          if-no-files-found: error
+
+  package-macos:
+    needs: package
+    runs-on: macos-15
+    timeout-minutes: 60
+    env:
+      GOFLAGS: -trimpath
+      SIGN: ${{ github.event_name == 'push' && secrets.MACOS_CERTIFICATE != '' }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: ./.github/toolchain
+      - name: Take the builds for other machines, which a Mac cannot make
+        uses: actions/download-artifact@v5
+        with:
+          name: static
+          path: build/bin/static
+      - name: Build the page, before any secret is at hand
+        run: make page
+      - name: Unpack the certificate
+        if: env.SIGN == 'true'
         env:
           CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE }}
           PASSWORD: ${{ secrets.MACOS_CERTIFICATE_PASSWORD }}
@@ -81,19 +111,17 @@ jobs:
           echo "MACOS_IDENTITY=Developer ID Application" >>"$GITHUB_ENV"
       - run: make dist
         env:
-          WINDOWS_CERTIFICATE_PASSWORD: ${{ secrets.WINDOWS_CERTIFICATE_PASSWORD }}
-          WINDOWS_TIMESTAMP_URL: ${{ vars.WINDOWS_TIMESTAMP_URL }}
           APPLE_ID: ${{ secrets.APPLE_ID }}
           APPLE_TEAM_ID: ${{ secrets.APPLE_TEAM_ID }}
           APPLE_APP_PASSWORD: ${{ secrets.APPLE_APP_PASSWORD }}
       - uses: actions/upload-artifact@v4
         with:
-          name: packages-${{ runner.os }}
+          name: packages-macos
           path: dist/berth*
           if-no-files-found: error
 
   install:
-    needs: package
+    needs: [package, package-macos]
     strategy:
       fail-fast: false
       matrix:
@@ -103,6 +131,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: packages-*
           merge-multiple: true
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y ./berth_*.deb
@@ -123,7 +152,45 @@ jobs:
           berth send trial --enter 'git --version'
           berth wait trial --text 'git version' --timeout 60s
           berth doctor
-          berth host stop
+      - name: Open the window, and type a command into that shell
+        if: runner.os == 'macOS'
+        run: |
+          open /Applications/Berth.app
+          for _ in 1 2 3 4 5 6; do
+            sleep 10
+            osascript -e 'tell application "Berth" to activate' \
+              -e 'tell application "System Events" to keystroke "git typed-in-berth" & return' || true
+            berth wait trial --text typed-in-berth --timeout 5s && break
+          done
+          screencapture -x window.png
+      - name: Open the window, and type a command into that shell
+        if: runner.os == 'Windows'
+        shell: pwsh
+        run: |
+          Add-Type -AssemblyName System.Windows.Forms, System.Drawing
+          $window = Start-Process -PassThru berth-desktop
+          foreach ($try in 1..6) {
+            Start-Sleep 10
+            if ((New-Object -ComObject WScript.Shell).AppActivate($window.Id)) {
+              [Windows.Forms.SendKeys]::SendWait('git typed-in-berth{ENTER}')
+            }
+            berth wait trial --text typed-in-berth --timeout 5s
+            if ($LASTEXITCODE -eq 0) { break }
+          }
+          $screen = [Windows.Forms.SystemInformation]::VirtualScreen
+          $picture = New-Object Drawing.Bitmap $screen.Width, $screen.Height
+          [Drawing.Graphics]::FromImage($picture).CopyFromScreen($screen.Location, [Drawing.Point]::Empty, $screen.Size)
+          $picture.Save("$PWD/window.png")
+          exit 0
+      - if: runner.os != 'Linux'
+        uses: actions/upload-artifact@v4
+        with:
+          name: window-${{ runner.os }}
+          path: window.png
+      - name: The shell has run what was typed
+        if: runner.os != 'Linux'
+        run: berth wait trial --text "'typed-in-berth' is not a git command" --timeout 30s
+      - run: berth host stop
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
@@ -134,6 +201,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: packages-*
           merge-multiple: true
       - env:
           GH_TOKEN: ${{ github.token }}
