@@ -21,4 +21,3 @@ export function endpointFromAddress(): Endpoint {
   }
 }
 
-export const openSocket = host.openSocket.bind(host);

@@ -73,7 +73,7 @@ export function belongsToPrograms(shortcut: string): boolean {
   return /^(Shift\+)?[^+]+$/.test(shortcut) || /^Ctrl\+([A-Z[\]\\]|Space)$/.test(shortcut);
 }
 
-export function defaultKey({ key }: Pick<Command, "key">, mac = platform === "mac"): string {
+function defaultKey({ key }: Pick<Command, "key">, mac = platform === "mac"): string {
   return normalize((typeof key === "object" ? (mac ? key.mac : key.other) : key) ?? "", mac);
 }
 

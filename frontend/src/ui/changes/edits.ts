@@ -30,7 +30,7 @@ const retryMs = 1000;
 
 const isUnsaved = ([, edit]: [string, Edit]) => edit.savedAt === undefined;
 
-export const useEdits = create<Edits>()(
+const useEdits = create<Edits>()(
   persist(() => ({}), {
     name: "unsaved-comments",
     storage: createJSONStorage(() => localStorage),
@@ -49,7 +49,7 @@ export function tick(): number {
 const isAhead = ({ savedAt = Infinity }: Edit, askedAt: number) => savedAt > askedAt;
 
 /** A checkout's comments as the person has left them: those listed at the tick `askedAt`, with the edits since. */
-export function withEdits(listed: Comment[], askedAt: number, folder: string, edits: Edits): Remark[] {
+function withEdits(listed: Comment[], askedAt: number, folder: string, edits: Edits): Remark[] {
   const byId = new Map(Object.entries(edits).map(([name, edit]) => [edit.id || name, { name, ...edit }]));
   const remarks = listed.flatMap((comment): Remark[] => {
     const edit = byId.get(comment.id);

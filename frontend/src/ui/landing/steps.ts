@@ -24,7 +24,7 @@ export function hasOpenRequest({ pull_request }: Landing): boolean {
 }
 
 /** The next step on the way that this worktree, or its repository, last went. */
-export function nextStep(landing: Landing): Step {
+function nextStep(landing: Landing): Step {
   return landing.by_pull_request && landing.remote ? landing.next_remote : landing.next;
 }
 

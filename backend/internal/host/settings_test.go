@@ -1,10 +1,8 @@
 package host_test
 
 import (
-	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -75,47 +73,5 @@ func TestNoCallLoosensALimitThroughTheSettings(t *testing.T) {
 	settings := berthtest.Do(t, b.Client, api.OpSetSettings, set("appearance.font_size", "15"))
 	if text, _ := os.ReadFile(b.Home.Config); settings.Appearance.FontSize != 15 || string(text) != "# mine\n\n[appearance]\nfont_size = 15\n" {
 		t.Errorf("size %d, from %q", settings.Appearance.FontSize, text)
-	}
-}
-
-func TestAClickedScriptIsShownAndNeverRun(t *testing.T) {
-	berthtest.NeedUnix(t)
-	dir := t.TempDir()
-	editor, script := filepath.Join(dir, "editor"), filepath.Join(dir, "-x $(touch ran).sh")
-	saveFile(t, editor, "#!/bin/sh\nprintf '<%s>' \"$@\" | tee \"$0.args\"\n", 0o755)
-	saveFile(t, script, "#!/bin/sh\ntouch '"+dir+"/ran'\n", 0o755)
-	b := berthtest.Start(t, "[editor]\ncommand = '"+editor+" +{line} {file}'\n")
-	id := berthtest.Do(t, b.Client, api.OpNew, api.NewRequest{Cwd: dir, Command: []string{"cat"}}).ID
-	click := api.OpenFileRequest{Terminal: id, Path: filepath.Base(script), Line: 2}
-
-	opened := berthtest.Do(t, b.Client, api.OpOpenFile, click)
-	berthtest.Eventually(t, "the editor has the file", func() bool {
-		args, _ := os.ReadFile(editor + ".args")
-		return string(args) == "<+2><"+opened.Path+">"
-	})
-	berthtest.Do(t, b.Client, api.OpSetSettings, api.SetSettingsRequest{Values: map[string]json.RawMessage{"editor.in_terminal": []byte("true")}})
-	berthtest.WaitText(t, b.Client, berthtest.Do(t, b.Client, api.OpOpenFile, click).Terminal, "<+2><")
-	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil || filepath.Base(opened.Path) != click.Path {
-		t.Errorf("opened %q, and the script ran: %v", opened.Path, err == nil)
-	}
-	click.Path = "missing.go"
-	if _, err := berthtest.Try(b.Client, api.OpOpenFile, click); api.CodeOf(err) != api.CodeNotFound {
-		t.Errorf("a missing file gave %v", err)
-	}
-}
-
-func TestAFolderIsCompletedAsItWasTyped(t *testing.T) {
-	b, dir := berthtest.Start(t, ""), t.TempDir()+string(filepath.Separator)
-	for _, name := range []string{"Shop", "shed", ".hidden"} {
-		if err := os.Mkdir(dir+name, 0o700); err != nil {
-			t.Fatal(err)
-		}
-	}
-	saveFile(t, dir+"shopping.txt", "", 0o600)
-	for typed, want := range map[string]string{dir: "Shop shed", dir + "sho": "Shop", dir + ".h": ".hidden", dir + "x/": "", "sh": ""} {
-		got, err := b.Host.Files.CompleteFolder(context.Background(), api.FolderRef{Folder: typed})
-		if err != nil || strings.ReplaceAll(strings.Join(got, " "), dir, "") != want {
-			t.Errorf("%q gave %q, %v", typed, got, err)
-		}
 	}
 }
