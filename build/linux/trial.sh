@@ -4,11 +4,12 @@
 # launcher's scope, and finds the shell still there. It needs root.
 #   trial.sh deb FILE    installs the package
 #   trial.sh source      clones this repository's HEAD, runs make install, deletes the clone
-# A screenshot is left in .tools/trial. Go, Node and Go's caches are lent to the
-# source trial; with LEND=no, make has to fetch them as well.
+#   trial.sh checkout    instead, only runs make run and make test in such a clone
+# A screenshot is left in .tools/trial. Go, Node and Go's caches are lent to the source
+# trial, unless LEND=no. A checkout has to fetch everything, Node from NODE_MIRROR if that is set.
 set -eu
 cd "$(dirname "$0")/../.."
-kind=${1:?usage: trial.sh deb FILE | source}
+kind=${1:?usage: trial.sh deb FILE | source | checkout}
 work=$PWD/.tools/trial
 root=$work/$kind
 
@@ -80,17 +81,38 @@ lend_tools() {
 	lent="GOCACHE=/var/cache/go GOMODCACHE=$(go env GOMODCACHE)"
 }
 
-install_source() {
+clone() {
 	install_packages git make sudo ca-certificates
 	echo 'user ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/user"
 	cp /etc/ssl/certs/ca-certificates.crt "$root/etc/trusted.crt"
-	lent=
-	[ "${LEND-}" = no ] || lend_tools
 	git clone -q --bare --no-local . "$root/srv/berth.git"
 	chown -R 1000 "$root/srv/berth.git"
 	as_user git clone -q file:///srv/berth.git
+}
+
+lent=
+make_there() {
 	# shellcheck disable=SC2086 # several variables
-	as_user $lent SSL_CERT_FILE=/etc/trusted.crt NODE_EXTRA_CA_CERTS=/etc/trusted.crt make -C berth install
+	as_user $lent NODE_MIRROR="${NODE_MIRROR-}" SSL_CERT_FILE=/etc/trusted.crt NODE_EXTRA_CA_CERTS=/etc/trusted.crt make -C berth "$@"
+}
+
+try_checkout() {
+	clone
+	make_there run >"$work/run.log" 2>&1 &
+	until grep -q 'Press Ctrl+C' "$work/run.log"; do
+		kill -0 $! || die "make run ended: $(tail "$work/run.log")"
+		sleep 2
+	done
+	url=$(grep -o 'http://127[^#]*' "$work/run.log")
+	curl -fsS "$url" | grep -q '<title>Berth' || die "make run serves no page at $url"
+	say "make run serves the page"
+	make_there test || die "make test failed"
+}
+
+install_source() {
+	clone
+	[ "${LEND-}" = no ] || lend_tools
+	make_there install
 	rm -rf "$root/home/user/berth" "$root/srv/berth.git"
 	prefix=/home/user/.local
 }
@@ -99,7 +121,12 @@ say "installing ($kind)"
 case $kind in
 deb) install_deb "$2" ;;
 source) install_source ;;
-*) die "usage: trial.sh deb FILE | source" ;;
+checkout)
+	try_checkout
+	say "passed ($kind)"
+	exit
+	;;
+*) die "usage: trial.sh deb FILE | source | checkout" ;;
 esac
 berth() { as_user "$prefix/bin/berth" "$@"; }
 if as_root ldd "$prefix/bin/berth-desktop" | grep 'not found'; then die "the window lacks libraries"; fi
