@@ -8,8 +8,9 @@ ACTIONLINT := v1.7.12
 MINGW      := x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32
 SYSTEM     := $(if $(filter Windows_NT,$(OS)),Windows,$(shell uname -s))
 # Left out: tsgen's test needs Go inside Wine, and screen has no code that differs by system.
-# The host's tests do not finish under Wine in minutes; the trial runs the real host there.
-WINE_PACKAGES ?= $(shell GOOS=windows CGO_ENABLED=1 go list ./backend/... | grep -vE '/(tsgen|screen|host)$$')
+WINE_PACKAGES ?= $(shell GOOS=windows CGO_ENABLED=1 go list ./backend/... | grep -vE '/(tsgen|screen)$$')
+# A request takes about 5 ms there, and these make thousands. `WINE_SKIP=` runs them too.
+WINE_SKIP ?= TestStormsAdmit|TestAStormOfEight
 
 .PHONY: dist dist-linux dist-windows dist-macos dist-static static checksums notices stage install uninstall
 .PHONY: ci-platforms vet-darwin vet-windows lint-actions test-wine test-install
@@ -91,7 +92,7 @@ test-wine: vet-windows dist-windows ## Run the backend's tests, the installer an
 	@$(SETUP) apt wine:wine
 	$(WINE) --start
 	trap '$(WINE) --stop' EXIT; status=0; \
-		$(WINE) --test -timeout 5m $(WINE_PACKAGES) || status=1; \
+		$(WINE) --test -timeout 10m -skip '$(WINE_SKIP)' $(WINE_PACKAGES) || status=1; \
 		sh build/windows/trial.sh '$(DIST)/berth-$(VERSION)-setup.exe' '$(VERSION)' && exit $$status
 
 test-install: dist-linux ## As root: install the .deb, then from source, in bare Debian roots, and use the window
