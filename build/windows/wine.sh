@@ -25,6 +25,10 @@ case $1 in
 			__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) { return RtlGenRandom(data, size); }
 		C
 		wine winecfg -v win10 >/dev/null 2>&1 </dev/null
+		# With this driver, which the next server loads, a window needs no display.
+		wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f >/dev/null 2>&1 </dev/null
+		wineserver -k && wineserver -w
+		exec sh "$0" --start
 	fi
 	;;
 --test)
