@@ -16,6 +16,7 @@ import (
 func (a *app) agentsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "agents", Short: "List the agents that Berth knows, and set them up", Args: takes(0, 0),
+		Long: "JSON: a list of `{name, title, path, setup, files, profile, untested}`.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			all, err := client.Repeat(cmd.Context(), a.client, api.OpAgents, api.None{})
 			switch {

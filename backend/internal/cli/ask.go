@@ -29,6 +29,7 @@ func (a *app) askCommand() *cobra.Command {
 	var askedAt string
 	cmd := &cobra.Command{
 		Use: "ask TEXT", Short: "Post an approval and wait: exit 0 if approved, 3 if denied, 4 if expired", Args: takes(1, 1),
+		Example: `  berth ask "Drop the staging database?" && dropdb staging`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if err := a.needsTerminal(r.From); err != nil {
 				return err
@@ -68,6 +69,7 @@ func (a *app) approvalsCommand() *cobra.Command {
 	var r api.ApprovalsRequest
 	cmd := &cobra.Command{
 		Use: "approvals", Short: "List the pending approvals", Args: takes(0, 0),
+		Long: "JSON: a list of `{id, terminal, key, text, status, asked_at, deadline, kind, answerable}`.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			all, err := client.Repeat(cmd.Context(), a.client, api.OpApprovals, r)
 			switch {
@@ -98,6 +100,8 @@ func (a *app) decideCommand(verb string, allow bool) *cobra.Command {
 	r := api.DecideRequest{Allow: allow}
 	cmd := a.jsonFlag(&cobra.Command{
 		Use: verb + " ID", Short: strings.ToUpper(verb[:1]) + verb[1:] + " a pending approval", Args: takes(1, 1),
+		Long: "It exits with 3 if the approval is settled otherwise, or if only its terminal can answer. It is\n" +
+			"refused inside a Berth terminal.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.ID = args[0]
 			decided, err := client.Repeat(cmd.Context(), a.client, api.OpDecide, r)

@@ -21,8 +21,10 @@ func (a *app) attachCommand() *cobra.Command {
 	var keyName string
 	cmd := &cobra.Command{
 		Use: "attach T", Short: "Use a terminal from this one", Args: takes(1, 1),
-		Long: "Shows a terminal here and types into it, until you press the detach key or its program exits.\n" +
-			"Detaching leaves the program running. `berth read --all` prints the scrollback.",
+		Long: "It shows the terminal here and types into it, until you press the detach key or its program exits.\n" +
+			"Detaching leaves the program running, and gives this terminal back as it was. It works over\n" +
+			"`ssh -t`, follows resizes and restarts of the host, starts a stopped shell again, and at its end\n" +
+			"says if any keys were not typed. `berth read --all` prints the scrollback.",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.attach(cmd.Context(), args[0], keyName) },
 	}
 	cmd.Flags().StringVar(&keyName, "detach-key", `ctrl-\`, "the `key` that detaches: ctrl- and a letter or one of \\ ] ^ _")

@@ -1,6 +1,8 @@
 // Package cli is the command line. It turns arguments into operations, and their results into text.
 package cli
 
+//go:generate go test -run TestTheReferenceIsCurrent -write
+
 import (
 	"encoding/json"
 	"errors"
@@ -119,7 +121,8 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "berth", Short: "A home for terminals that run coding agents", Version: api.Version,
 		Long: "Berth keeps terminals running behind its window, and these commands drive them.\n" +
-			"T is a terminal's id, or its name where that is unique. NAME:T is one of another machine.\n\n" +
+			"T is a terminal's id, or its name where that is unique. NAME:T is one of another machine.\n" +
+			"A TEXT that is typed, queued or sent may be - for standard input.\n\n" +
 			"Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused, 4 timed out.",
 		SilenceErrors: true, SilenceUsage: true,
 	}
@@ -138,16 +141,27 @@ func (a *app) root() *cobra.Command {
 	group("Terminals", a.newCommand(), a.lsCommand(), a.showCommand(), a.sendCommand(), a.readCommand(), a.waitCommand(),
 		a.resizeCommand(), a.renameCommand(), a.restartCommand(), a.closeCommand(), a.attachCommand(), a.searchCommand(), a.historyCommand())
 	group("Recovery", a.remountCommand(), a.layoutCommand(), a.journalCommand(), a.hostCommand(), a.webCommand(),
-		a.doctorCommand(), a.diagnosticsCommand())
+		a.doctorCommand(), a.diagnosticsCommand(), a.configCommand())
 	group("Agents", a.agentsCommand(), a.stateCommand(), a.seenCommand(), a.resumeCommand(), a.turnsCommand(), a.queueCommand(),
 		a.askCommand(), a.approvalsCommand(), a.decideCommand("approve", true), a.decideCommand("deny", false),
 		a.delegateCommand(), a.replyCommand(), a.messagesCommand(),
-		a.mcpCommand(), a.hookCommand(), a.launchCommand(), a.configCommand())
+		a.mcpCommand(), a.hookCommand(), a.launchCommand())
 	group("Tasks", append(a.projectCommands(), a.worktreeCommand(), a.turnCommand())...)
 	group("Machines", a.machineCommand(), a.forwardCommand())
 	root.AddCommand(a.keeperCommand(), a.linkCommand())
 	a.prepare(root)
+	leadWithShort(root)
 	return root
+}
+
+// leadWithShort lets a Long go on from its Short, which cobra's help would show only in its place.
+func leadWithShort(parent *cobra.Command) {
+	for _, cmd := range parent.Commands() {
+		if cmd.Long != "" {
+			cmd.Long = cmd.Short + ".\n\n" + cmd.Long
+		}
+		leadWithShort(cmd)
+	}
 }
 
 // prepare tells wrong usage from failure: whatever goes wrong before a command runs is the former.

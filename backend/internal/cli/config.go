@@ -12,7 +12,7 @@ import (
 // configCommand starts no host: it reads what a host would, so it works when none can start.
 func (a *app) configCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
-		Use: "config", Short: "Print the settings in force, and their file", GroupID: "Recovery", Args: takes(0, 0),
+		Use: "config", Short: "Print the settings in force, and their file", Args: takes(0, 0),
 		RunE: func(*cobra.Command, []string) (err error) {
 			settings, problem := config.InForce(a.home.Config, a.home.Dir)
 			file := api.SettingsFile{File: a.home.Config, Settings: settings}

@@ -20,6 +20,7 @@ func (a *app) delegateCommand() *cobra.Command {
 	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use: "delegate T TEXT", Short: "Hand work to a terminal, and print the message's id", Args: takes(2, 2),
+		Example: `  berth delegate reviewer "Review the last commit" --wait --timeout 10m`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if timeout < 0 || timeout > 0 && !wait {
 				return usagef("--timeout is a positive duration for --wait")
@@ -67,6 +68,7 @@ func (a *app) replyCommand() *cobra.Command {
 	r := api.ReplyRequest{Key: rand.Text()}
 	cmd := &cobra.Command{
 		Use: "reply TEXT", Short: "Answer the oldest pending delegation, and print the message's id", Args: takes(1, 1),
+		Long: "With none pending, the reply goes unthreaded to the sender, or to whoever last wrote.",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if err := a.needsTerminal(r.From); err != nil && r.To == "" {
 				return err

@@ -23,8 +23,9 @@ func (a *app) diagnosticsCommand() *cobra.Command {
 	var path string
 	export := &cobra.Command{
 		Use: "export", Short: "Write a bundle that is fit for a public bug report", Args: takes(0, 0),
-		Long: "Writes a zip with the journal, crashes, logs, versions, settings and a report, and prints its path.\n" +
-			"It holds no terminal output, names, commands or folders. It needs no host, and starts none.",
+		Long: "It writes a zip with the journal, crashes, logs, versions, settings and a report, and prints its\n" +
+			"path. The zip holds no terminal output, names, commands or folders. It needs no host, and starts\n" +
+			"none.",
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.export(cmd.Context(), path) },
 	}
 	export.Flags().StringVarP(&path, "output", "o", "", "the zip `file` to write (default: a dated name in this folder)")

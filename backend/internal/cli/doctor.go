@@ -14,6 +14,8 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "doctor", Short: "Check the installation, and say how to mend it", Args: takes(0, 0),
+		Long: "It starts no host and no agent, and exits with 1 if a check has failed.\n\n" +
+			"JSON: a list of `{name, status, detail, remedy}`.",
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context()) },
 	})
 }

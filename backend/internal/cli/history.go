@@ -16,6 +16,9 @@ import (
 func (a *app) historyCommand() *cobra.Command {
 	cmd := a.jsonFlag(&cobra.Command{
 		Use: "history", Short: "List closed terminals, and read, reopen or forget one", Args: takes(0, 0),
+		Long: "The last to be closed comes first. For the subcommands, T is the id that a terminal had, or a name\n" +
+			"that only it had.\n\n" +
+			"JSON: a list of `{id, name, project, agent, closed_at}`.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			all, err := client.Repeat(cmd.Context(), a.client, api.OpHistory, api.None{})
 			switch {
@@ -84,6 +87,7 @@ func (a *app) historyReopenCommand() *cobra.Command {
 func (a *app) historyForgetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "forget T", Short: "Remove all that is kept of a closed terminal",
+		Long: "From an agent, it first needs your Allow.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			_, err := client.Call(cmd.Context(), a.client, api.OpHistoryForget, api.Ref{Terminal: args[0]})
 			return err

@@ -32,9 +32,12 @@ func (a *app) hostCommand() *cobra.Command {
 		return daemon.RunHost(a.home, os.Stdin, os.Stdout, page)
 	})
 	serve.Hidden = true
+	status := verb("status", "Describe the host, without starting one", a.hostStatus)
+	status.Long = "JSON: `{running, pid, keeper_pid, version, collections, budgets, notices}`. Each collection is\n" +
+		"`{size, bound}`."
 	cmd := &cobra.Command{Use: "host", Short: "Look at, start, restart or stop the host"}
 	cmd.AddCommand(
-		a.jsonFlag(verb("status", "Describe the host, without starting one", a.hostStatus)),
+		a.jsonFlag(status),
 		verb("start", "Start the host, even if its budget is spent", func(ctx context.Context) error {
 			return a.greet(ctx, a.client.Start(ctx))
 		}),
@@ -42,7 +45,7 @@ func (a *app) hostCommand() *cobra.Command {
 			a.announce(ctx)
 			return a.greet(ctx, a.client.Restart(ctx))
 		}),
-		verb("stop", "End the host and every program; their rows stay", func(ctx context.Context) error {
+		verb("stop", "End the host, the keeper and every program; the terminals stay, stopped", func(ctx context.Context) error {
 			a.announce(ctx)
 			return a.client.Stop(ctx)
 		}),

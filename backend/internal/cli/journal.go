@@ -17,6 +17,9 @@ func (a *app) journalCommand() *cobra.Command {
 	var r api.JournalRequest
 	cmd := &cobra.Command{
 		Use: "journal", Short: "List recoveries, exits and crashes, oldest first", Args: takes(0, 0),
+		Long: "JSON: a list of `{seq, at, last_at, kind, terminal, count, detail}`. `kind` is `crash`,\n" +
+			"`remount.admitted`, `remount.refused` or another of those in `backend/api/journal.go`. `count` is\n" +
+			"how many events the entry stands for, and `detail.by` says whether a `person` or an `agent` asked.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			entries, err := client.Repeat(cmd.Context(), a.client, api.OpJournal, r)
 			switch {

@@ -49,6 +49,12 @@ func (a *app) landCommand() *cobra.Command {
 			r.WorktreeRef, r.Caller = ref, client.Surroundings()
 			return client.Call(cmd.Context(), a.client, api.OpLand, r)
 		}, "%s has landed on %s already")
+	cmd.Long = "A refusal exits with 3, and leaves the base as it was.\n\n" +
+		"JSON, as for `update` and `push`:\n" +
+		"`{branch, base, done, commit, remote, uncommitted, pull_request, removal, kept, hitch}`, without\n" +
+		"what does not apply. `done` lists the steps taken, and `hitch`, which is what stopped the rest, is\n" +
+		"`{kind, step, message, files, output, prompt}`."
+	cmd.Example = `  berth worktree land fix-login -m "Fix the login form" --squash --remove`
 	cmd.Flags().StringVarP(&r.Message, "message", "m", "", "the message of the commit, and of a squash")
 	cmd.Flags().BoolVar(&r.Squash, "squash", false, "add the work to the base as one commit")
 	cmd.Flags().BoolVar(&r.Remove, "remove", false, "remove the worktree afterwards, unless something would be lost")

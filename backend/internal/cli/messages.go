@@ -21,6 +21,8 @@ const messagesAtOnce = 250
 func (a *app) messagesCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "messages [T]", Short: "List delegations and replies", Args: takes(0, 1),
+		Long: "JSON: a list of `{id, from, to, text, thread, at, reply, queued, pending}`. An empty `from` or `to`\n" +
+			"is you, unless `from_program` is set.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r := api.MessagesRequest{Terminal: strings.Join(args, ""), First: messagesAtOnce}
 			if a.json {

@@ -21,6 +21,10 @@ func (a *app) newCommand() *cobra.Command {
 	var size string
 	cmd := &cobra.Command{
 		Use: "new [flags] [-- CMD ARG...]", Short: "Start a command, an agent or your shell, and print its id",
+		Long: "With `--worktree` it starts in that branch's worktree, which it makes and sets up if need be. The id\n" +
+			"is printed at once, while setup runs.",
+		Example: `  berth new --name tests -- go test ./...
+  berth new --agent claude --worktree fix-login --prompt "Fix the login form"`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if r.Cols, r.Rows, err = parseSize(size); err != nil {
 				return err

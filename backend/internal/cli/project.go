@@ -21,6 +21,7 @@ import (
 
 func (a *app) projectCommands() []*cobra.Command {
 	project := &cobra.Command{Use: "project", Short: "See, trust and run the commands of this checkout's berth.toml"}
+	project.Long = "A command that is not trusted is refused, with exit code 3."
 	project.AddCommand(a.projectShowCommand(), a.projectTrustCommand(), a.projectUntrustCommand(),
 		a.projectSetupCommand(), a.skipSetupCommand(), a.awaitSetupCommand(), a.projectCheckCommand())
 	return []*cobra.Command{project, a.runCommand()}
@@ -103,6 +104,7 @@ func (a *app) projectShowCommand() *cobra.Command {
 func (a *app) projectTrustCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "trust", Short: "Print the commands, and allow each by its text in every worktree of this repository", Args: takes(0, 0),
+		Long: "It asks nothing. From an agent, it first needs your Allow.",
 		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			all, err := a.readCommands(ctx, folder)
 			if err == nil && !a.json {
@@ -132,6 +134,7 @@ func (a *app) projectTrustCommand() *cobra.Command {
 func (a *app) projectUntrustCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "untrust", Short: "Take back all that is trusted in this repository", Args: takes(0, 0),
+		Long: "What is running goes on.",
 		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			_, err := client.Repeat(ctx, a.client, api.OpUntrust, api.FolderRef{Folder: folder})
 			return err
@@ -170,6 +173,7 @@ func (a *app) projectSetupCommand() *cobra.Command {
 func (a *app) skipSetupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "skip-setup [T]", Short: "Start T's program without its setup, or all that a setup holds up in this checkout", Args: takes(0, 1),
+		Long: "Without T, the setup is also no longer offered here.",
 		RunE: a.inCheckout(func(ctx context.Context, folder string, args []string) error {
 			r := api.SkipRequest{Folder: folder}
 			if len(args) > 0 {
@@ -204,6 +208,7 @@ func (a *app) awaitSetupCommand() *cobra.Command {
 func (a *app) projectCheckCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "check", Short: "Run check in this checkout, and wait for its result", Args: takes(0, 0),
+		Long: "A failure exits with 1, and prints the check's last lines.",
 		RunE: a.inCheckout(func(ctx context.Context, folder string, _ []string) error {
 			check, err := client.Repeat(ctx, a.client, api.OpCheck, api.CheckRequest{Folder: folder, Caller: client.Surroundings()})
 			switch {
@@ -226,6 +231,7 @@ func (a *app) runCommand() *cobra.Command {
 	var stop bool
 	cmd := &cobra.Command{
 		Use: "run NAME", Short: "Start a run command of berth.toml in this checkout, and print its terminal's id", Args: takes(1, 1),
+		Long:              "If it is running already, it is left to run. One that is not trusted is refused, with exit code 3.",
 		ValidArgsFunction: completeRun,
 		RunE: a.inCheckout(func(ctx context.Context, folder string, args []string) error {
 			if !stop {

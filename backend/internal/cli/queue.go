@@ -13,6 +13,7 @@ import (
 
 func (a *app) queueCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "queue", Short: "Queue your own next prompts for an agent"}
+	cmd.Long = "A prompt can be changed until it is typed. An agent that changes a queue first needs your Allow."
 	cmd.AddCommand(a.queueAddCommand(), a.queueListCommand(),
 		&cobra.Command{
 			Use: "edit ID TEXT", Short: "Give a queued prompt another text", Args: takes(2, 2),
@@ -89,6 +90,7 @@ func (a *app) queueAddCommand() *cobra.Command {
 func (a *app) queueListCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "ls T", Short: "List a terminal's queued prompts, the next first", Args: takes(1, 1),
+		Long: "JSON: a list of `{id, text, paused}`.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			all, err := client.Repeat(cmd.Context(), a.client, api.OpQueue, api.Ref{Terminal: args[0]})
 			switch {

@@ -11,6 +11,7 @@ func (a *app) readCommand() *cobra.Command {
 	var r api.ReadRequest
 	cmd := &cobra.Command{
 		Use: "read T", Short: "Print a terminal's screen", Args: takes(1, 1),
+		Long: "It prints a line for each line of the screen. `--all` also drops blank lines at the end.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.Terminal = args[0]
 			screen, err := client.Repeat(cmd.Context(), a.client, api.OpRead, r)

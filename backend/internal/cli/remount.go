@@ -14,6 +14,8 @@ func (a *app) remountCommand() *cobra.Command {
 	var r api.RemountRequest
 	cmd := &cobra.Command{
 		Use: "remount T --generation N", Short: "Ask the view budget for a remount, as a broken view does", Args: takes(1, 1),
+		Long: "A refusal exits with 3.\n\n" +
+			"JSON: `{admitted, refusal, generation, retry_in_ms}`.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.Terminal = args[0]
 			d, err := client.Call(cmd.Context(), a.client, api.OpRemount, r)

@@ -17,7 +17,10 @@ func (a *app) searchCommand() *cobra.Command {
 	var history bool
 	cmd := &cobra.Command{
 		Use: "search TEXT", Short: "Find lines in every terminal's scrollback", Args: takes(1, 1),
-		Long: "Prints TERMINAL:LINE:TEXT for each line that matches. LINE counts as `berth read --all` does.",
+		Long: "It prints `TERMINAL:LINE:TEXT` for each line that matches, where LINE counts as in\n" +
+			"`berth read --all`. No match is exit code 0.\n\n" +
+			"JSON: a list of `{terminal, line, text}`.",
+		Example: `  berth search -i --regex 'panic|fatal' --history`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.Text = args[0]
 			found, err := client.Repeat(cmd.Context(), a.client, api.OpSearch, r)

@@ -11,6 +11,8 @@ func (a *app) sendCommand() *cobra.Command {
 	var r api.SendRequest
 	cmd := &cobra.Command{
 		Use: "send T TEXT", Short: "Type TEXT into a terminal, or standard input for -", Args: takes(1, 2),
+		Long:    "Put `--` before a TEXT that starts with a dash.",
+		Example: `  berth send tests --enter "make test"`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			switch r.Terminal = args[0]; {
 			case len(args) == 2:

@@ -14,6 +14,9 @@ func (a *app) stateCommand() *cobra.Command {
 	states := []string{string(api.StateWorking), string(api.StateWaiting), string(api.StateDone), string(api.StateIdle)}
 	cmd := a.fromFlag(&cobra.Command{
 		Use: "state working|waiting|done|idle", Short: "Report a program's own state", Args: takes(1, 1), ValidArgs: states,
+		Long: "`working` begins a turn, and `done` ends it.",
+		Example: `  berth state working --text "Run the tests"
+  berth state done --text "3 of 40 fail" --outcome failed`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if !slices.Contains(states, args[0]) {
 				return usagef("%.40q is no state: use working, waiting, done or idle", args[0])

@@ -12,6 +12,7 @@ import (
 
 func (a *app) turnCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "turn", Short: "Show or undo what a turn changed"}
+	cmd.Long = "ID is a turn's id, from `berth turns`."
 	cmd.AddCommand(
 		a.turnDiffCommand(),
 		a.reverseCommand("undo ID", "Reverse a turn's changes, and keep later ones", func(id string) (api.Op[api.UndoRequest, api.Undone], api.UndoRequest) {
@@ -63,6 +64,8 @@ func (a *app) reverseCommand(use, short string, request func(id string) (api.Op[
 	var force bool
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: takes(1, 1),
+		Long: "A refusal exits with 3. From an agent, it first needs your Allow.\n\n" +
+			"JSON: `{id, files, conflicts, unheld, left_alone}`.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			op, r := request(args[0])
 			r.Force = force

@@ -16,6 +16,10 @@ import (
 func (a *app) turnsCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "turns [T]", Short: "List agents' turns, oldest first", Args: takes(0, 1),
+		Long: "JSON: a list of\n" +
+			"`{id, terminal, prompt, final, outcome, began_at, ended_at, files, checkpoint, tokens, unseen}`.\n" +
+			"`files` are those that the turn changed, and `checkpoint.missing` says why they are not known:\n" +
+			"`none`, `slow` or `failed`.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			all, err := client.Repeat(cmd.Context(), a.client, api.OpTurns, api.TurnsRequest{Terminal: strings.Join(args, "")})
 			switch {

@@ -15,6 +15,9 @@ func (a *app) waitCommand() *cobra.Command {
 	states := []string{string(api.StateWorking), string(api.StateWaiting), string(api.StateDone), string(api.StateIdle)}
 	cmd := &cobra.Command{
 		Use: "wait T (--exit | --text S | --state S)", Short: "Wait for an exit, a text or a state", Args: takes(1, 1),
+		Long: "It goes on waiting across a restart of the host. Without `--timeout`, waiting for a text or a state\n" +
+			"of a program that has ended fails.",
+		Example: `  berth wait tests --text PASS --timeout 10m`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch given := cmd.Flags().Changed; {
 			case given("state") && !slices.Contains(states, string(r.State)):

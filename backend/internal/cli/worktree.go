@@ -17,6 +17,8 @@ import (
 
 func (a *app) worktreeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "worktree", Short: "List, land and remove the worktrees of this folder's repository"}
+	cmd.Long = "BRANCH may also be a worktree's path. For `land`, `update` and `push`, `.` is the worktree that you\n" +
+		"are in, and an agent first needs your Allow."
 	cmd.AddCommand(a.worktreeLsCommand(), a.worktreeRemoveCommand(), a.worktreePruneCommand())
 	cmd.AddCommand(a.landCommands()...)
 	return cmd
@@ -77,6 +79,7 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 	var r api.RemoveWorktreeRequest
 	cmd := &cobra.Command{
 		Use: "remove BRANCH", Short: "Remove a branch's worktree, unless work would be lost", Args: takes(1, 1),
+		Long:              "It names what would be lost, and exits with 3.",
 		ValidArgsFunction: completeWorktree,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if r.Folder, err = a.folder(); err != nil {
@@ -109,6 +112,8 @@ func (a *app) worktreePruneCommand() *cobra.Command {
 	var r api.RemoveMergedRequest
 	cmd := &cobra.Command{
 		Use: "prune", Short: "Remove every merged worktree that has nothing to lose", Args: takes(0, 0),
+		Long: "JSON: a list of `{branch, path, merged, removed, branch_deleted, skipped}`. With `--dry-run`, one\n" +
+			"without `skipped` would go.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			folder, err := a.folder()
 			if err != nil {
