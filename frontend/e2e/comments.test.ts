@@ -56,6 +56,19 @@ test("a comment stays on its own line of two alike, and is outdated once that is
   await expect.poll(() => page.locator(".review-quote").textContent()).toMatch(/^outdated.*return nil$/);
 });
 
+test("a comment keeps its width below the quote of a long line", async () => {
+  const { page, edit } = await begin();
+  await edit(twice.replace("line 4\n", `${"long ".repeat(40)}\n`));
+  await expect.poll(async () => (await added(page)).join()).toContain("long long");
+  await comment(page, "f.go", 4, "Shorten this.");
+  const field = page.locator(".review-text");
+  const before = await field.boundingBox();
+
+  await edit(twice);
+  await page.locator(".review-quote").waitFor();
+  expect((await field.boundingBox())?.width).toBe(before?.width);
+});
+
 test("a comment is kept through another pane, a reload, a host that is away, and a quit", async () => {
   const { berth, id, page, texts } = await begin();
   await comment(page, "f.go", 5, "One");
