@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { enter, listed, openPage, pane, runCommand, select, seriousViolations, shows, tab } from "./harness";
 import { hasSshd, startConnected, startPair } from "./machine";
 import { git, makeShop } from "./repository";
-import { added, button, comment } from "./review";
+import { added, box, button, comment } from "./review";
 
 describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
   test("a machine is added from the ssh config in one step, and ssh's questions are asked in the page", async () => {
@@ -107,6 +107,70 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await runCommand(page, "History of closed terminals");
     await page.locator(`[data-closed="${there}"]`).click();
     await page.getByText("needle two").waitFor();
+  });
+
+  test("comments that are written in an outage outlast the page, and hold up none here", async () => {
+    const { berth, far } = await startConnected();
+    const shop = makeShop(berth);
+    writeFileSync(join(shop, "note"), "fixed\n");
+    cpSync(shop, join(far.home, "shop"), { recursive: true });
+    const here = await berth.start("near", "cat", shop);
+    const there = await berth.start("far", "cat", "there:~/shop");
+    const texts = async (folder: string) => (await berth.call("comment.list", { folder })).map(({ text }) => text);
+    const page = await openPage(berth);
+    await select(page, there);
+    await page.keyboard.press("Control+Shift+G");
+    await expect.poll(() => added(page)).toEqual(["fixed"]);
+
+    await far.line("cut");
+    await tab(page, there).getByText("unreachable").waitFor();
+    await comment(page, "note", 1, "Said there");
+    await tab(page, here).click();
+    await box(page, "note:1").waitFor({ state: "detached" });
+    await comment(page, "note", 1, "Said here");
+    await expect.poll(() => texts(shop)).toEqual(["Said here"]);
+
+    await page.reload();
+    await select(page, there);
+    await page.keyboard.press("Control+Shift+G");
+    await page.locator(".review").getByText("there is unreachable.").waitFor();
+    await far.line("mend");
+    await berth.cli("machine", "connect", "there");
+    await expect.poll(() => texts(`there:${far.home}/shop`)).toEqual(["Said there"]);
+    await expect.poll(() => box(page, "note:1").inputValue()).toBe("Said there");
+  });
+
+  test("in an outage a card can't be answered, the inbox says whom it lacks, and no spinner stays", async () => {
+    const { berth, far } = await startConnected();
+    const shop = join(far.home, "shop");
+    renameSync(makeShop(berth), shop);
+    const hold = "#!/bin/sh\nwhile [ -e ~/hold ]; do sleep 0.1; done\n";
+    writeFileSync(join(shop, ".git/hooks/post-checkout"), hold, { mode: 0o755 });
+    writeFileSync(join(far.home, "hold"), "");
+    const id = await berth.start("far", "berth ask 'There?'; echo gave $?; cat", "there:~/shop");
+    const page = await openPage(berth);
+    await page.getByRole("button", { name: /Inbox.*1/ }).click();
+    const allow = page.locator("[data-approval]").getByRole("button", { name: /^Allow/ });
+    await expect.poll(() => allow.isEnabled()).toBe(true);
+    const making = far.cli("new", "--cwd", shop, "--worktree", "slow", "--", "cat");
+    await page.locator(".worktree-progress").waitFor();
+
+    await far.line("cut");
+    await page.locator("[data-approval]").getByText("unreachable").waitFor();
+    expect(await allow.isEnabled()).toBe(false);
+    expect(await page.locator(".worktree-progress").count()).toBe(0);
+    rmSync(join(far.home, "hold"));
+    await making;
+    await berth.cli("host", "restart");
+    await page.locator("[data-approval]").waitFor({ state: "detached" });
+    await page.locator(".inbox").getByText("Unreachable, and so not asked: there.").waitFor();
+    await pane(page, id).getByText("~/shop").waitFor();
+
+    await far.line("mend");
+    await berth.cli("machine", "connect", "there");
+    await expect.poll(() => allow.isEnabled()).toBe(true);
+    await allow.click();
+    await shows(page, id, "gave 0");
   });
 
   test("an image is uploaded, and a port is forwarded by a click", async () => {

@@ -11,6 +11,11 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether a call failed for want of its host or its machine, and may be made again when that is back. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof ApiError && (error.code === "unavailable" || error.code === "unreachable");
+}
+
 /** What to tell a person about anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

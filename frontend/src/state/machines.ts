@@ -3,7 +3,7 @@ import { useShallow } from "zustand/react/shallow";
 import { host } from "../api/link";
 import { machineOf, onMachine } from "../api/machines";
 import { openURL } from "../api/system";
-import type { Settings } from "../api/wire";
+import type { GitWork, Settings } from "../api/wire";
 import { awayOf } from "./names";
 import { usePage, type PageState } from "./store";
 
@@ -13,8 +13,25 @@ export function reachable({ link, topics }: PageState = usePage.getState()): str
   return ["", ...(topics.machines ?? []).filter((machine) => !awayOf(machine)).map(({ name }) => name)];
 }
 
+/** Whether a machine that is known can't be asked now. */
+export function isAway(machine: string, { topics }: PageState = usePage.getState()): boolean {
+  return !!topics.machines?.some((known) => known.name === machine && awayOf(known));
+}
+
+/** `isAway`, of the machine that an id or a folder is on. */
+export function useAway(ref: string): boolean {
+  return usePage((state) => isAway(machineOf(ref), state));
+}
+
 export function useMachineNames(): string[] {
   return usePage(useShallow(({ topics }) => topics.machines?.map(({ name }) => name) ?? []));
+}
+
+/** The slow work of git on the machines that can say when it ends. */
+export function useGitWork(): GitWork[] {
+  return usePage(
+    useShallow((state) => state.topics["git.work"]?.filter(({ project }) => !isAway(machineOf(project), state)) ?? []),
+  );
 }
 
 /** Calls back each time that a machine's host begins to answer. */
@@ -33,9 +50,10 @@ export function learnHomes(): void {
   onReached((machine) => {
     host.call("project.show", { folder: onMachine(machine, "~") }).then(
       ({ folder }) =>
-        usePage.setState(({ homes, topicsOn }) => ({
-          homes: new Map([...homes].filter(([name]) => topicsOn.has(name))).set(machine, folder),
-        })),
+        usePage.setState(({ homes, topics }) => {
+          const kept = [...homes].filter(([name]) => !name || topics.machines?.some((known) => known.name === name));
+          return { homes: new Map(kept).set(machine, folder) };
+        }),
       () => undefined,
     );
   });

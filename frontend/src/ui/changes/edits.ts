@@ -3,9 +3,11 @@
 import { useMemo } from "react";
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
-import { ApiError, host, messageOf } from "../../api/link";
+import { ApiError, host, isOutage, messageOf } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { AddCommentRequest, Comment } from "../../api/wire";
-import { watch } from "../../state/store";
+import { isAway, onReached } from "../../state/machines";
+import { usePage } from "../../state/store";
 import { toast } from "../../state/toasts";
 
 /** A comment, with a name that is the same before and after the host has given it an id. */
@@ -102,7 +104,7 @@ function change({ name, id, text }: Pick<Remark, "name" | "id" | "text">, part: 
   editedAt = performance.now();
   const before = useEdits.getState()[name];
   put(name, { ...before, id: before?.id || id, text, ...part, savedAt: undefined, problem: undefined });
-  void saveEdits();
+  saveAll();
 }
 
 /** Returns the new comment's name. */
@@ -120,34 +122,48 @@ export function resolveComment(remark: Remark): void {
   change(remark, { resolved: true });
 }
 
-let saving: Promise<boolean> | undefined;
-let writing: Promise<unknown> = Promise.resolve();
-let retry: ReturnType<typeof setTimeout> | undefined;
+/** Each machine's edits go in an order of their own, so that none waits for another's. */
+interface Lane {
+  saving?: Promise<boolean>;
+  writing?: Promise<unknown>;
+  retry?: ReturnType<typeof setTimeout>;
+}
 
-/** Resolves once the host has answered every edit, or with false if it is away. */
-export function saveEdits(): Promise<boolean> {
-  const next = () => Object.entries(useEdits.getState()).find((entry) => isUnsaved(entry) && !entry[1].problem);
-  const saveAll = async () => {
+const lanes = new Map<string, Lane>();
+const machineFor = ({ id, begun }: Edit) => machineOf(id || begun?.folder);
+const pending = () => Object.entries(useEdits.getState()).filter((entry) => isUnsaved(entry) && !entry[1].problem);
+
+function saveAll(): void {
+  for (const machine of new Set(pending().map(([, edit]) => machineFor(edit)))) void saveEdits(machine);
+}
+
+/** Resolves once a machine's host has answered every edit, or with false if it is away. */
+export function saveEdits(machine: string): Promise<boolean> {
+  const lane = lanes.get(machine) ?? {};
+  const next = () => pending().find(([, edit]) => machineFor(edit) === machine);
+  const saveEach = async () => {
     try {
-      for (let entry = next(); entry; entry = next()) await (writing = save(...entry));
+      for (let entry = next(); entry; entry = next()) await (lane.writing = save(...entry));
+      lanes.delete(machine);
       return true;
     } catch {
+      if (usePage.getState().link.state === "live") lane.retry = setTimeout(() => void saveEdits(machine), retryMs);
       return false;
     } finally {
-      saving = undefined;
+      lane.saving = undefined;
     }
   };
-  clearTimeout(retry);
-  if (!saving && !next()) return Promise.resolve(true);
-  return (saving ??= saveAll().then((saved) => {
-    if (!saved && live) retry = setTimeout(() => void saveEdits(), retryMs);
-    return saved;
-  }));
+  clearTimeout(lane.retry);
+  if (lane.saving) return lane.saving;
+  if (!next()) return Promise.resolve(true);
+  if (isAway(machine)) return Promise.resolve(false);
+  lanes.set(machine, lane);
+  return (lane.saving = saveEach());
 }
 
 /** Resolves when the edit under way is answered. A list may have a new comment before its id is known here. */
-export async function editAnswered(): Promise<void> {
-  await Promise.allSettled([writing]);
+export async function editAnswered(machine: string): Promise<void> {
+  await Promise.allSettled([lanes.get(machine)?.writing]);
 }
 
 async function save(name: string, edit: Edit): Promise<void> {
@@ -164,7 +180,7 @@ async function save(name: string, edit: Edit): Promise<void> {
     else await host.call("comment.change", { id, text });
     if (now() === edit) put(name, { ...edit, savedAt: tick() });
   } catch (error) {
-    if (error instanceof ApiError && error.code === "unavailable") throw error;
+    if (isOutage(error)) throw error;
     if (id !== "" && (resolved || (error instanceof ApiError && error.code === "not_found"))) {
       toast(`The comment was not changed: ${messageOf(error)}`, { tone: "error" });
       put(name, { ...now(), savedAt: 0 });
@@ -173,11 +189,4 @@ async function save(name: string, edit: Edit): Promise<void> {
   }
 }
 
-let live = false;
-watch(
-  (state) => state.link.state === "live",
-  (isLive) => {
-    live = isLive;
-    if (live) void saveEdits();
-  },
-);
+onReached(saveAll);

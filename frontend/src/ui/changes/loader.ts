@@ -1,7 +1,8 @@
 // Keeps one review in step with the host. The list of files, the diffs near the viewport and the
 // comments' places change together, so that no comment is ever drawn against lines of another state.
 import { createStore } from "zustand";
-import { ApiError, host, messageOf } from "../../api/link";
+import { host, isOutage, messageOf } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Changes, ChangesRequest, Comment, FileChange, Omission } from "../../api/wire";
 import { terminalsOfCheckout } from "./checkout";
 import { editAnswered, tick } from "./edits";
@@ -51,8 +52,7 @@ export class Loader {
       this.stale = false;
       await this.look().catch((error: unknown) => {
         // The page says so itself when the host is away, and looks again when it is back.
-        const away = error instanceof ApiError && error.code === "unavailable";
-        if (!away || !this.store.getState().changes) this.store.setState({ error: messageOf(error) });
+        if (!isOutage(error) || !this.store.getState().changes) this.store.setState({ error: messageOf(error) });
       });
     }
     this.looking = false;
@@ -76,7 +76,7 @@ export class Loader {
       host.call("comment.list", { folder, from, to }),
       Promise.all(outdated.map(async (file) => [file.path, await this.fetchDiff(changes, file)] as const)),
     ]);
-    await editAnswered();
+    await editAnswered(machineOf(folder));
     // It would take back a mark that was made meanwhile.
     if (marking !== this.marking) return void (this.stale = true);
     const { diffs } = this.store.getState();

@@ -1,4 +1,5 @@
 import { host } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import { copyText } from "../../api/system";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
@@ -45,7 +46,10 @@ export async function copyComments(folder: string): Promise<void> {
 }
 
 async function compose(folder: string, terminal?: string) {
-  if (!(await saveEdits())) throw new Error("The host is not answering. Your comments are kept.");
+  const machine = machineOf(folder);
+  if (!(await saveEdits(machine))) {
+    throw new Error(`${machine ? `${machine} is unreachable` : "The host is not answering"}. Your comments are kept.`);
+  }
   const message = await host.call("comment.send", { folder, terminal });
   if (message.count === 0) throw new Error("There are no new comments: write some in Changes.");
   return message;

@@ -1,6 +1,8 @@
 import { useEffect, useMemo } from "react";
 import { useStore } from "zustand";
+import { machineOf } from "../../api/machines";
 import type { ChangesRequest } from "../../api/wire";
+import { useAway } from "../../state/machines";
 import { usePage } from "../../state/store";
 import { usePaced } from "../../state/usePaced";
 import { terminalsOfCheckout } from "./checkout";
@@ -13,7 +15,8 @@ const typingMs = 1000;
 export function useLoaded(folder: string, request: ChangesRequest | undefined): [Loaded, Loader] {
   const asked = JSON.stringify(request ?? {});
   const loader = useMemo(() => new Loader(JSON.parse(asked) as ChangesRequest), [asked]);
-  const able = usePage((state) => state.link.state === "live") && !!request;
+  const away = useAway(folder);
+  const able = usePage((state) => state.link.state === "live") && !away && !!request;
   // The stamp lags while many agents are busy, and the end of a turn is when a review begins.
   const files = usePage((state) =>
     terminalsOfCheckout(folder, state)
@@ -45,5 +48,6 @@ export function useLoaded(folder: string, request: ChangesRequest | undefined): 
     };
   }, [loader, able]);
 
-  return [useStore(loader.store), loader];
+  const loaded = useStore(loader.store);
+  return [away && !loaded.changes ? { ...loaded, error: `${machineOf(folder)} is unreachable.` } : loaded, loader];
 }

@@ -43,7 +43,7 @@ export function Card({ approval, moves, onDecide }: CardProps) {
   const [reason, setReason] = useState<string>();
   const explaining = reason !== undefined;
   const ofMemory = approval.kind === "memory";
-  const ready = useSettled(moves) && !sending;
+  const ready = useSettled(moves) && !sending && !terminal?.away;
 
   const decide = (allow: boolean, always?: true) => {
     if (!ready || !approval.answerable) return;
@@ -107,9 +107,13 @@ export function Card({ approval, moves, onDecide }: CardProps) {
     >
       <div className="approval-head">
         <Clipped className="strong" text={name} draw={(part) => <Exact text={part} />} />
-        <time className="muted" title={`Expires in ${formatSpan(Date.parse(approval.deadline) - now)}`}>
-          {formatSpan(now - Date.parse(approval.asked_at))}
-        </time>
+        {terminal?.away ? (
+          <span className="muted">unreachable</span>
+        ) : (
+          <time className="muted" title={`Expires in ${formatSpan(Date.parse(approval.deadline) - now)}`}>
+            {formatSpan(now - Date.parse(approval.asked_at))}
+          </time>
+        )}
       </div>
       <p className="approval-wish truncate muted">
         {verbs[approval.kind]}

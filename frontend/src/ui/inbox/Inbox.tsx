@@ -6,6 +6,7 @@ import { useShallow } from "zustand/react/shallow";
 import type { Approval } from "../../api/wire";
 import { usePage, useTopic } from "../../state/store";
 import { EmptyState, Panel } from "../kit";
+import { Unreached } from "../machines/Unreached";
 import { Card } from "./Card";
 import { Waiter, waiters } from "./Waiter";
 
@@ -66,6 +67,8 @@ export function Inbox() {
         {others.map((terminal) => (
           <Waiter key={terminal.id} terminal={terminal} />
         ))}
+        {/* Below the cards, which must not move under the pointer. */}
+        <Unreached />
         {all.length + others.length === 0 && (
           <EmptyState icon={InboxIcon} title="Nothing waits for you">
             When an agent asks for permission, or a script runs <code>berth ask</code>, you answer it here.

@@ -77,7 +77,10 @@ export function AddDialog() {
           autoComplete="off"
           spellCheck={false}
           value={typed}
-          onChange={setTyped}
+          onChange={(text) => {
+            setTyped(text);
+            setError("");
+          }}
         />
         {unadded.length > 0 && (
           <div className="machine-hosts" role="group" aria-label="From your ssh config">

@@ -10,6 +10,7 @@ import { selectTerminal } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useTerminal } from "../../state/store";
 import { Banner, Clipped, EmptyState, Folded, formatSpan, Panel, toastError, useNow } from "../kit";
+import { Unreached } from "../machines/Unreached";
 import { Composer } from "./Composer";
 import { inOneList, statusOf, threadsOf } from "./threads";
 
@@ -50,6 +51,7 @@ export function Messages() {
             Hand work to an agent below, or let agents delegate to each other. Each reply appears under its request.
           </EmptyState>
         )}
+        <Unreached />
         {error && <Banner tone="error">{error}</Banner>}
       </div>
     </Panel>

@@ -1,10 +1,10 @@
 import { Minus, Plus } from "lucide-react";
 import { useEffect, useRef, type KeyboardEvent } from "react";
-import { onMachine } from "../../api/machines";
+import { machineOf, onMachine } from "../../api/machines";
 import { platform } from "../../api/system";
 import { useAnswer } from "../../state/useAnswer";
 import type { Agent } from "../../api/wire";
-import { useTopic } from "../../state/store";
+import { useGitWork } from "../../state/machines";
 import { Button, closeDialog, Dialog, IconButton, Spinner, toast } from "../kit";
 import { FolderField, useFolder } from "./FolderField";
 import { launchesOf, maxCount } from "./plan";
@@ -18,7 +18,7 @@ export function NewAgentDialog() {
   const folder = path.trim() && onMachine(machine, path.trim());
   const known = useAnswer("agent.list", {}, busy, machine);
   const project = useAnswer("project.show", folder ? { folder } : null, busy);
-  const step = useTopic("git.work")?.[0];
+  const step = useGitWork().find((work) => machineOf(work.project) === machine);
 
   const found = (known.data ?? []).filter(({ path }) => path !== "");
   const picked = form.chosen ? found.filter(({ name }) => form.agents.includes(name)) : found.slice(0, 1);

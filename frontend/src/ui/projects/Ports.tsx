@@ -3,6 +3,7 @@ import { host } from "../../api/link";
 import { machineOf } from "../../api/machines";
 import type { Terminal } from "../../api/wire";
 import { openURLOn } from "../../state/machines";
+import type { Named } from "../../state/names";
 import { toastError } from "../kit";
 
 /** The pauses between looks at a server that is starting. After the last, only a return to the window looks again. */
@@ -10,10 +11,10 @@ const pausesMs = [300, 500, 700, 1000, 1500, 2000, 3000, 4000, 5000, 7000, 10_00
 const mostShown = 3;
 
 // Measuring a process tree costs something, so the looks end once the ports stand still.
-function usePorts({ id, pid }: Terminal): number[] {
+function usePorts({ id, pid, away }: Named): number[] {
   const [found, setFound] = useState<{ pid: number; ports: number[] }>();
   useEffect(() => {
-    if (!pid) return;
+    if (!pid || away) return;
     const leaving = new AbortController();
     let timer: ReturnType<typeof setTimeout> | undefined;
     let last = "";
@@ -35,7 +36,7 @@ function usePorts({ id, pid }: Terminal): number[] {
       leaving.abort();
       clearTimeout(timer);
     };
-  }, [id, pid]);
+  }, [id, pid, away]);
   return found?.pid === pid ? found.ports : [];
 }
 

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { host, messageOf } from "../../api/link";
 import type { Command, Role } from "../../api/wire";
-import { baseName } from "../../state/names";
+import { folderName } from "../../state/names";
 import { useAnswer } from "../../state/useAnswer";
 import { Banner, Button, closeDialog, Dialog, Exact, Spinner } from "../kit";
 import "./projects.css";
@@ -90,7 +90,7 @@ export function TrustDialog({ folder, onTrusted, action = "Trust" }: TrustDialog
   );
   return (
     <Dialog
-      title={data ? `Commands of ${baseName(data.project)}` : "Commands"}
+      title={data ? `Commands of ${folderName(data.project)}` : "Commands"}
       description="They come from the repository, and run as you. Trust holds for these very texts, in all its worktrees."
       footer={footer}
       width={600}

@@ -4,7 +4,7 @@ import { host } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
 import type { Tidied, Worktree } from "../../api/wire";
 import { handOver, selectTerminal } from "../../state/focus";
-import { baseName } from "../../state/names";
+import { baseName, folderName } from "../../state/names";
 import { usePage } from "../../state/store";
 import {
   Button,
@@ -75,7 +75,7 @@ export function WorktreesDialog({ project }: { project: string }) {
     </>
   );
   return (
-    <Dialog title={`Worktrees of ${baseName(project)}`} width={620} footer={footer}>
+    <Dialog title={`Worktrees of ${folderName(project)}`} width={620} footer={footer}>
       {!data && (error ? <p role="alert">{error}</p> : <Spinner label="Asking git…" />)}
       <ul className="worktree-list">
         {data?.map((worktree) => (

@@ -1,5 +1,6 @@
 import type { Terminal } from "../../api/wire";
-import { usePage, useTopic } from "../../state/store";
+import { useGitWork } from "../../state/machines";
+import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import { openDialog, Spinner } from "../kit";
 import { RemoveDialog } from "./RemoveDialog";
@@ -10,7 +11,7 @@ const gitOf = (terminal: Terminal | undefined) => terminal && usePage.getState()
 
 /** Floats, because a banner that came and went would resize every terminal twice. */
 function Progress() {
-  const work = useTopic("git.work") ?? [];
+  const work = useGitWork();
   if (work.length === 0) return null;
   return (
     <div className="worktree-progress">
