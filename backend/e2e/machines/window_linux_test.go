@@ -183,6 +183,11 @@ func TestTheBundleHasEachMachinesHostAndNoNames(t *testing.T) {
 	for name, data := range unzip(t, files["machines/1.zip"]) {
 		files["theirs/"+name] = data
 	}
+	theirs := filepath.Join(t.TempDir(), "1.zip")
+	if err := os.WriteFile(theirs, files["machines/1.zip"], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p.Must("diagnostics", "show", theirs)
 	var first api.Entry
 	_ = json.NewDecoder(bytes.NewReader(files["theirs/journal.ndjson"])).Decode(&first)
 	if first.Kind == "" || !bytes.Contains(files["journal.ndjson"], []byte(api.KindLinkLost)) {

@@ -160,7 +160,7 @@ func Read(r io.ReaderAt, size int64) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is not a whole zip file: %w", err)
 	}
-	b := new(Bundle)
+	b := &Bundle{crashes: []crashed{}} // or it would be written again as null, which is no list
 	err = unpack(z, manifestFile, maxManifestBytes, func(r io.Reader) error { return json.NewDecoder(r).Decode(&b.manifest) })
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && b.manifest.Format < 1:
