@@ -10,10 +10,10 @@ import (
 )
 
 var (
-	code     = regexp.MustCompile("(?s)```.*?```")
-	link     = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`) // without a colon, so within the repository
-	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
-	dropped  = regexp.MustCompile(`[^\pL\pN _-]`)
+	code    = regexp.MustCompile("(?s)```.*?```")
+	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`) // without a colon, so within the repository
+	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	dropped = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {

@@ -51,7 +51,9 @@ func (a *app) machineAddCommand() *cobra.Command {
 	var r api.AddMachineRequest
 	cmd := &cobra.Command{
 		Use: "add NAME [--home DIR] [-- SSH-ARG...]", Short: "Connect to a machine by ssh, and put berth there", Args: takes(1, 1000),
-		Long: "Connects with those arguments of ssh, or to NAME if there are none, puts berth there if need be, and starts its host.",
+		Long: "It connects with those arguments of ssh, or to NAME if there are none, puts berth there if need be,\n" +
+			"and starts its host. A machine that can't be reached is not added.",
+		Example: `  berth machine add build -- me@build.example.com`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.Name, r.Args, r.Env = args[0], args[1:], client.Surroundings().Env
 			if len(r.Args) == 0 {
@@ -123,6 +125,8 @@ func (a *app) question(ctx context.Context, p api.LoginPrompt) (answer string, a
 func (a *app) machineLsCommand() *cobra.Command {
 	return a.jsonFlag(&cobra.Command{
 		Use: "ls", Short: "List the machines", Args: takes(0, 0),
+		Long: "JSON: a list of `{name, status, version, problem}`. `status` is `connected`, `connecting` or\n" +
+			"`unreachable`.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			all, err := client.Repeat(cmd.Context(), a.client, api.OpMachines, api.None{})
 			switch {
@@ -149,6 +153,8 @@ func (a *app) forwardCommand() *cobra.Command {
 	var stop bool
 	cmd := &cobra.Command{
 		Use: "forward NAME PORT", Short: "Print a loopback address here that reaches a port of a machine", Args: takes(2, 2),
+		Long:    "The address lasts across reconnects and restarts of the host, and any program here can use it.",
+		Example: `  berth forward build 3000`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			port, err := strconv.ParseUint(args[1], 10, 16)
 			if err != nil || port == 0 {
