@@ -103,7 +103,7 @@ try_checkout() {
 		kill -0 $! || die "make run ended: $(tail "$work/run.log")"
 		sleep 2
 	done
-	url=$(grep -o 'http://127[^#]*' "$work/run.log")
+	url=$(sed -n 's,^ *\(http://[^#]*\)#.*,\1,p' "$work/run.log")
 	curl -fsS "$url" | grep -q '<title>Berth' || die "make run serves no page at $url"
 	say "make run serves the page"
 	make_there test || die "make test failed"
