@@ -47,6 +47,25 @@ func TestAMachineIsAddedWhateverItsLoginAndItsConfig(t *testing.T) {
 	}
 }
 
+func TestADataFolderIsNotAddedUnderASecondName(t *testing.T) {
+	p := connected(t, "")
+	add := func(name, home string) bt.Result {
+		return p.Run(append([]string{"machine", "add", name, "--home", home, "--"}, p.server.Args()...)...)
+	}
+	if err := os.Symlink(p.data, filepath.Join(p.server.Home, "alias")); err != nil {
+		t.Fatal(err)
+	}
+	for home, want := range map[string]string{"alias": "the same machine as far", p.Home.Dir: "this very machine"} {
+		if r := add("twin", home); r.Code != 1 || !strings.Contains(r.Stderr, want) {
+			t.Errorf("want %q, got %+v", want, r)
+		}
+	}
+	p.await(api.LinkConnected)
+	if all := bt.JSON[[]api.Machine](p.Installed, "machine", "ls"); len(all) != 1 || all[0].Warning != "" {
+		t.Errorf("the machines are %+v", all)
+	}
+}
+
 func TestEachFailureNamesItsCauseAndAddsNothing(t *testing.T) {
 	p := newPair(t, "bash", "")
 	fails := func(want string, args ...string) {

@@ -28,6 +28,7 @@ func Serve(ctx context.Context, at home.Home, binary, marker string, in io.Reade
 	if err != nil {
 		hello.Problem = err.Error()
 	}
+	hello.Place = link.Place(at.Dir)
 	said, _ := json.Marshal(hello)
 	if _, failed := fmt.Fprintf(out, "\n%s hello %s\n", marker, said); err != nil || failed != nil {
 		return failed

@@ -55,6 +55,11 @@ func prepare(ctx context.Context, at home.Home, binary string) error {
 	if onNetwork(at.Dir) {
 		return fmt.Errorf("%s is on a network file system, where a database is not safe: give the machine a home on a disk of its own", at.Dir)
 	}
+	from := os.Getenv(link.EnvFrom)
+	_ = os.Unsetenv(link.EnvFrom)                 // which no terminal is to inherit
+	if from != "" && from == link.Place(at.Dir) { // its host would be restarted under its own link, without end
+		return errors.New("it is this very machine, whose terminals are here already")
+	}
 	repointAgent(at)
 	c, err := client.New(client.Options{Binary: binary})
 	if err != nil {

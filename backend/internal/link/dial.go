@@ -41,6 +41,8 @@ type Dialer struct {
 	Ask func(ctx context.Context, text string, secret bool) (answer string, err error)
 	// Unshared keeps clear of a master connection of the user's, which may be as dead as the last link.
 	Unshared bool
+	// From is the Place of the host that dials, to which a link must not lead back.
+	From string
 }
 
 // handshake is the talk with the sh at the other end. Neither side speaks out of turn, since a shell
@@ -74,7 +76,7 @@ func (d Dialer) Dial(ctx context.Context, t Target) (*Link, error) {
 		asker.serve(func(text string, secret bool) (string, bool) { return h.ask(dialing, d.Ask, text, secret) })
 	})
 
-	hello, err := h.greet(t, d.Binaries)
+	hello, err := h.greet(t, d.From, d.Binaries)
 	if err == nil {
 		return newLink(h.session, hello, silence), nil
 	}
@@ -141,6 +143,7 @@ func (h *handshake) next() (word, rest string, err error) {
 const probe = `{
 say() { printf '\n%%s %%s\n' %[1]s "$*"; }
 serve() { exec "$1" link serve %[1]s; }
+export %[4]s
 home=%[2]s
 case $home in
 '') ;;
@@ -183,8 +186,8 @@ say failed
 
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-func (h *handshake) greet(t Target, binaries *Binaries) (hello Hello, err error) {
-	word, rest, err := h.tell(probe, h.marker, quote(t.Home), strings.Join(append(binaries.hashes(), "none"), "|"))
+func (h *handshake) greet(t Target, from string, binaries *Binaries) (hello Hello, err error) {
+	word, rest, err := h.tell(probe, h.marker, quote(t.Home), strings.Join(append(binaries.hashes(), "none"), "|"), EnvFrom+"="+quote(from))
 	if word == "system" {
 		word, rest, err = h.install(rest, binaries)
 	}

@@ -19,10 +19,14 @@ import (
 // HostPort stands for the machine's host. A stream begins with the port that it is for, in two bytes.
 const HostPort = 0
 
+// EnvFrom gives the bridge Dialer.From. It is no argument, which a berth that is installed there may not know.
+const EnvFrom = "BERTH_LINK_FROM"
+
 // Hello is what the bridge says as it starts, before the first stream.
 type Hello struct {
 	Version string `json:"version"`
 	Warning string `json:"warning,omitempty"`
+	Place   string `json:"place,omitempty"` // of its data folder
 	// Problem says why it cannot serve, if it cannot.
 	Problem string `json:"problem,omitempty"`
 }

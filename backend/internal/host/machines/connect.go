@@ -1,6 +1,7 @@
 package machines
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -101,14 +102,18 @@ func (s *Service) beginLocked(m *machine, a *attempt) {
 			d.Env = s.env.Plain()
 		}
 		d.Env = environ.Unset(d.Env, "BERTH_TOKEN")
+		d.From = link.Place(s.state.Home.Dir)
 		l, err := d.Dial(ctx, target)
 		failure, _ := errors.AsType[*link.Failure](err)
 		if err == nil {
 			route := newRoute(m.Name, l)
 			defer route.close()
-			s.state.Do(func() { s.connectedLocked(m, a, route) })
+			s.state.Do(func() { failure = s.connectedLocked(m, a, route) })
+			if failure != nil {
+				cancel()
+			}
 			s.state.Go(func() { s.follow(ctx, m, route) })
-			failure = l.Wait(ctx)
+			failure = cmp.Or(failure, l.Wait(ctx))
 		}
 		s.state.Do(func() { s.endedLocked(m, a, failure) })
 	})
@@ -135,15 +140,33 @@ func (s *Service) currentLocked(m *machine, a *attempt) bool {
 	return s.all[m.Name] == m && m.attempt == a
 }
 
-func (s *Service) connectedLocked(m *machine, a *attempt, route *Route) {
+// twinLocked returns the name under which a link's data folder is connected already, if it is.
+func (s *Service) twinLocked(l *link.Link) string {
+	for _, other := range s.sortedLocked() {
+		if l.Place != "" && other.route != nil && other.route.link.Place == l.Place {
+			return other.Name
+		}
+	}
+	return ""
+}
+
+// connectedLocked takes a link into use, or says why a new machine is not added.
+func (s *Service) connectedLocked(m *machine, a *attempt, route *Route) *link.Failure {
 	if !s.currentLocked(m, a) {
-		return
+		return nil
+	}
+	warning := route.link.Warning
+	if twin := s.twinLocked(route.link); twin != "" {
+		if !m.kept {
+			return &link.Failure{Reason: api.ReasonInstall, Text: "it is the same machine as " + twin + ", whose terminals are here already"}
+		}
+		warning = "It is the same machine as " + twin + ", so each terminal shows twice. Remove one of the two."
 	}
 	if !m.kept {
 		s.lastNumber++
 		m.Number, m.kept = s.lastNumber, true
 	}
-	m.route, m.Version, m.warning = route, route.link.Version, route.link.Warning
+	m.route, m.Version, m.warning = route, route.link.Version, warning
 	m.failure, m.Barred, m.failures = nil, nil, 0
 	detail := api.Detail{Machine: m.Number}
 	if a.asked {
@@ -151,6 +174,7 @@ func (s *Service) connectedLocked(m *machine, a *attempt, route *Route) {
 	}
 	s.journal.RecordLocked(store.Event{Kind: api.KindLinkConnected, Fold: fmt.Sprint(m.Number), Detail: detail})
 	s.saveLocked()
+	return nil
 }
 
 func (s *Service) endedLocked(m *machine, a *attempt, failure *link.Failure) {
