@@ -173,6 +173,30 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await shows(page, id, "gave 0");
   });
 
+  test("a pinned tab names its machine, outlasts a removal, and passes to no later terminal of its id", async () => {
+    const { berth, far } = await startConnected();
+    const id = await berth.start("old", "cat", "there:~");
+    const page = await openPage(berth);
+    const mark = tab(page, id).getByTitle("On there");
+    await select(page, id);
+    expect(await mark.count()).toBe(0);
+    await runCommand(page, "Pin");
+    await mark.waitFor();
+    await berth.cli("machine", "remove", "there");
+    await tab(page, id).waitFor({ state: "detached" });
+    await berth.cli("machine", "add", "there");
+    await mark.waitFor();
+
+    await far.line("cut");
+    await far.cli("host", "stop");
+    rmSync(far.data, { recursive: true, maxRetries: 5 });
+    expect(`there:${await far.cli("new", "--name", "young", "--", "cat")}`).toBe(id);
+    await far.line("mend");
+    await berth.cli("machine", "connect", "there");
+    await tab(page, id).getByText("young").waitFor();
+    await expect.poll(() => page.getByText("Pinned", { exact: true }).count()).toBe(0);
+  });
+
   test("an image is uploaded, and a port is forwarded by a click", async () => {
     const { berth, far } = await startConnected();
     const serve = `require("http").createServer((_, r) => r.end("served there")).listen(0, "127.0.0.1")`;

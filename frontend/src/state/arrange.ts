@@ -1,6 +1,7 @@
 // A person's changes to the layout: shown at once, then stored.
 import { host, messageOf } from "../api/link";
 import { pageId } from "../api/endpoint";
+import { machineOf } from "../api/machines";
 import { gather, type Group } from "../layout/groups";
 import { firstTerminal, reconcile, type Layout } from "../layout/layout";
 import { applyEvent } from "./model";
@@ -36,6 +37,23 @@ export function keepProjectsInPlace(): void {
     const order = (places: Set<string>, others: Set<string>) => [...places].filter((one) => others.has(one)).join("\0");
     if (order(is, was) === order(was, is)) return;
     arrange((layout) => gather(layout, now.terminals, before.groups));
+  });
+}
+
+/**
+ * A machine that is built anew gives out its ids again, and a new terminal must not get the pin or the split
+ * of an old one. A machine that is removed keeps its places, in case it is added again.
+ */
+export function freePlacesAbroad(): void {
+  usePage.subscribe(({ terminals, topics }, before) => {
+    if (terminals === before.terminals || !topics.machines?.length || before.link.state !== "live") return;
+    const known = new Set(topics.machines.map(({ name }) => name));
+    const ended = [...before.terminals.values()]
+      .filter(({ id, created_at }) => terminals.get(id)?.created_at !== created_at && known.has(machineOf(id)))
+      .map(({ id }) => id);
+    if (ended.length === 0) return;
+    const others = [...terminals.values()].filter(({ id }) => !ended.includes(id));
+    arrange((layout) => reconcile(layout, others));
   });
 }
 

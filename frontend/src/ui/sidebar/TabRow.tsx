@@ -1,15 +1,18 @@
 import { useDraggable, useDroppable } from "@dnd-kit/core";
 import { X } from "lucide-react";
-import { memo, useEffect, useRef, type KeyboardEvent, type ReactNode } from "react";
+import { memo, useEffect, useMemo, useRef, type KeyboardEvent, type ReactNode } from "react";
 import { host } from "../../api/link";
+import { machineOf } from "../../api/machines";
 import type { Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { foldWorktree } from "../../commands/tabs";
+import { inOrder } from "../../layout/groups";
 import { focusTerminal, selectTerminal } from "../../state/focus";
 import { below, lastWords, nameOf, sinceOf, topicOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
 import { Clipped, formatSpan, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
+import { MachineMark } from "../machines/MachineMark";
 import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged } from "../shell/Dragging";
 import { Branch } from "./Branch";
@@ -66,6 +69,7 @@ export const TabRow = memo(function TabRow({ id, worktree, inner, others, folded
         <StateIcon state={stateOf(terminal)} />
         <span className="row-line">
           <Clipped className="row-name" text={name} />
+          {terminal.name && <Stranger id={id} />}
           {!takesTurns(terminal) && <Status terminal={terminal} />}
         </span>
         <Detail terminal={terminal}>{!inner && <Branch terminal={terminal} worktree={worktree} />}</Detail>
@@ -92,6 +96,17 @@ export const TabRow = memo(function TabRow({ id, worktree, inner, others, folded
     </div>
   );
 });
+
+/** Names the machine where the heading does not: among the pinned tabs, or in a split that mixes machines. */
+function Stranger({ id }: { id: string }) {
+  const machine = machineOf(id);
+  const groups = usePage((state) => (machine ? state.groups : undefined));
+  const astray = useMemo(
+    () => groups?.some((group) => machineOf(group.project) !== machine && inOrder([group]).includes(id)),
+    [groups, id, machine],
+  );
+  return astray && <MachineMark name={machine} />;
+}
 
 /** It is there only during a drag, as each new target makes every tab render again. */
 function DropArea(data: Dragged) {
