@@ -173,7 +173,7 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await shows(page, id, "gave 0");
   });
 
-  test("a pinned tab names its machine, outlasts a removal, and passes to no later terminal of its id", async () => {
+  test("a pinned tab names its machine, outlasts a restart and a removal, and passes to no later terminal of its id", async () => {
     const { berth, far } = await startConnected();
     const id = await berth.start("old", "cat", "there:~");
     const page = await openPage(berth);
@@ -182,6 +182,10 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     expect(await mark.count()).toBe(0);
     await runCommand(page, "Pin");
     await mark.waitFor();
+    await far.cli("host", "restart");
+    await far.cli("rename", "old", "older");
+    await tab(page, id).getByText("older").waitFor();
+    expect(await mark.count()).toBe(1);
     await berth.cli("machine", "remove", "there");
     await tab(page, id).waitFor({ state: "detached" });
     await berth.cli("machine", "add", "there");

@@ -49,12 +49,19 @@ export function freePlacesAbroad(): void {
     if (terminals === before.terminals || !topics.machines?.length || before.link.state !== "live") return;
     const known = new Set(topics.machines.map(({ name }) => name));
     const ended = [...before.terminals.values()]
-      .filter(({ id, created_at }) => terminals.get(id)?.created_at !== created_at && known.has(machineOf(id)))
+      .filter(
+        ({ id, created_at }) => !sameMoment(terminals.get(id)?.created_at, created_at) && known.has(machineOf(id)),
+      )
       .map(({ id }) => id);
     if (ended.length === 0) return;
     const others = [...terminals.values()].filter(({ id }) => !ended.includes(id));
     arrange((layout) => reconcile(layout, others));
   });
+}
+
+/** A host that has restarted writes a time with fewer digits. */
+function sameMoment(a = "", b = ""): boolean {
+  return Math.abs(Date.parse(a) - Date.parse(b)) <= 1;
 }
 
 function placesOf(groups: Group[]): Set<string> {
