@@ -1,5 +1,5 @@
 // Who needs the person: the count in the title, notifications, and what counts as seen.
-import { host } from "../api/link";
+import { host, messageOf } from "../api/link";
 import { desktop } from "../api/desktop";
 import { machineOf } from "../api/machines";
 import type { Alert } from "../api/wire";
@@ -7,7 +7,7 @@ import { selectTerminal } from "./focus";
 import { reachable } from "./machines";
 import { stateOf } from "./names";
 import { inView, listTerminals, usePage, watch } from "./store";
-import { toastError } from "./toasts";
+import { toast } from "./toasts";
 
 /** How long an unfocused window lets a focused one say that it has seen an alert's terminal. */
 const yieldMs = 300;
@@ -87,7 +87,7 @@ async function claimAlerts(machine: string): Promise<void> {
 let toldOfFailure = false;
 
 function tellOnce(error: unknown): void {
-  if (!toldOfFailure) toastError(error);
+  if (!toldOfFailure) toast(`Berth cannot show notifications on this desktop: ${messageOf(error)}`, { tone: "error" });
   toldOfFailure = true;
 }
 
