@@ -33,14 +33,19 @@ func Serve(ctx context.Context, at home.Home, binary, marker string, in io.Reade
 	if _, failed := fmt.Fprintf(out, "\n%s hello %s\n", marker, said); err != nil || failed != nil {
 		return failed
 	}
-	mux, err := yamux.Server(pipes{in, out}, link.MuxConfig())
+	return carry(pipes{in, out}, link.MuxConfig(), binary)
+}
+
+// carry returns as soon as the link has ended or fallen silent, and this process must then exit.
+// Closing the multiplexer would wait for a read of the input, which nothing can interrupt, while
+// each reader of a stream spins.
+func carry(conn pipes, config *yamux.Config, binary string) error {
+	mux, err := yamux.Server(conn, config)
 	if err != nil {
 		return err
 	}
-	defer mux.Close()
 	calls := &handOver{mux, make(chan net.Conn)}
 	server := &http.Server{Handler: newRelay(binary), ErrorLog: log.New(io.Discard, "", 0)}
-	defer server.Close()
 	go func() { _ = server.Serve(calls) }() // which ends with the link, as does this process
 	for stream, err := mux.Accept(); err == nil; stream, err = mux.Accept() {
 		go route(stream, calls)
@@ -53,13 +58,7 @@ type pipes struct {
 	io.Writer
 }
 
-// Close ends a read of the input, where that can be done.
-func (p pipes) Close() error {
-	if closer, ok := p.Reader.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
+func (pipes) Close() error { return nil }
 
 func route(stream net.Conn, calls *handOver) {
 	var port uint16
