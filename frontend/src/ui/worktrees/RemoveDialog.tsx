@@ -2,6 +2,8 @@ import { useEffect, useState } from "react";
 import { host, messageOf } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
 import type { Removal } from "../../api/wire";
+import { shortPath } from "../../state/names";
+import { usePage } from "../../state/store";
 import { Button, closeDialog, Dialog, openDialog, Spinner, toast } from "../kit";
 import { TrustDialog } from "../projects/TrustDialog";
 import { deletes, Losses } from "./Losses";
@@ -14,6 +16,7 @@ interface RemoveDialogProps {
 /** Removes a worktree, after naming all that exists only in it. */
 export function RemoveDialog({ project, path }: RemoveDialogProps) {
   const target = { folder: project, branch: path, close: true };
+  const homes = usePage((state) => state.homes);
   const [trusts, setTrusts] = useState(0);
   const checked = useAnswer("worktree.remove", { ...target, check: true }, trusts);
   const [changed, setChanged] = useState<Removal>();
@@ -72,7 +75,7 @@ export function RemoveDialog({ project, path }: RemoveDialogProps) {
   return (
     <Dialog
       title={removal?.branch ? `Remove the worktree of ${removal.branch}?` : "Remove this worktree?"}
-      description={path}
+      description={shortPath(path, homes)}
       width={560}
       footer={footer}
     >

@@ -4,7 +4,7 @@ import { host } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
 import type { Tidied, Worktree } from "../../api/wire";
 import { handOver, selectTerminal } from "../../state/focus";
-import { baseName, folderName } from "../../state/names";
+import { baseName, folderName, shortPath } from "../../state/names";
 import { usePage } from "../../state/store";
 import {
   Button,
@@ -93,6 +93,7 @@ export function WorktreesDialog({ project }: { project: string }) {
 function Row({ project, worktree, kept }: { project: string; worktree: Worktree; kept?: string }) {
   const { path, main, missing, locked } = worktree;
   const name = worktree.branch || worktree.head.slice(0, 7) || baseName(path);
+  const homes = usePage((state) => state.homes);
   const openShell = () => {
     closeDialog();
     return handOver(async () => selectTerminal((await host.call("terminal.new", { cwd: path })).id));
@@ -106,7 +107,7 @@ function Row({ project, worktree, kept }: { project: string; worktree: Worktree;
           <Standing worktree={worktree} />
         </p>
         <p className="worktree-path truncate muted" title={path}>
-          {path}
+          {shortPath(path, homes)}
         </p>
         <Collisions worktree={worktree} />
         {kept && (
