@@ -41,7 +41,7 @@ type ChangesRequest struct {
 	Unreviewed bool `json:"unreviewed,omitempty"`
 	// Turn asks for those of a turn: its id, or "last" for the terminal's newest. One that still runs
 	// is compared with the files as they are.
-	Turn string `json:"turn,omitempty" machine:"ref"`
+	Turn string `json:"turn,omitempty" machine:"ref,last"`
 }
 
 // Changes lists the files that differ between two states of a checkout.

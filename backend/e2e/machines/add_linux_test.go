@@ -234,6 +234,13 @@ func TestATaskIsLandedThere(t *testing.T) {
 	if patch := p.Must("--on", "far", "turn", "diff", "1"); !strings.Contains(patch, "+fixed") {
 		t.Errorf("the turn's diff is %q", patch)
 	}
+	last := bt.Do(t, p.Client, api.OpChanges, api.ChangesRequest{Terminal: "far:" + id, Turn: "last"})
+	if last.Turn == nil || last.Turn.ID != "far:1" || last.Total != 1 {
+		t.Errorf("its last turn's changes are %+v", last)
+	}
+	if _, err := bt.Try(p.Client, api.OpChanges, api.ChangesRequest{Terminal: "far:" + id, Turn: "1"}); api.CodeOf(err) != api.CodeInvalid {
+		t.Errorf("a turn of this machine gave %v", err)
+	}
 	p.Must("--on", "far", "-C", "shop", "worktree", "land", "fix", "-m", "Fix")
 	if got := p.read(filepath.Join(repository, "file")); got != "fixed\n" {
 		t.Errorf("the base has %q", got)

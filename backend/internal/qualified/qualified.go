@@ -1,6 +1,7 @@
 // Package qualified reads and writes NAME:…, which is an id or a folder of another machine. The fields
 // of package api that may hold one are tagged "machine": as "ref" if they are always an id or a folder,
-// and as "maybe" if they can be something else too. Of a map, the tag is about its keys.
+// and as "maybe" if they can be something else too. A word after a comma, as in "ref,last", is a value that
+// means the same on every machine. Of a map, the tag is about its keys.
 package qualified
 
 import (
@@ -36,8 +37,8 @@ func Each(v any, replace func(ref string, sure bool) string) { walk(reflect.Valu
 func walk(v reflect.Value, tag string, replace func(string, bool) string) {
 	switch v.Kind() {
 	case reflect.String:
-		if tag != "" && v.Len() > 0 {
-			v.SetString(replace(v.String(), tag == "ref"))
+		if kind, word, _ := strings.Cut(tag, ","); kind != "" && v.Len() > 0 && v.String() != word {
+			v.SetString(replace(v.String(), kind == "ref"))
 		}
 	case reflect.Pointer:
 		if !v.IsNil() {
