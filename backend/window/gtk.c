@@ -168,10 +168,16 @@ void berth_menu_entry(void *menu, const char *label, const char *key, uintptr_t 
 	append(menu, item);
 }
 
+static void hide(GtkWidget *widget, gpointer unused) { gtk_widget_hide(widget); }
+
 void *berth_dialog(const char *title, const char *text, const char *dismiss) {
 	GtkWidget *dialog = gtk_message_dialog_new(window, GTK_DIALOG_MODAL, GTK_MESSAGE_OTHER, GTK_BUTTONS_NONE, "%s", title);
 	gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", text);
 	gtk_window_set_title(GTK_WINDOW(dialog), title);
+	// Where GTK draws the title bar, as on Wayland, it would put the title right above the same heading.
+	GtkWidget *bar = gtk_window_get_titlebar(GTK_WINDOW(dialog));
+	if (bar && GTK_IS_CONTAINER(bar))
+		gtk_container_foreach(GTK_CONTAINER(bar), hide, NULL);
 	gtk_dialog_add_button(GTK_DIALOG(dialog), dismiss, GTK_RESPONSE_CANCEL);
 	return dialog;
 }

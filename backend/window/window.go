@@ -185,14 +185,10 @@ func (w *Window) Close() {
 func (w *Window) Notify(n Notification) error {
 	w.notifying.Lock()
 	defer w.notifying.Unlock()
-	err := w.ui().Notify(n, func(terminal string) {
+	return w.ui().Notify(n, func(terminal string) {
 		w.toolkit.Raise()
 		w.toolkit.Emit("notification", terminal)
 	})
-	if err != nil {
-		return fmt.Errorf("cannot show a notification: %w", err)
-	}
-	return nil
 }
 
 func (w *Window) ask(q Question) int {
