@@ -112,7 +112,7 @@ func TestOneCheckAnswersAllWhoWaitAndOutlivesTheHost(t *testing.T) {
 		})
 	}
 	runs := func() string { data, _ := os.ReadFile(filepath.Join(b.Dir, ".git/runs")); return string(data) }
-	bt.Eventually(t, "the check is recorded", func() bool { s, _ := b.Client.Status(t.Context()); return s.Collections["errands"].Size == 1 })
+	bt.Eventually(t, "the check is recorded", func() bool { s, _ := b.Client.Status(t.Context()); return s.Collections["running_checks"].Size == 1 })
 	killServingHost(t, b)
 	if all := bt.JSON[[]api.Terminal](b, "ls"); len(all) != 1 || all[0].Run != 1 || all[0].Status != api.StatusRunning || len(runs()) > 2 {
 		t.Errorf("after the kill: runs %q, terminals %+v", runs(), all)

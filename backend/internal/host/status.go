@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/metrics"
@@ -55,6 +56,9 @@ func (h *Host) Status(context.Context, api.None) (api.HostStatus, error) {
 	}
 	return status, h.state.Read(func(tx *store.Tx) error {
 		for table, bound := range h.tableBounds() {
+			if _, taken := c[table]; taken {
+				return fmt.Errorf("two collections are named %s", table)
+			}
 			size, err := tx.Count(table)
 			if err != nil {
 				return err

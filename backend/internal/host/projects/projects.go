@@ -48,7 +48,7 @@ func New(n Needs) *Service {
 	s.topic = feed.Offer(n.Feed, api.TopicProjects, s.describeLocked)
 	n.State.OnSweep(s.sweepLocked)
 	n.State.OnMeasure(func(c state.Collections) {
-		c["errands"] = api.Collection{Size: len(s.errands), Bound: api.MaxTerminals}
+		c["running_checks"] = api.Collection{Size: len(s.errands), Bound: api.MaxTerminals}
 	})
 	n.Checkouts.OnForget(func(store.Checkout) { s.changedLocked() })
 	return s
