@@ -108,7 +108,7 @@ node_works() { have npm && node_fits "$(node -p process.versions.node 2>/dev/nul
 
 ensure_node() {
 	node_works && return
-	have apt-get || die "please install Node.js 22.13 or newer, with npm: https://nodejs.org"
+	have apt-get || die "please install Node.js 24, with npm: https://nodejs.org"
 	if node_fits "$(LC_ALL=C apt-cache policy nodejs | sed -n 's/ *Candidate: \([0-9.]*\).*/\1/p')"; then
 		want node:nodejs npm:npm
 		install_missing
@@ -129,7 +129,7 @@ fetch_node() (
 	mkdir -p "$1"
 	cd "$1"
 	for file in "$name.tar.gz" SHASUMS256.txt; do
-		curl -fsSLO "$NODE_MIRROR/$NODE_FETCHED/$file" || die "cannot fetch Node.js; please install 22.13 or newer, with npm"
+		curl -fsSLO "$NODE_MIRROR/$NODE_FETCHED/$file" || die "cannot fetch Node.js; please install Node.js 24, with npm"
 	done
 	grep " $name.tar.gz\$" SHASUMS256.txt | sha256sum -c --quiet
 	tar -xzf "$name.tar.gz" --strip-components=1
