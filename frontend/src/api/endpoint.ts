@@ -1,4 +1,3 @@
-import { host } from "./link";
 import type { Endpoint } from "./wire";
 
 /** Names this page load to the host, which counts its attaches against the view budget. */
@@ -20,4 +19,3 @@ export function endpointFromAddress(): Endpoint {
     return { url: location.origin, token: given ?? "" };
   }
 }
-

@@ -27,7 +27,9 @@ func (p *project) check() func() api.Check {
 func (p *project) awaitErrand(n int) {
 	p.t.Helper()
 	p.awaitRuns(n)
-	bt.Eventually(p.t, "it is recorded", func() bool { return bt.Do(p.t, p.Client, api.OpStatus, api.None{}).Collections["running_checks"].Size == 1 })
+	bt.Eventually(p.t, "it is recorded", func() bool {
+		return bt.Do(p.t, p.Client, api.OpStatus, api.None{}).Collections["running_checks"].Size == 1
+	})
 }
 
 func TestACheckKeepsItsTerminalOnlyWhileItFails(t *testing.T) {
