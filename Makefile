@@ -59,9 +59,10 @@ $(MODULES): frontend/package.json frontend/package-lock.json | setup-console
 test: test-go test-page ## Run every test: Go, the real window, the page, and the page in Chromium
 
 # The screen model has no goroutines to race, and the detector slows its tests tenfold.
+# Most packages' tests wait for real programs, so more of them run at once than there may be cores.
 test-go: setup-test build ## Run the Go tests, with the race detector
 	go test ./backend/internal/screen
-	go test -race -timeout 30m $$(go list ./... | grep -v '/internal/screen$$')
+	go test -race -p 4 -timeout 30m $$(go list ./... | grep -v '/internal/screen$$')
 
 test-page: setup-test console ## Run the page's unit tests and browser tests
 	$(NPM) test

@@ -3,7 +3,8 @@ import { defineConfig } from "vitest/config";
 
 const browser = {
   globalSetup: "e2e/harness/build.ts",
-  fileParallelism: false,
+  maxWorkers: 2,
+  sequence: { groupOrder: 1 }, // after the unit tests, which have another number of workers
   testTimeout: 180_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 30_000, interval: 50 } },
