@@ -71,8 +71,10 @@ func TestASlowCheckpointLetsTheAgentGoAndTheTurnSaysSo(t *testing.T) {
 	d.write(".gitattributes", "*.bin filter=slow\n", "a.bin", "x")
 	d.Must("project", "trust")
 	turn := d.turn("file", "edited\n")
-	if r := d.Run("turn", "undo", turn.ID); turn.Checkpoint.Missing != api.MissingSlow || r.Code != 3 || !strings.Contains(r.Stderr, "no checkpoint") {
-		t.Errorf("%+v, and its undo: %+v", turn.Checkpoint, r)
+	// The agent goes on at the deadline, even if the reason is not stored by then.
+	bt.Eventually(t, "the turn says why", func() bool { return d.lastTurn(d.id).Checkpoint.Missing == api.MissingSlow })
+	if r := d.Run("turn", "undo", turn.ID); r.Code != 3 || !strings.Contains(r.Stderr, "no checkpoint") {
+		t.Errorf("its undo: %+v", r)
 	}
 }
 
