@@ -30,6 +30,8 @@ case $1 in
 		wineserver -k && wineserver -w
 		exec sh "$0" --start
 	fi
+	# The first window starts the desktop, which would keep a test's output open too. This one lasts until --stop.
+	wine notepad >/dev/null 2>&1 </dev/null &
 	;;
 --test)
 	shift
