@@ -45,7 +45,7 @@ func carry(conn pipes, config *yamux.Config, binary string) error {
 		return err
 	}
 	calls := &handOver{mux, make(chan net.Conn)}
-	server := &http.Server{Handler: newRelay(binary), ErrorLog: log.New(io.Discard, "", 0)}
+	server := &http.Server{Handler: relay{binary}, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = server.Serve(calls) }() // which ends with the link, as does this process
 	for stream, err := mux.Accept(); err == nil; stream, err = mux.Accept() {
 		go route(stream, calls)

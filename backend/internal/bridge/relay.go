@@ -22,8 +22,6 @@ import (
 // relay passes operations and sockets on to the host, with this user's token, which never leaves the machine.
 type relay struct{ binary string }
 
-func newRelay(binary string) http.Handler { return relay{binary} }
-
 func (b relay) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set(api.ProtocolHeader, strconv.Itoa(api.Protocol))
 	o := client.Options{Binary: b.binary, Header: http.Header{}}

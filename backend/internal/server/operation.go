@@ -30,7 +30,7 @@ func handle[Request, Response any](s *Server, op api.Op[Request, Response], audi
 func stream[Request, Item any](s *Server, op api.Op[Request, []Item], audience caller.Audience, f func(context.Context, Request, func([]Item) error) error) {
 	route(s, op, audience, func(w http.ResponseWriter, r *http.Request, request Request) error {
 		s.warn(w, r)
-		setJSON(w.Header())
+		setJSON(w)
 		begun := false
 		err := f(r.Context(), request, func(items []Item) error {
 			for _, item := range items {
@@ -86,9 +86,9 @@ func (s *Server) warn(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func setJSON(h http.Header) {
-	h.Set("Content-Type", "application/json")
-	h.Set("Cache-Control", "no-store")
+func setJSON(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
 }
 
 func decode(w http.ResponseWriter, r *http.Request, request any) error {
@@ -125,7 +125,7 @@ func reply(w http.ResponseWriter, status int, value any) {
 			return
 		}
 	}
-	setJSON(w.Header())
+	setJSON(w)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body)
