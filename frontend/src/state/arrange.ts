@@ -50,7 +50,7 @@ export function freePlacesAbroad(): void {
     const known = new Set(topics.machines.map(({ name }) => name));
     const ended = [...before.terminals.values()]
       .filter(
-        ({ id, created_at }) => !sameMoment(terminals.get(id)?.created_at, created_at) && known.has(machineOf(id)),
+        ({ id, created_at }) => known.has(machineOf(id)) && !sameMoment(terminals.get(id)?.created_at, created_at),
       )
       .map(({ id }) => id);
     if (ended.length === 0) return;
