@@ -14,8 +14,10 @@ var (
 		`(\d{1,2})(?::(\d\d) ?([ap]m)?| ?([ap]m))(?: \(([\w/+-]+)\))?`)
 	// As in "try again in 2 days 3 hours 5 minutes" and "will reset after 1h5m3s".
 	resetsIn = regexp.MustCompile(`(?i)\b(?:resets?|again|retry) (?:in|after) ((?:\d+ ?[a-z]+,? ?(?:and )?)+)`)
-	span     = regexp.MustCompile(`(?i)(\d{1,6}) ?([dhms])`)
-	units    = map[string]time.Duration{"d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
+	span     = regexp.MustCompile(`(?i)(\d{1,6}) ?(ms|milli|[dhms])`)
+	units    = map[string]time.Duration{
+		"d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second, "ms": time.Millisecond, "milli": time.Millisecond,
+	}
 )
 
 // LimitEnd reads when a usage limit ends from what an agent says of it. It is zero if that is not said.

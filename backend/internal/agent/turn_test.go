@@ -96,6 +96,8 @@ func TestALimitsEndIsRead(t *testing.T) {
 		"or try again at Jan 5th, 2027 5:40 PM.":                     "2027-01-05 17:40",
 		"Try again in 2 days 3 hours 5 minutes.":                     "2027-01-01 18:05",
 		"Your quota will reset after 1h5m3s.":                        "2026-12-30 16:05",
+		"Please try again in 820ms.":                                 "2026-12-30 15:00",
+		"Retry after 500 milliseconds.":                              "2026-12-30 15:00",
 		"Rate limited. Try again later, or again with 5 fewer files": "0001-01-01 00:00",
 	} {
 		if got := LimitEnd(text, now).UTC().Format("2006-01-02 15:04"); got != want {
