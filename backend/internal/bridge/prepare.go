@@ -66,10 +66,11 @@ func prepare(ctx context.Context, at home.Home, binary string) error {
 		return err
 	}
 	defer c.Close()
-	_, stale := os.Stat(binary + freshSuffix)
+	_, err = os.Stat(binary + freshSuffix)
+	upgraded := err == nil
 	status, err := c.Status(ctx)
 	_, knowsCallers := status.Collections["machines"] // an earlier host would take an agent for the person
-	if status.Running && (stale == nil || !knowsCallers) || status.KeeperPID != 0 && stale == nil {
+	if status.Running && (upgraded || !knowsCallers) || status.KeeperPID != 0 && upgraded {
 		if err = store.CheckFormat(at.DB); err == nil {
 			err = c.Restart(ctx)
 		}

@@ -90,12 +90,15 @@ func (b relay) operation(w http.ResponseWriter, r *http.Request, c *client.Clien
 	return err
 }
 
-// run runs a command that does without a host, or acts on one.
+// Runs reports whether the bridge runs a command itself, as that does without a host or acts on one.
+func Runs(command string) bool { return slices.Contains([]string{"host", "config", "doctor"}, command) }
+
+// run does api.OpRunThere.
 func (b relay) run(ctx context.Context, caller string, request []byte) (json.RawMessage, error) {
 	var r api.RunThereRequest
 	_ = json.Unmarshal(request, &r) // it then names no command
 	switch {
-	case len(r.Args) == 0 || !slices.Contains([]string{"host", "config", "doctor"}, r.Args[0]) || slices.Contains(r.Args, "serve"):
+	case len(r.Args) == 0 || !Runs(r.Args[0]) || slices.Contains(r.Args, "serve"):
 		return nil, api.Errorf(api.CodeInvalid, "only host, config and doctor are run on another machine in this way")
 	case caller == api.CallerAgent:
 		return nil, api.Errorf(api.CodeForbidden, "an agent cannot run `berth %s` on another machine: ask the user to do it", r.Args[0])

@@ -85,19 +85,3 @@ func (a *app) offerSetup(d api.Activity) {
 		a.warn(fmt.Sprintf("%s has no cards or replies here. %s", d.Agent, d.Unwired))
 	}
 }
-
-func (a *app) fromFlag(cmd *cobra.Command, from *string) *cobra.Command {
-	cmd.Flags().StringVar(from, "from", "", "speak as terminal `T` (default: the one that this runs in)")
-	_ = cmd.RegisterFlagCompletionFunc("from", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return a.completeTerminal(cmd, nil, typed)
-	})
-	return cmd
-}
-
-// needsTerminal checks a command that only a terminal can give.
-func (a *app) needsTerminal(from string) error {
-	if from == "" && a.client.Terminal() == "" {
-		return usagef("outside a Berth terminal, name one with --from")
-	}
-	return nil
-}

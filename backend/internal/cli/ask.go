@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -14,15 +12,6 @@ import (
 	"berth/backend/client"
 	"berth/backend/internal/agent"
 )
-
-// textArg reads the text of an approval or a message, which must arrive as it was written.
-func (a *app) textArg(arg string) (string, error) {
-	data, err := a.argOrStdin(arg, "the text", api.MaxTextBytes)
-	if err == nil && !utf8.Valid(data) {
-		err = errors.New("the text is not UTF-8")
-	}
-	return string(data), err
-}
 
 func (a *app) askCommand() *cobra.Command {
 	r := api.AskRequest{Wait: true}

@@ -84,13 +84,6 @@ func (a *app) attach(ctx context.Context, ref, keyName string) error {
 	return err
 }
 
-func terminalFile(stream any) *os.File {
-	if f, ok := stream.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return f
-	}
-	return nil
-}
-
 func withRawTerminal(in, out *os.File, f func() error) error {
 	saved, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {

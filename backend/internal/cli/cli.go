@@ -4,16 +4,11 @@ package cli
 //go:generate go test -run TestTheReferenceIsCurrent -write
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -199,103 +194,4 @@ func (a *app) prepare(cmd *cobra.Command) {
 	for _, sub := range cmd.Commands() {
 		a.prepare(sub)
 	}
-}
-
-// takes checks the number of arguments, and names those that the command wants.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return usagef("too few arguments: the form is `%s`", cmd.UseLine())
-		case len(args) > most:
-			return usagef("unexpected argument %q: the form is `%s`", args[most], cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-func (a *app) jsonFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolVar(&a.json, "json", false, "print one JSON document")
-	return cmd
-}
-
-func (a *app) printJSON(v any) error {
-	a.printed = true
-	return encodeJSON(a.stdout, v)
-}
-
-func encodeJSON(w io.Writer, v any) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
-}
-
-func (a *app) printf(format string, args ...any) error {
-	_, err := fmt.Fprintf(a.stdout, format, args...)
-	return err
-}
-
-func (a *app) warn(text string) {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = plain(strings.ReplaceAll(line, "\t", "  "))
-	}
-	_, _ = fmt.Fprintln(a.stderr, "berth:", strings.Join(lines, "\n"))
-}
-
-// table prints aligned rows of users' text.
-func (a *app) table(rows [][]string) error {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = plain(cell)
-		}
-		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	_ = w.Flush()
-	for line := range strings.Lines(text.String()) {
-		if err := a.printf("%s\n", strings.TrimRight(line, " \n")); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// plain writes out control and bidi characters, so that a title or a message can't drive the
-// terminal that it is printed on.
-func plain(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// plainText is plain for a text whose lines and tabs stay.
-func plainText(text string) string {
-	return notLayout.ReplaceAllStringFunc(text, plain)
-}
-
-var notLayout = regexp.MustCompile(`[^\t\n]+`)
-
-// argOrStdin returns arg, or for "-" up to limit bytes of standard input.
-func (a *app) argOrStdin(arg, what string, limit int) ([]byte, error) {
-	if arg != "-" {
-		return []byte(arg), nil
-	}
-	data, err := io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))
-	if len(data) > limit {
-		size := fmt.Sprintf("%d KiB", limit>>10)
-		if limit >= 1<<20 {
-			size = fmt.Sprintf("%d MiB", limit>>20)
-		}
-		return nil, fmt.Errorf("%s is over the limit of %s", what, size)
-	}
-	return data, err
 }

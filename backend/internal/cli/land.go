@@ -91,7 +91,7 @@ func (a *app) reportLanded(l api.Landed, idle string) (err error) {
 		err = a.printf("%s", describeSteps(l, idle))
 	}
 	if l.Uncommitted != nil {
-		a.warn("warning: these are not committed, and so were not pushed:" + indented(*l.Uncommitted))
+		a.warn("warning: these are not committed, and so were not pushed:" + listNames(*l.Uncommitted, "  "))
 	}
 	switch {
 	case l.Removal != nil && !l.Removal.Removed:
@@ -134,7 +134,7 @@ func describeSteps(l api.Landed, idle string) string {
 }
 
 func explainHitch(h api.Hitch) error {
-	text := h.Message + indented(h.Files)
+	text := h.Message + listNames(h.Files, "  ")
 	if h.Output != "" {
 		text += "\n  " + strings.ReplaceAll(h.Output, "\n", "\n  ")
 	}
@@ -145,14 +145,4 @@ func explainHitch(h api.Hitch) error {
 		return exitError{exitFailed, text}
 	}
 	return exitError{exitRefused, text}
-}
-
-func indented(list api.Names) (text string) {
-	for _, name := range list.Names {
-		text += "\n  " + plain(name)
-	}
-	if more := list.Total - len(list.Names); more > 0 {
-		text += fmt.Sprintf("\n  and %d more", more)
-	}
-	return text
 }

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"berth/backend/api"
 	"berth/backend/internal/agent"
@@ -57,11 +55,6 @@ func (a *app) wire(ctx context.Context, c agent.Command) (_ agent.Command, start
 		start.Given = given
 	}
 	return c, start, err
-}
-
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // launch becomes the agent. It starts whether or not the host can be told.

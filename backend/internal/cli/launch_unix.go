@@ -5,11 +5,10 @@ package cli
 import (
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 	"syscall"
 
 	"berth/backend/internal/agent"
+	"berth/backend/internal/environ"
 )
 
 // become replaces this process, so that the shell's job control reaches the agent itself.
@@ -18,7 +17,7 @@ func become(path string, args []string, c agent.Command) error {
 		if err := os.Chdir(c.Dir); err != nil {
 			return err
 		}
-		c.Env = append(slices.DeleteFunc(c.Env, func(pair string) bool { return strings.HasPrefix(pair, "PWD=") }), "PWD="+c.Dir)
+		c.Env = environ.Set(c.Env, "PWD="+c.Dir)
 	}
 	return fmt.Errorf("cannot start %s: %w", path, syscall.Exec(path, args, c.Env))
 }

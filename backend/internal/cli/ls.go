@@ -83,7 +83,8 @@ func statusOf(t api.Terminal) string {
 func commandLine(argv []string, most int) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'") {
+		words[i] = word
+		if word == "" || strings.ContainsAny(word, " \t\n\"'") {
 			words[i] = strconv.Quote(word)
 		}
 	}

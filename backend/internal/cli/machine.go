@@ -108,7 +108,8 @@ func (a *app) question(ctx context.Context, p api.LoginPrompt) (answer string, a
 		defer close(typed)
 		if p.Secret {
 			secret, err := term.ReadPassword(int(in.Fd()))
-			if fmt.Fprintln(a.stderr); err == nil {
+			fmt.Fprintln(a.stderr)
+			if err == nil {
 				typed <- string(secret)
 			}
 		} else if line, err := bufio.NewReader(in).ReadString('\n'); err == nil {

@@ -13,13 +13,11 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
+	"berth/backend/internal/bridge"
 )
 
-// Commands that are about this machine itself, and those that another runs by itself, as they need no host.
-var (
-	onlyHere = []string{"machine", "forward", "web", "mcp"}
-	runThere = []string{"host", "config", "doctor"}
-)
+// onlyHere are the commands that are about this machine itself.
+var onlyHere = []string{"machine", "forward", "web", "mcp"}
 
 // aim points the command at the machine that --on names, or that its terminal's name begins with. It
 // takes that beginning off, and reports whether it has run the command there already.
@@ -46,7 +44,7 @@ func (a *app) aim(cmd *cobra.Command, args []string) (ran bool, err error) {
 		return false, usagef("%s is about this machine, and takes no --on", words[0])
 	}
 	a.client.Close()
-	if err := a.connect(); err != nil || !slices.Contains(runThere, words[0]) {
+	if err := a.connect(); err != nil || !bridge.Runs(words[0]) {
 		return false, err
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -62,7 +60,8 @@ func takesTerminal(cmd *cobra.Command) bool {
 	return len(words) > 1 && strings.Trim(words[1], "[]") == "T"
 }
 
-// splitMachine takes NAME:T for a terminal of that machine, unless one here has that very name.
+// splitMachine takes NAME:T for a terminal of that machine, unless one here has that very name. That is
+// the rule of Host.IsAbroad, which comes too late for choosing the client and reading --folder.
 func (a *app) splitMachine(ctx context.Context, ref string) (string, error) {
 	name, terminal, found := strings.Cut(ref, ":")
 	if found && name == a.on {

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -67,19 +65,6 @@ func listCommands(commands []api.Command, withTrust bool) string {
 		b.WriteString(":\n")
 		for line := range strings.SplitSeq(c.Text, "\n") {
 			b.WriteString("    " + revealed(line) + "\n")
-		}
-	}
-	return b.String()
-}
-
-// revealed is plain for a text that is to be judged: it also writes out what is drawn as nothing, or as a space.
-func revealed(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
 	}
 	return b.String()

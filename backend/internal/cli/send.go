@@ -14,7 +14,8 @@ func (a *app) sendCommand() *cobra.Command {
 		Long:    "Put `--` before a TEXT that starts with a dash.",
 		Example: `  berth send tests --enter "make test"`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			switch r.Terminal = args[0]; {
+			r.Terminal = args[0]
+			switch {
 			case len(args) == 2:
 				r.Data, err = a.argOrStdin(args[1], "the input", api.MaxInputBytes)
 			case !r.Enter:

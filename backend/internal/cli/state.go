@@ -1,25 +1,26 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"berth/backend/api"
 	"berth/backend/client"
 )
 
+// states are offered at a Tab.
+var states = []string{string(api.StateWorking), string(api.StateWaiting), string(api.StateDone), string(api.StateIdle)}
+
 func (a *app) stateCommand() *cobra.Command {
 	var r api.StateRequest
-	states := []string{string(api.StateWorking), string(api.StateWaiting), string(api.StateDone), string(api.StateIdle)}
 	cmd := a.fromFlag(&cobra.Command{
 		Use: "state working|waiting|done|idle", Short: "Report a program's own state", Args: takes(1, 1), ValidArgs: states,
 		Long: "`working` begins a turn, and `done` ends it.",
 		Example: `  berth state working --text "Run the tests"
   berth state done --text "3 of 40 fail" --outcome failed`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if !slices.Contains(states, args[0]) {
-				return usagef("%.40q is no state: use working, waiting, done or idle", args[0])
+			r.State = api.State(args[0])
+			if err := r.State.Check(); err != nil {
+				return usagef("%v", err)
 			}
 			if err := a.needsTerminal(r.From); err != nil {
 				return err
@@ -27,7 +28,7 @@ func (a *app) stateCommand() *cobra.Command {
 			if err := r.Outcome.Check(); err != nil {
 				return usagef("%v", err)
 			}
-			if r.State = api.State(args[0]); r.Text == "-" {
+			if r.Text == "-" {
 				if r.Text, err = a.textArg(r.Text); err != nil {
 					return err
 				}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,10 +76,10 @@ func (a *app) reverseCommand(use, short string, request func(id string) (api.Op[
 			case err != nil:
 				return err
 			case undone.Conflicts.Total > 0:
-				return exitError{exitRefused, "nothing was changed, as later changes are in the way in\n" + listNames(undone.Conflicts)}
+				return exitError{exitRefused, "nothing was changed, as later changes are in the way in" + listNames(undone.Conflicts, "  ")}
 			case undone.Unheld.Total > 0:
-				return exitError{exitRefused, "nothing was changed, as no checkpoint can hold what would be lost of\n" +
-					listNames(undone.Unheld) + "--force goes ahead all the same."}
+				return exitError{exitRefused, "nothing was changed, as no checkpoint can hold what would be lost of" +
+					listNames(undone.Unheld, "  ") + "\n--force goes ahead all the same."}
 			}
 			a.warnOfLeftOut("left alone", undone.LeftAlone)
 			switch {
@@ -89,21 +88,9 @@ func (a *app) reverseCommand(use, short string, request func(id string) (api.Op[
 			case undone.Files.Total == 0:
 				return a.printf("nothing to change\n")
 			}
-			return a.printf("changed\n%s", listNames(undone.Files))
+			return a.printf("changed%s\n", listNames(undone.Files, "  "))
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "also overwrite files that no checkpoint can hold, such as ignored ones")
 	return a.jsonFlag(cmd)
-}
-
-// listNames gives each a line.
-func listNames(list api.Names) string {
-	var b strings.Builder
-	for _, name := range list.Names {
-		fmt.Fprintf(&b, "  %s\n", plain(name))
-	}
-	if more := list.Total - len(list.Names); more > 0 {
-		fmt.Fprintf(&b, "  and %d more\n", more)
-	}
-	return b.String()
 }

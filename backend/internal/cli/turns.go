@@ -10,7 +10,6 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/client"
-	"berth/backend/internal/clip"
 )
 
 func (a *app) turnsCommand() *cobra.Command {
@@ -55,9 +54,4 @@ func changed(turn api.Turn) string {
 		return fmt.Sprint(c.Total, ", undone")
 	}
 	return fmt.Sprint(turn.Checkpoint.Total)
-}
-
-// brief is a text as a cell of a table.
-func brief(text string) string {
-	return cmp.Or(clip.Marked(strings.Join(strings.Fields(text), " "), 60), "-")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 
 func (a *app) waitCommand() *cobra.Command {
 	var r api.WaitRequest
-	states := []string{string(api.StateWorking), string(api.StateWaiting), string(api.StateDone), string(api.StateIdle)}
 	cmd := &cobra.Command{
 		Use: "wait T (--exit | --text S | --state S)", Short: "Wait for an exit, a text or a state", Args: takes(1, 1),
 		Long: "It goes on waiting across a restart of the host. Without `--timeout`, waiting for a text or a state\n" +
@@ -20,8 +18,8 @@ func (a *app) waitCommand() *cobra.Command {
 		Example: `  berth wait tests --text PASS --timeout 10m`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch given := cmd.Flags().Changed; {
-			case given("state") && !slices.Contains(states, string(r.State)):
-				return usagef("%.40q is no state: use working, waiting, done or idle", r.State)
+			case given("state") && r.State.Check() != nil:
+				return usagef("%v", r.State.Check())
 			case given("text") && r.Text == "":
 				return usagef("--text is empty")
 			case r.Timeout < 0:

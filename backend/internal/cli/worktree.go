@@ -203,28 +203,13 @@ func explainStakes(r api.Removal) string {
 		{"agents that have exited (they could no longer be resumed)", r.Ended},
 	} {
 		if part.list.Total > 0 {
-			fmt.Fprintf(&b, "  %s:\n", part.title)
-		}
-		for _, name := range part.list.Names {
-			fmt.Fprintf(&b, "    %s\n", plain(name))
-		}
-		if more := part.list.Total - len(part.list.Names); more > 0 {
-			fmt.Fprintf(&b, "    and %d more\n", more)
+			fmt.Fprintf(&b, "  %s:%s\n", part.title, listNames(part.list, "    "))
 		}
 	}
 	if r.Teardown != "" {
 		fmt.Fprintf(&b, "  a teardown that is not done:\n    %s\n", plainLines(r.Teardown, "      "))
 	}
 	return b.String() + "--force removes it all the same."
-}
-
-// plainLines is plain for each line of a text, and indents all but the first.
-func plainLines(text, indent string) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	for i, line := range lines {
-		lines[i] = plain(line)
-	}
-	return strings.Join(lines, "\n"+indent)
 }
 
 // completeWorktree asks git itself, because pressing Tab should start no host.
