@@ -114,6 +114,7 @@ const (
 	KindLanded           Kind = "worktree.landed"
 	KindPushed           Kind = "worktree.pushed"
 	KindTrusted          Kind = "project.trusted"
+	KindUntrusted        Kind = "project.untrusted"
 	KindLinkConnected    Kind = "link.connected"
 	KindLinkLost         Kind = "link.lost"
 	KindLinkFailed       Kind = "link.failed"  // it could not be made

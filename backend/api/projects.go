@@ -134,6 +134,3 @@ type Check struct {
 	Output   string      `json:"output,omitempty"` // its last lines, if it failed
 	At       time.Time   `json:"at"`
 }
-
-// KindUntrusted records that a repository's trust was taken back.
-const KindUntrusted Kind = "project.untrusted"

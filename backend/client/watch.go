@@ -32,7 +32,8 @@ func (c *Client) whileAnswering(ctx context.Context, e api.Endpoint) (_ context.
 		}
 	})
 	return ctx, func() {
-		if cancel(nil); !probing.Stop() {
+		cancel(nil)
+		if !probing.Stop() {
 			<-ended
 		}
 	}

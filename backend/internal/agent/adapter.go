@@ -80,7 +80,8 @@ func adapt(name string, p api.Profile, base *Adapter) (*Adapter, error) {
 		a.Title = cmp.Or(p.Title, base.Title)
 	}
 	if a.Hooks != "" {
-		if a.Kind, a.code = a.Hooks, integrations[a.Hooks]; a.code == nil {
+		a.Kind, a.code = a.Hooks, integrations[a.Hooks]
+		if a.code == nil {
 			return nil, &Mistake{"hooks", "must be one of " + strings.Join(slices.Sorted(maps.Keys(integrations)), ", ")}
 		}
 	}
@@ -148,4 +149,5 @@ func (a *Adapter) canResume(c Conversation) bool {
 	return len(a.Resume) > 0 && (c.Session != "" || !c.Begun || !a.resumesByID())
 }
 
+// has reports whether word is among those of list, which has spaces between them.
 func has(list, word string) bool { return slices.Contains(strings.Fields(list), word) }

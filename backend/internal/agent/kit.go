@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -160,4 +161,16 @@ func (k Kit) ForgetRefusal(a *Adapter) { _ = os.Remove(k.refusals(a)) }
 func (k Kit) hasRefused(a *Adapter, program string) bool {
 	noted, _ := os.ReadFile(k.refusals(a))
 	return string(noted) == edition(program)
+}
+
+type object = map[string]any
+
+// document is for values that always marshal.
+func document(v any) string {
+	var b strings.Builder
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	_ = e.Encode(v)
+	return b.String()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Screen is what an Adapter needs of a terminal's screen to see its agent's prompt. Keys alone
@@ -44,4 +45,9 @@ func Holds(s Screen, text string) bool {
 	}
 	shown, end := string(squeeze(cells(rows, y-1, 0, 1000)+cells(rows, y, 0, 1000))), squeeze(text)
 	return strings.Contains(shown, "[Pasted") || strings.Contains(shown, string(end[max(len(end)-6, 0):]))
+}
+
+func first(text string) rune {
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
 }

@@ -1,13 +1,11 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"berth/backend/internal/clip"
 )
@@ -97,21 +95,4 @@ func delegationIn(prompt string) int64 {
 	}
 	id, _ := strconv.ParseInt(found[1], 10, 64)
 	return id
-}
-
-func first(text string) rune {
-	r, _ := utf8.DecodeRuneInString(text)
-	return r
-}
-
-type object = map[string]any
-
-// document is for values that always marshal.
-func document(v any) string {
-	var b strings.Builder
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
-	_ = e.Encode(v)
-	return b.String()
 }

@@ -114,7 +114,8 @@ func (t *Tracker) Ended() Outcome {
 func (t *Tracker) Settle(now time.Time) (news api.Alert, changed bool) {
 	state, _ := t.state()
 	text := t.text
-	if t.text = ""; state == t.Shown {
+	t.text = ""
+	if state == t.Shown {
 		return news, false
 	}
 	// A card that interrupts "done" does not make it news again.
@@ -188,7 +189,8 @@ func (t *Tracker) Begin(run int, s Start, now time.Time) {
 	if t.OfTurn {
 		next.Result, next.OfTurn, next.Last, next.Until = t.Result, true, t.Last, t.Until
 	}
-	if *t = next; s.Agent != "" {
+	*t = next
+	if s.Agent != "" {
 		t.Launch(s, 0, now)
 	}
 }

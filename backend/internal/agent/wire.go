@@ -183,8 +183,9 @@ func (k Kit) wire(a *Adapter, c Command, last []string, conv Conversation) (Comm
 		return c.handing(slices.Concat(given, last)), Start{}, nil
 	}
 
-	if conv.Agent, conv.Profile = a.Kind, a.Name; a.Name == a.Kind {
-		conv.Profile = ""
+	conv.Agent, conv.Profile = a.Kind, ""
+	if a.Name != a.Kind {
+		conv.Profile = a.Name
 	}
 	conv.Flags, conv.Dir, conv.Env = a.keep(given), c.Dir, a.keepEnv(c.Env)
 	s := Start{Conversation: conv}
@@ -213,7 +214,8 @@ func (k Kit) wire(a *Adapter, c Command, last []string, conv Conversation) (Comm
 
 func (k Kit) addHooks(a *Adapter, w *wiring) api.Setup {
 	setup := k.Setup(a, w.env)
-	if w.installed = setup == api.SetupInstalled; w.installed {
+	w.installed = setup == api.SetupInstalled
+	if w.installed {
 		_ = k.Install(a, w.env) // in case the binary has moved; the old files may still do
 	}
 	switch {

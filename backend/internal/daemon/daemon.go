@@ -3,88 +3,19 @@ package daemon
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime/pprof"
-	"sync"
 	"syscall"
-	"time"
 
 	"go.uber.org/zap"
 
 	"berth/backend/api"
-	"berth/backend/internal/clock"
-	"berth/backend/internal/config"
 	"berth/backend/internal/crash"
 	"berth/backend/internal/home"
-	"berth/backend/internal/host"
-	"berth/backend/internal/keeper"
-	"berth/backend/internal/launch"
 	"berth/backend/internal/logs"
-	"berth/backend/internal/pty"
-	"berth/backend/internal/server"
-	"berth/backend/internal/store"
 )
-
-// RunKeeper is the keeper's life. It closes starter once it listens; whoever started it reads an
-// error from there. If another keeper lives, it returns at once.
-func RunKeeper(h home.Home, starter io.WriteCloser) error {
-	failed := func(err error) error {
-		_, _ = fmt.Fprint(starter, err)
-		return err
-	}
-	if err := store.CheckFormat(h.DB); err != nil { // before anything is created
-		return failed(err)
-	}
-	for _, dir := range []string{h.Dir, h.Run()} {
-		if err := launch.PrivateDir(dir); err != nil {
-			return failed(fmt.Errorf("cannot use %s as the data folder: %w", h.Dir, err))
-		}
-	}
-	binary, err := executable()
-	if err != nil {
-		return failed(err)
-	}
-	tenure, err := h.Hold()
-	if errors.Is(err, home.ErrTaken) {
-		return nil
-	}
-	if err != nil {
-		return failed(err)
-	}
-	defer tenure.Release()
-	ctx, log, end := begin(h, "keeper")
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	launch.EndAfter(launch.OtherPrograms)
-	launch.OnSessionEnd(func() {
-		stop()
-		select {} // until this process has exited
-	})
-	_ = starter.Close()
-	settings, _ := config.InForce(h.Config, h.Dir) // the host reports a broken file
-	s := &keeper.Supervisor{
-		Keeper: keeper.New(), Binary: binary, Crashes: h.Crashes, Policy: settings.Recovery.Host, Clock: clock.Real{}, Log: log,
-	}
-	if limit, err := time.ParseDuration(os.Getenv("BERTH_HANG_LIMIT")); err == nil && limit > 0 {
-		s.HangLimit = limit
-	}
-	s.Keeper.Started = func(id int64, pid int) {
-		if err := launch.OwnScope(id, pid); err != nil {
-			log.Warn("no scope for a terminal", zap.Int64("terminal", id), zap.Error(err))
-		}
-	}
-	stopMending := keepMending(tenure, s, log)
-	s.Run(ctx, tenure.Listener, tenure.Address.Token)
-	stopMending()
-	end(true)
-	return nil
-}
 
 // executable is the real file, even where the system names the link that started this process.
 func executable() (string, error) {
@@ -96,31 +27,6 @@ func executable() (string, error) {
 		return target, nil
 	}
 	return path, nil // An upgrade may be replacing it.
-}
-
-// keepMending has the keeper and its host found again after the run folder is deleted.
-func keepMending(tenure *home.Tenure, s *keeper.Supervisor, log *zap.Logger) (stop func()) {
-	stopped := make(chan struct{})
-	var work sync.WaitGroup
-	work.Go(func() {
-		for {
-			select {
-			case <-stopped:
-				return
-			case <-time.After(home.MendEvery):
-			}
-			if mended, err := tenure.Mend(); mended {
-				log.Warn("the run folder was deleted")
-				s.ReplaceHost()
-			} else if err != nil {
-				log.Warn("cannot put back the run folder", zap.Error(err))
-			}
-		}
-	})
-	return func() {
-		close(stopped)
-		work.Wait()
-	}
 }
 
 // begin starts what both parts have. The context ends when the system asks the process to. end is
@@ -162,123 +68,4 @@ func profile(part string) (end func()) {
 		pprof.StopCPUProfile()
 		_ = f.Close()
 	}
-}
-
-// RunHost is the host's life, with its keeper at the other end of in and out.
-func RunHost(h home.Home, in io.Reader, out io.Writer, page fs.FS) error {
-	link, err := keeper.Dial(polled(in), out)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = link.Flush() }()
-	if err := checkHome(h, link); err != nil {
-		link.Fail(err) // and no record, which would make the folder anew
-		return err
-	}
-	release, err := h.Host().Claim(10 * time.Second) // a dead keeper's host may still be saving
-	if err != nil {
-		failStart(h, link, fmt.Errorf("cannot start the host: %w", err))
-		return err
-	}
-	defer release()
-	ctx, log, end := begin(h, "host")
-	launch.EndAfter(launch.Keeper)
-	ending := make(chan struct{})
-	go boundExit(ctx, link, ending, log)
-	clean, err := serve(ctx, h, link, log, page, ending)
-	end(clean)
-	return err
-}
-
-// checkHome keeps a host from making a new data folder, or taking over another keeper's, in the
-// place that its own was moved from.
-func checkHome(h home.Home, link *keeper.Link) error {
-	status, err := keeper.Ask(context.Background(), h, keeper.OpStatus, "")
-	absent := errors.Is(err, keeper.ErrAbsent)
-	if status.PID == link.Hello.PID || err != nil && !absent {
-		return nil
-	}
-	if _, missing := os.Stat(h.DB); absent && missing == nil {
-		return launch.PrivateDir(h.Run()) // which is all that may be gone
-	}
-	return fmt.Errorf("the data folder was moved away from %s while Berth ran; the programs go on: "+
-		"move it back, or end them with `berth host stop` and start again", h.Dir)
-}
-
-// orphanPatience is less than the next keeper's host waits for this one.
-const orphanPatience = 8 * time.Second
-
-// boundExit ends a host that hangs on its way out. That is as safe as any other crash.
-func boundExit(ctx context.Context, link *keeper.Link, ending <-chan struct{}, log *zap.Logger) {
-	select {
-	case <-ctx.Done():
-	case <-link.Done():
-	case <-ending:
-	}
-	select {
-	case <-link.Done():
-		time.Sleep(orphanPatience)
-	case <-time.After(keeper.LeavePatience):
-	}
-	log.Error("the host hung while it exited")
-	os.Exit(1)
-}
-
-// failStart tells the keeper, and the journal of the next host, why this one cannot start.
-func failStart(at home.Home, link *keeper.Link, err error) {
-	r := crash.Record{Kind: api.KindHostFailed, At: time.Now().UTC(), Detail: api.Detail{Message: err.Error()}}
-	if errors.Is(err, store.ErrLocked) {
-		r.Cause = crash.DatabaseLocked
-	}
-	_ = crash.Leave(at.Crashes, r) // on a full disk, the keeper's record still says that a start failed
-	link.Fail(err)
-}
-
-func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger, page fs.FS, ending chan<- struct{}) (clean bool, err error) {
-	failed := func(err error) (bool, error) {
-		log.Error("cannot start", zap.Error(err))
-		failStart(at, link, err)
-		return true, err
-	}
-	binary, err := executable()
-	if err != nil {
-		return failed(err)
-	}
-	h, err := host.Open(host.Options{
-		Home: at, Link: link, Clock: clock.Real{}, Log: log, Binary: binary, Env: os.Environ(), IdleExit: keeper.IdleExit,
-	})
-	if err != nil {
-		return failed(err)
-	}
-	l, address, err := at.Host().Listen()
-	if err != nil {
-		h.Close(keeper.LeaveRestart)
-		return failed(err)
-	}
-	s := server.Start(h, l, address, page)
-	link.OnPing(h.Alive)
-	link.Ready()
-
-	why, orphans := keeper.LeaveShutdown, []int(nil)
-	select {
-	case why = <-link.Leave():
-	case <-ctx.Done(): // At a shutdown the keeper is told too. Otherwise it starts the next host.
-		why = keeper.LeaveRestart
-	case <-link.Done():
-		log.Error("the keeper is gone")
-		orphans = h.Terminals.PIDs()
-	case err = <-h.Done():
-		if why = keeper.LeaveRestart; err == nil {
-			why = keeper.LeaveStop
-			link.Quit()
-		}
-	}
-	close(ending)
-	noticed := time.Now()
-	s.Close(api.Reason(why))
-	h.Close(why)
-	if len(orphans) > 0 { // one that ignores the hangup must not outlive its stopped row
-		pty.EndOrphans(orphans, noticed, 2*time.Second)
-	}
-	return err == nil, err
 }

@@ -167,7 +167,8 @@ func delegate(ctx context.Context, c caller, in delegateInput) (sent, error) {
 	}
 	// The work has been handed over, so a wait that fails must not read as a call to make again.
 	answer, err := client.Repeat(ctx, c.Client, api.OpAwaitReply, api.AwaitRequest{ID: m.ID, Timeout: patience(in.Timeout)})
-	if out.Reply = answer.Text; err != nil {
+	out.Reply = answer.Text
+	if err != nil {
 		out.Note = strings.TrimSpace(out.Note + " It was sent, but: " + err.Error() + ". A later reply will be in list_messages.")
 	}
 	return out, nil

@@ -69,7 +69,8 @@ func nextEvent(ctx context.Context, subscription *feed.Subscription, pulse bool)
 	due, cancel := context.WithTimeout(ctx, api.PulseSeconds*time.Second)
 	defer cancel()
 	event, err := subscription.Next(due)
-	if event.Pulse = true; errors.Is(err, context.DeadlineExceeded) {
+	event.Pulse = true
+	if errors.Is(err, context.DeadlineExceeded) {
 		err = nil
 	}
 	return event, err
