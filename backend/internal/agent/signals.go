@@ -78,7 +78,7 @@ func (t *Tracker) shows(state api.State, by source, now time.Time) {
 // notePrompt notices that the agent's own prompt was answered.
 func (t *Tracker) notePrompt(was, state api.State) {
 	if was == api.StateWaiting && !t.decided {
-		t.outcome.Answered = true
+		t.ending.Answered = true
 	}
 	if was == api.StateWaiting || state == api.StateWaiting {
 		t.decided = false
@@ -169,7 +169,7 @@ func (t *Tracker) programStatus(text string, now time.Time) {
 	t.Status, t.Title = whole, ""
 	t.notePrompt(was, whole)
 	if whole != api.StateWorking && whole != api.StateWaiting && (was == api.StateWorking || was == api.StateWaiting) {
-		t.Turn, t.outcome.Over = false, true
+		t.Turn, t.ending.Over = false, true
 	}
 	t.text = decode(f["msg"])
 	t.said = t.text

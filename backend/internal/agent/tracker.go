@@ -8,7 +8,7 @@ import (
 )
 
 // Tracker works out what one terminal's program is doing. It is pure: its owner feeds it, stores
-// it as JSON, and acts on its Outcome. The zero Tracker is idle.
+// it as JSON, and acts on each Ending. The zero Tracker is idle.
 //
 // The best witness that a run has decides alone, because hooks and output travel separately and
 // would contradict each other: OSC 7501, then hooks, then titles, then the rest.
@@ -69,11 +69,11 @@ type Tracker struct {
 	keyAt       time.Time
 	ownAt       time.Time
 	text        string // what the program said with its state
-	outcome     Outcome
+	ending      Ending
 }
 
-// Outcome is what has ended, for a Tracker's owner to act on.
-type Outcome struct {
+// Ending is what has ended, for a Tracker's owner to act on.
+type Ending struct {
 	// Answered says that the agent's own prompt has gone, and with it the cards that it showed.
 	Answered bool
 	// Over says that the turn or the agent has ended, and with it all the agent's cards.
@@ -103,9 +103,9 @@ func (t *Tracker) Adapter() *Adapter {
 }
 
 // Ended returns what has ended since the last call.
-func (t *Tracker) Ended() Outcome {
-	out := t.outcome
-	t.outcome = Outcome{}
+func (t *Tracker) Ended() Ending {
+	out := t.ending
+	t.ending = Ending{}
 	return out
 }
 
@@ -185,7 +185,7 @@ func (t *Tracker) busy() bool { return t.Own == api.StateWorking || t.Own == api
 // turn came to stays in sight.
 func (t *Tracker) Begin(run int, s Start, now time.Time) {
 	t.forget(now)
-	next := Tracker{Run: run, Conversation: t.Conversation, Lost: t.Lost, Since: now, Agents: t.Agents, outcome: t.outcome}
+	next := Tracker{Run: run, Conversation: t.Conversation, Lost: t.Lost, Since: now, Agents: t.Agents, ending: t.ending}
 	if t.OfTurn {
 		next.Result, next.OfTurn, next.Last, next.Until = t.Result, true, t.Last, t.Until
 	}
@@ -210,7 +210,7 @@ func (t *Tracker) Launch(s Start, job int, now time.Time) {
 // forget drops all that the program which has gone said of itself.
 func (t *Tracker) forget(now time.Time) {
 	t.endTurn(TurnEvent{Outcome: cmp.Or(t.Doubt, api.OutcomeInterrupted)}, now)
-	t.outcome.Over = t.outcome.Over || t.Agent != ""
+	t.ending.Over = t.ending.Over || t.Agent != ""
 	t.Agent, t.PID, t.NeedsSetup, t.Wired, t.Unwired, t.Program = "", 0, false, false, "", ""
 	t.Root, t.Status, t.Title, t.parts, t.Asking, t.Reports = "", "", "", nil, false, false
 	t.Hooked, t.Turned, t.Turn, t.Typed, t.Answering = false, false, false, 0, 0
@@ -307,12 +307,12 @@ func (t *Tracker) Hook(e Event, now time.Time) {
 		}
 		t.endTurn(TurnEvent{Text: e.Text, Outcome: cmp.Or(e.Outcome, api.OutcomeOK), Tokens: e.Tokens}, now)
 		if e.Outcome == "" {
-			t.outcome.Reply, t.outcome.Final = t.Answering, e.Text
+			t.ending.Reply, t.ending.Final = t.Answering, e.Text
 		}
-		t.Turn, t.Answering, t.outcome.Over = false, 0, true
+		t.Turn, t.Answering, t.ending.Over = false, 0, true
 	case EventInterrupt:
 		t.endTurn(TurnEvent{Outcome: api.OutcomeInterrupted, Tokens: e.Tokens}, now)
-		t.Turn, t.Answering, t.outcome.Over, state = false, 0, true, api.StateIdle
+		t.Turn, t.Answering, t.ending.Over, state = false, 0, true, api.StateIdle
 	}
 	if state != "" && t.Status == "" {
 		t.set(state, byHook, now)

@@ -20,7 +20,7 @@ type bench struct {
 	alerts  []string
 	replies []string
 	turns   []TurnEvent
-	last    Outcome
+	last    Ending
 	news    api.State
 	said    string // with the last alert
 }

@@ -41,7 +41,7 @@ func (t *Tracker) beginTurn(prompt string, now time.Time) {
 	if t.InTurn {
 		return
 	}
-	t.outcome.Turns = append(t.outcome.Turns, TurnEvent{Text: cmp.Or(prompt, t.prompt, t.Prompt)})
+	t.ending.Turns = append(t.ending.Turns, TurnEvent{Text: cmp.Or(prompt, t.prompt, t.Prompt)})
 	t.InTurn, t.OfTurn, t.commandRuns = true, true, false
 	t.Result, t.Last, t.Until, t.Prompt, t.prompt = "", "", time.Time{}, "", ""
 }
@@ -54,7 +54,7 @@ func (t *Tracker) endTurn(end TurnEvent, now time.Time) {
 	if !t.Hooked {
 		end.Delegation, t.Typed = t.Typed, 0
 	}
-	t.outcome.Turns = append(t.outcome.Turns, end)
+	t.ending.Turns = append(t.ending.Turns, end)
 	t.InTurn, t.Doubt, t.Result, t.Last = false, "", end.Outcome, gist(end.Text)
 	if end.Outcome == api.OutcomeLimited {
 		t.Until = LimitEnd(end.Text, now)
@@ -153,7 +153,7 @@ func (t *Tracker) followScreenAsTitle(state api.State, quiet bool, now time.Time
 	t.shows(state, byScreen, now)
 	// A prompt can be answered between two looks.
 	if state == api.StateWorking && t.Cards && t.keyAt.After(t.Since) {
-		t.outcome.Answered = true
+		t.ending.Answered = true
 	}
 	// A turn can fail there too, so that no work was seen.
 	unseen := state == api.StateIdle && t.InTurn && t.Doubt == "" && t.Status == ""

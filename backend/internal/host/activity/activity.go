@@ -33,7 +33,7 @@ type Cards interface {
 	// AnsweredLocked ends the card that an agent's later event names.
 	AnsweredLocked(*Program, agent.Card)
 	// PromptEndedLocked ends the cards that an Outcome takes with it.
-	PromptEndedLocked(*Program, agent.Outcome)
+	PromptEndedLocked(*Program, agent.Ending)
 	// VisitedLocked says that a person has turned to the terminal.
 	VisitedLocked(*Program)
 	// ExpireLocked ends the cards that have outlived their deadline or their run.

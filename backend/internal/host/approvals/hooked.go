@@ -67,7 +67,7 @@ func (s *Service) AnsweredLocked(p *activity.Program, named agent.Card) {
 }
 
 // PromptEndedLocked implements activity.Cards.
-func (s *Service) PromptEndedLocked(p *activity.Program, ended agent.Outcome) {
+func (s *Service) PromptEndedLocked(p *activity.Program, ended agent.Ending) {
 	s.settleLocked(api.ApprovalAnswered, func(c *card) bool {
 		wasInPrompt := !hidesPrompt(p) || !c.Answerable
 		return c.hookedIn(p) && (ended.Over || wasInPrompt)
