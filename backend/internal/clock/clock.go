@@ -24,3 +24,6 @@ func (Real) Now() time.Time { return time.Now().Round(0) }
 
 // AfterFunc implements Clock.
 func (Real) AfterFunc(d time.Duration, f func()) Timer { return time.AfterFunc(d, f) }
+
+// AsStored returns t as the database gives it back, so that it reads the same before and after a restart.
+func AsStored(t time.Time) time.Time { return t.Truncate(time.Microsecond).UTC() }

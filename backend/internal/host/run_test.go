@@ -240,9 +240,11 @@ func TestARepeatedRequestMakesOneTerminal(t *testing.T) {
 	bt.NeedUnix(t)
 	r := newRig(t, "")
 	request := api.NewRequest{Command: []string{"cat"}, Key: "once"}
+	r.Clock.Advance(1500 * time.Nanosecond) // finer than what is stored
 	first := bt.Do(t, r.Client, api.OpNew, request)
 	r.RestartHost()
-	if again := bt.Do(t, r.Client, api.OpNew, request); again.ID != first.ID || again.PID != first.PID || r.size("terminals") != 1 {
+	again := bt.Do(t, r.Client, api.OpNew, request)
+	if again.ID != first.ID || again.PID != first.PID || !again.CreatedAt.Equal(first.CreatedAt) || r.size("terminals") != 1 {
 		t.Errorf("got %+v after %+v", again, first)
 	}
 }

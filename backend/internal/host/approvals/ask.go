@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"berth/backend/api"
+	"berth/backend/internal/clock"
 	"berth/backend/internal/host/activity"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/store"
@@ -117,7 +118,7 @@ func (s *Service) checkAndDate(a *store.Approval, now time.Time) error {
 		return api.Errorf(api.CodeInvalid, "asked_at (%s) is in the future", a.AskedAt.Format(time.RFC3339))
 	}
 	timeout := time.Duration(s.settings.Now().Approvals.Timeout)
-	a.AskedAt = a.AskedAt.Truncate(time.Microsecond).UTC()
+	a.AskedAt = clock.AsStored(a.AskedAt)
 	a.Deadline = a.AskedAt.Add(timeout)
 	a.EvictAt = a.Deadline.Add(timeout + timeout/12)
 	return api.CheckText(a.Text, a.Key)

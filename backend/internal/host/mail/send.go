@@ -8,6 +8,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/agent"
+	"berth/backend/internal/clock"
 	"berth/backend/internal/host/activity"
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/state"
@@ -44,7 +45,7 @@ func (s *Service) draftLocked(ctx context.Context, from, key, text string) (stor
 	return m, err
 }
 
-func (s *Service) now() time.Time { return s.state.Clock.Now().Truncate(time.Microsecond).UTC() }
+func (s *Service) now() time.Time { return clock.AsStored(s.state.Clock.Now()) }
 
 // senderLocked names whoever sent m.
 func (s *Service) senderLocked(m store.Message) string {

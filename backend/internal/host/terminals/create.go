@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"berth/backend/api"
+	"berth/backend/internal/clock"
 	"berth/backend/internal/folder"
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/state"
@@ -183,7 +184,7 @@ func (s *Service) insertLocked(row store.Row, linked string) (*Terminal, error) 
 	if err := s.checkRoomLocked(); err != nil {
 		return nil, err
 	}
-	row.CreatedAt = s.state.Clock.Now()
+	row.CreatedAt = clock.AsStored(s.state.Clock.Now())
 	err := s.state.UpdateLocked(func(tx *store.Tx) (err error) {
 		row.ID, err = tx.SaveRow(row)
 		return err

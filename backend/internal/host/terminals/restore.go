@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"berth/backend/api"
+	"berth/backend/internal/clock"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/store"
 )
@@ -159,7 +160,7 @@ func (s *Service) adopt(rows []store.Row, held map[int64]keeper.Program) (adopte
 		if id, err := strconv.ParseInt(name, 10, 32); err == nil && isOutput && id > 0 && !known[id] {
 			add(id, store.Row{
 				Name: "recovered " + name, Project: userHome, Dir: userHome, Cwd: userHome, Shell: true, Run: 1,
-				Status: api.StatusStopped, Cols: defaultSize.cols, Rows: defaultSize.rows, CreatedAt: s.state.Clock.Now(),
+				Status: api.StatusStopped, Cols: defaultSize.cols, Rows: defaultSize.rows, CreatedAt: clock.AsStored(s.state.Clock.Now()),
 			})
 		}
 	}
