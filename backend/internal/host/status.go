@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"berth/backend/internal/host/machines"
 	"berth/backend/internal/host/mail"
 	"berth/backend/internal/host/review"
+	"berth/backend/internal/host/state"
 	"berth/backend/internal/keeper"
 	"berth/backend/internal/report"
 	"berth/backend/internal/store"
@@ -23,50 +25,75 @@ import (
 
 // Status describes the host, and lists everything that grows beside what stops it.
 func (h *Host) Status(context.Context, api.None) (api.HostStatus, error) {
-	policies, at := h.Settings.Now().Recovery, h.state.Home
 	status := api.HostStatus{
 		Running: true, PID: os.Getpid(), Version: api.Version, KeeperPID: h.link.Hello.PID, KeeperVersion: h.link.Hello.Version,
 		Goroutines: runtime.NumGoroutine(), HeapBytes: heapBytes(), Budgets: map[string]api.Budget{},
+		Collections: state.Collections{},
 	}
+	var groups []state.Collections
 	err := h.state.Try(func() error {
-		status.Collections, status.Notices = h.state.MeasureLocked(), h.Journal.NoticesLocked()
-		status.Budgets["window"] = h.Budgets.UsedLocked(store.Account{Policy: store.PolicyWindow}, policies.Window)
+		groups, status.Notices = h.state.MeasureLocked(), h.Journal.NoticesLocked()
+		status.Budgets["window"] = h.Budgets.UsedLocked(store.Account{Policy: store.PolicyWindow}, h.Settings.Now().Recovery.Window)
 		return nil
 	})
 	if err != nil {
 		return status, err
 	}
-	c := status.Collections
-	outputs, _ := os.ReadDir(at.Output)
-	// An output file, its replacement while it is compacted, and one that was damaged.
-	c["output_files"] = api.Collection{Size: len(outputs), Bound: 3 * api.MaxTerminals}
-	c["pending_crashes"] = api.Collection{Size: len(crash.Waiting(at.Crashes)), Bound: crash.MaxPending}
-	c["hung_folders"] = api.Collection{Size: folder.Stuck(), Bound: folder.MaxStuck}
-
-	switch kept, err := h.link.Status(); {
-	case api.CodeOf(err) == api.CodeTimeout:
-		status.Problem = err.Error()
-	case err != nil:
-		return status, err
-	default:
-		c["keeper_programs"] = api.Collection{Size: kept.Programs, Bound: api.MaxTerminals}
-		c["keeper_output_bytes"] = api.Collection{Size: kept.Buffered, Bound: max(kept.Programs, 1) * keeper.MaxBuffered}
-		c["host_attempts"] = api.Collection{Size: len(kept.Attempts), Bound: policies.Host.Max}
-		status.Budgets["host"] = budget.State(policies.Host, kept.Attempts, h.state.Clock.Now())
-	}
-	return status, h.state.Read(func(tx *store.Tx) error {
-		for table, bound := range h.tableBounds() {
-			if _, taken := c[table]; taken {
-				return fmt.Errorf("two collections are named %s", table)
+	ofKeeper, keeperErr := h.measureKeeper(&status)
+	tables, tablesErr := h.measureTables()
+	for _, group := range append(groups, h.measureFiles(), ofKeeper, tables) {
+		for name, c := range group {
+			if _, taken := status.Collections[name]; taken {
+				return status, fmt.Errorf("two collections are named %s", name)
 			}
+			status.Collections[name] = c
+		}
+	}
+	return status, cmp.Or(keeperErr, tablesErr)
+}
+
+func (h *Host) measureFiles() state.Collections {
+	outputs, _ := os.ReadDir(h.state.Home.Output)
+	return state.Collections{
+		// An output file, its replacement while it is compacted, and one that was damaged.
+		"output_files":    {Size: len(outputs), Bound: 3 * api.MaxTerminals},
+		"pending_crashes": {Size: len(crash.Waiting(h.state.Home.Crashes)), Bound: crash.MaxPending},
+		"hung_folders":    {Size: folder.Stuck(), Bound: folder.MaxStuck},
+	}
+}
+
+// measureKeeper also gives status the host's budget, or the Problem of a keeper that does not answer.
+func (h *Host) measureKeeper(status *api.HostStatus) (state.Collections, error) {
+	kept, err := h.link.Status()
+	if api.CodeOf(err) == api.CodeTimeout {
+		status.Problem = err.Error()
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	policy := h.Settings.Now().Recovery.Host
+	status.Budgets["host"] = budget.State(policy, kept.Attempts, h.state.Clock.Now())
+	return state.Collections{
+		"keeper_programs":     {Size: kept.Programs, Bound: api.MaxTerminals},
+		"keeper_output_bytes": {Size: kept.Buffered, Bound: max(kept.Programs, 1) * keeper.MaxBuffered},
+		"host_attempts":       {Size: len(kept.Attempts), Bound: policy.Max},
+	}, nil
+}
+
+func (h *Host) measureTables() (state.Collections, error) {
+	tables := state.Collections{}
+	err := h.state.Read(func(tx *store.Tx) error {
+		for table, bound := range h.tableBounds() {
 			size, err := tx.Count(table)
 			if err != nil {
 				return err
 			}
-			c[table] = api.Collection{Size: size, Bound: bound}
+			tables[table] = api.Collection{Size: size, Bound: bound}
 		}
 		return nil
 	})
+	return tables, err
 }
 
 func (h *Host) tableBounds() map[string]int {

@@ -61,11 +61,12 @@ type Collections = map[string]api.Collection
 // OnMeasure adds a function that lists a service's collections in memory. It runs under the lock.
 func (s *State) OnMeasure(f func(Collections)) { s.measures = append(s.measures, f) }
 
-// MeasureLocked lists every service's collections in memory.
-func (s *State) MeasureLocked() Collections {
-	all := Collections{}
+// MeasureLocked lists the collections in memory, each service's apart.
+func (s *State) MeasureLocked() (all []Collections) {
 	for _, measure := range s.measures {
-		measure(all)
+		c := Collections{}
+		measure(c)
+		all = append(all, c)
 	}
 	return all
 }
