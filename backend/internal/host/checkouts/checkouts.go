@@ -94,22 +94,12 @@ func Open(dir string) (worktree.Checkout, error) {
 
 // Hold waits for the turn to change a checkout's files, so that an undo, a commit and a removal never meet.
 func (s *Service) Hold(ctx context.Context, root string) (release func(), err error) {
-	return state.Get(s.state, func() (func(), error) { return s.HoldLocked(ctx, root) })
+	return state.Claim(ctx, s.state, s.held, root)
 }
 
 // HoldLocked is Hold, and lets go of the lock while it waits. release expects the lock free.
 func (s *Service) HoldLocked(ctx context.Context, root string) (release func(), err error) {
-	err = s.state.AwaitLocked(ctx, func() (bool, error) {
-		free := !s.held[root]
-		s.held[root] = true
-		return free, nil
-	})
-	return func() {
-		s.state.Do(func() {
-			delete(s.held, root)
-			s.state.ChangedLocked()
-		})
-	}, err
+	return state.ClaimLocked(ctx, s.state, s.held, root)
 }
 
 // IDLocked returns the id of a checkout's record, or 0 if it has none.

@@ -8,6 +8,7 @@ import (
 	"berth/backend/api"
 	"berth/backend/internal/config"
 	"berth/backend/internal/host/checkouts"
+	"berth/backend/internal/host/state"
 	"berth/backend/internal/host/terminals"
 	"berth/backend/internal/pathname"
 	"berth/backend/internal/store"
@@ -16,17 +17,7 @@ import (
 
 // takeTurn waits until nobody else is starting a duty.
 func (s *Service) takeTurn(ctx context.Context, duty api.Duty) (release func(), err error) {
-	err = s.State.Await(ctx, func() (bool, error) {
-		free := !s.starting[duty]
-		s.starting[duty] = true
-		return free, nil
-	})
-	return func() {
-		s.State.Do(func() {
-			delete(s.starting, duty)
-			s.State.ChangedLocked()
-		})
-	}, err
+	return state.Claim(ctx, s.State, s.starting, duty)
 }
 
 // terminalOfLocked returns the terminal that has a duty, or nil. The history may have brought a second

@@ -205,3 +205,24 @@ func (s *State) AwaitLocked(ctx context.Context, holds func() (bool, error)) err
 func (s *State) Await(ctx context.Context, holds func() (bool, error)) error {
 	return s.Try(func() error { return s.AwaitLocked(ctx, holds) })
 }
+
+// ClaimLocked waits until key is not in claimed, a set that the lock guards, and puts it there.
+// release takes it out, and expects the lock free.
+func ClaimLocked[K comparable](ctx context.Context, s *State, claimed map[K]bool, key K) (release func(), err error) {
+	err = s.AwaitLocked(ctx, func() (bool, error) { return !claimed[key], nil })
+	if err != nil {
+		return func() {}, err
+	}
+	claimed[key] = true
+	return func() {
+		s.Do(func() {
+			delete(claimed, key)
+			s.ChangedLocked()
+		})
+	}, nil
+}
+
+// Claim is ClaimLocked for a caller without the lock.
+func Claim[K comparable](ctx context.Context, s *State, claimed map[K]bool, key K) (release func(), err error) {
+	return Get(s, func() (func(), error) { return ClaimLocked(ctx, s, claimed, key) })
+}

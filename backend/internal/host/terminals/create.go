@@ -141,18 +141,7 @@ func (s *Service) beginPlacing(ctx context.Context, r api.NewRequest) (placed fu
 	if r.Worktree == "" {
 		return func() {}, nil
 	}
-	key := placing{worktree.Project(r.Cwd), r.Worktree}
-	err = s.state.Await(ctx, func() (bool, error) {
-		free := !s.placing[key]
-		s.placing[key] = true
-		return free, nil
-	})
-	return func() {
-		s.state.Do(func() {
-			delete(s.placing, key)
-			s.state.ChangedLocked()
-		})
-	}, err
+	return state.Claim(ctx, s.state, s.placing, placing{worktree.Project(r.Cwd), r.Worktree})
 }
 
 type placing struct{ project, branch string }
