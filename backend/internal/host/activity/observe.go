@@ -13,7 +13,7 @@ import (
 
 // SignalledLocked implements terminals.Observer.
 func (s *Service) SignalledLocked(t *terminals.Terminal, signals []screen.Signal) {
-	if t.OnErrand() {
+	if t.OnChore() {
 		return
 	}
 	p, now := s.programs[t.ID], s.state.Clock.Now()
@@ -33,7 +33,7 @@ func (s *Service) SignalledLocked(t *terminals.Terminal, signals []screen.Signal
 
 // TypedLocked implements terminals.Observer.
 func (s *Service) TypedLocked(t *terminals.Terminal, data []byte) {
-	if t.OnErrand() {
+	if t.OnChore() {
 		return
 	}
 	p := s.programs[t.ID]
@@ -82,7 +82,7 @@ func (s *Service) Look(p *Program) {
 	var root, agentPID int
 	s.state.Do(func() {
 		switch {
-		case !t.Running() || t.OnErrand():
+		case !t.Running() || t.OnChore():
 		case !t.Shell && p.Agent != "" && p.Job == 0 && p.PID == 0: // the agent is the program
 			s.Mail.SettledLocked(p)
 		default:

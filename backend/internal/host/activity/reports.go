@@ -33,7 +33,7 @@ func (s *Service) SetState(ctx context.Context, r api.StateRequest) (api.None, e
 		if t := p.Terminal; !t.Running() {
 			return api.Errorf(api.CodeFailed, "%s has no state to report: its program has %s", t.Label(), t.Status)
 		}
-		if p.Terminal.OnErrand() { // a test suite that runs `berth state` makes no turn
+		if p.Terminal.OnChore() { // a test suite that runs `berth state` makes no turn
 			return nil
 		}
 		s.ChangeLocked(p, func() {
@@ -54,7 +54,7 @@ func (s *Service) Report(ctx context.Context, e agent.Event) (api.ApprovalStatus
 	var root int
 	var noticed bool
 	err := s.state.Try(func() (err error) {
-		if p, err = s.OwnLocked(ctx, ""); err == nil && !p.Terminal.OnErrand() {
+		if p, err = s.OwnLocked(ctx, ""); err == nil && !p.Terminal.OnChore() {
 			root, noticed = p.Terminal.PID, p.Agent != ""
 		}
 		return err

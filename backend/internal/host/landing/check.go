@@ -27,7 +27,7 @@ func (s *Service) checkOf(ctx context.Context, c worktree.Checkout) (api.Command
 	return api.Command{}, nil
 }
 
-func (e *errand) checkIn(ctx context.Context, tree string) (string, error) {
+func (e *effort) checkIn(ctx context.Context, tree string) (string, error) {
 	data, err := e.task.FileIn(ctx, tree, projectFile)
 	if err != nil {
 		return "", err
@@ -54,7 +54,7 @@ func failedCheck(c api.Check) *worktree.Hitch {
 }
 
 // check returns nil once the joined files have passed the check, or if there is none. It brings them into the worktree for that.
-func (e *errand) check(ctx context.Context, j worktree.Joined) error {
+func (e *effort) check(ctx context.Context, j worktree.Joined) error {
 	e.step = api.StepCheck
 	landing, err := e.checkIn(ctx, j.Tree)
 	if err != nil {
@@ -92,7 +92,7 @@ func (e *errand) check(ctx context.Context, j worktree.Joined) error {
 }
 
 // pass runs the check, unless it has passed on these very files.
-func (e *errand) pass(ctx context.Context, j worktree.Joined, command string) error {
+func (e *effort) pass(ctx context.Context, j worktree.Joined, command string) error {
 	if err := e.unchanged(ctx, j); err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (e *errand) pass(ctx context.Context, j worktree.Joined, command string) er
 
 // unchanged says that the worktree's tracked files are not the joined ones. New files, such as a check's
 // reports, are no part of what lands.
-func (e *errand) unchanged(ctx context.Context, j worktree.Joined) error {
+func (e *effort) unchanged(ctx context.Context, j worktree.Joined) error {
 	same, err := e.task.Holds(ctx, j)
 	if err == nil && !same {
 		return changedHitch()

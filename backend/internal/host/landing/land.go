@@ -22,7 +22,7 @@ func (s *Service) Commit(ctx context.Context, r api.LandRequest) (api.Landed, er
 
 // Update commits, and merges the base into the branch.
 func (s *Service) Update(ctx context.Context, r api.LandRequest) (api.Landed, error) {
-	return s.afterCommit(ctx, r, nothing, func(e *errand) error {
+	return s.afterCommit(ctx, r, nothing, func(e *effort) error {
 		j, err := e.join(ctx)
 		if err != nil {
 			return err
@@ -34,7 +34,7 @@ func (s *Service) Update(ctx context.Context, r api.LandRequest) (api.Landed, er
 // Land commits, checks, and merges the branch into its base.
 func (s *Service) Land(ctx context.Context, r api.LandRequest) (api.Landed, error) {
 	r.Message = strings.TrimSpace(r.Message)
-	possible := func(e *errand) error {
+	possible := func(e *effort) error {
 		if e.step = api.StepMerge; !e.task.Linked() {
 			return api.Errorf(api.CodeInvalid, "%s is in the repository's main folder, and only a worktree lands", e.task.Branch)
 		}
@@ -44,7 +44,7 @@ func (s *Service) Land(ctx context.Context, r api.LandRequest) (api.Landed, erro
 		e.step = api.StepCommit
 		return e.task.VetSubmodules(ctx)
 	}
-	return s.afterCommit(ctx, r, possible, func(e *errand) error {
+	return s.afterCommit(ctx, r, possible, func(e *effort) error {
 		err := worktree.ErrMoved
 		for round := 0; round < maxRounds && errors.Is(err, worktree.ErrMoved); round++ {
 			err = e.land(ctx, r)
@@ -56,13 +56,13 @@ func (s *Service) Land(ctx context.Context, r api.LandRequest) (api.Landed, erro
 	})
 }
 
-func nothing(*errand) error { return nil }
+func nothing(*effort) error { return nil }
 
-func (s *Service) afterCommit(ctx context.Context, r api.LandRequest, before, after func(*errand) error) (api.Landed, error) {
+func (s *Service) afterCommit(ctx context.Context, r api.LandRequest, before, after func(*effort) error) (api.Landed, error) {
 	if err := checkTexts(r.Message); err != nil {
 		return api.Landed{}, err
 	}
-	return s.run(ctx, r.WorktreeRef, r.Caller, func(e *errand) error {
+	return s.run(ctx, r.WorktreeRef, r.Caller, func(e *effort) error {
 		if err := before(e); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ const (
 )
 
 // undisturbed refuses while setup runs in the worktree, or an agent works there that is not who asks.
-func (e *errand) undisturbed(ctx context.Context) error {
+func (e *effort) undisturbed(ctx context.Context) error {
 	var folders []string
 	var settingUp bool
 	e.State.Do(func() {
@@ -106,7 +106,7 @@ func (e *errand) undisturbed(ctx context.Context) error {
 }
 
 // holding runs f in the turn to change the worktree's files.
-func (e *errand) holding(ctx context.Context, f func() error) error {
+func (e *effort) holding(ctx context.Context, f func() error) error {
 	release, err := e.Checkouts.Hold(ctx, e.task.Root)
 	if err != nil {
 		return err
@@ -115,7 +115,7 @@ func (e *errand) holding(ctx context.Context, f func() error) error {
 	return f()
 }
 
-func (e *errand) commit(ctx context.Context, message string) error {
+func (e *effort) commit(ctx context.Context, message string) error {
 	e.step = api.StepCommit
 	if err := e.undisturbed(ctx); err != nil {
 		return err
@@ -130,7 +130,7 @@ func (e *errand) commit(ctx context.Context, message string) error {
 }
 
 // tie merges a squash back into the branch. That only spares a later conflict, so it may fail, and is tried again then.
-func (e *errand) tie(ctx context.Context) error {
+func (e *effort) tie(ctx context.Context) error {
 	if err := e.look(ctx); err != nil {
 		return err
 	}
@@ -142,7 +142,7 @@ func (e *errand) tie(ctx context.Context) error {
 	})
 }
 
-func (e *errand) join(ctx context.Context) (worktree.Joined, error) {
+func (e *effort) join(ctx context.Context) (worktree.Joined, error) {
 	e.step = api.StepUpdate
 	if err := e.tie(ctx); err != nil {
 		return worktree.Joined{}, err
@@ -150,7 +150,7 @@ func (e *errand) join(ctx context.Context) (worktree.Joined, error) {
 	return e.task.Join(ctx)
 }
 
-func (e *errand) update(ctx context.Context, j worktree.Joined) error {
+func (e *effort) update(ctx context.Context, j worktree.Joined) error {
 	if e.step = api.StepUpdate; !j.Behind {
 		return nil
 	}
@@ -167,7 +167,7 @@ func (e *errand) update(ctx context.Context, j worktree.Joined) error {
 }
 
 // land is one round. It returns worktree.ErrMoved if the base has moved on before its end.
-func (e *errand) land(ctx context.Context, r api.LandRequest) error {
+func (e *effort) land(ctx context.Context, r api.LandRequest) error {
 	j, err := e.join(ctx)
 	if err != nil {
 		if _, conflict := errors.AsType[*worktree.Hitch](err); conflict && e.merged(ctx) {
@@ -199,12 +199,12 @@ func (e *errand) land(ctx context.Context, r api.LandRequest) error {
 	return nil
 }
 
-func (e *errand) ref() api.WorktreeRef {
+func (e *effort) ref() api.WorktreeRef {
 	return api.WorktreeRef{Folder: pathname.Text(e.task.Root), Branch: pathname.Text(e.task.Root)}
 }
 
 // merged reports whether the branch has work, all of which has landed before.
-func (e *errand) merged(ctx context.Context) bool {
+func (e *effort) merged(ctx context.Context) bool {
 	w, err := e.Repos.Worktree(ctx, e.ref())
 	if err != nil || !w.Merged {
 		return false
@@ -214,7 +214,7 @@ func (e *errand) merged(ctx context.Context) bool {
 }
 
 // holdBase waits for the turn to change the files of the base's folder. That is nil if the base has none.
-func (e *errand) holdBase(ctx context.Context) (folder *worktree.Checkout, release func(), err error) {
+func (e *effort) holdBase(ctx context.Context) (folder *worktree.Checkout, release func(), err error) {
 	c, found, err := e.task.BaseFolder(ctx)
 	if err != nil || !found {
 		return nil, func() {}, err
@@ -223,7 +223,7 @@ func (e *errand) holdBase(ctx context.Context) (folder *worktree.Checkout, relea
 	return &c, release, err
 }
 
-func (e *errand) clear(ctx context.Context, j worktree.Joined) error {
+func (e *effort) clear(ctx context.Context, j worktree.Joined) error {
 	folder, release, err := e.holdBase(ctx)
 	if err != nil || folder == nil {
 		return err
@@ -232,7 +232,7 @@ func (e *errand) clear(ctx context.Context, j worktree.Joined) error {
 	return e.task.Clear(ctx, *folder, j)
 }
 
-func (e *errand) merge(ctx context.Context, j worktree.Joined, r api.LandRequest) error {
+func (e *effort) merge(ctx context.Context, j worktree.Joined, r api.LandRequest) error {
 	e.step = api.StepMerge
 	progress, end, err := e.Repos.TakeTurn(ctx, e.task.Project, e.task.Branch)
 	if err != nil {
@@ -269,7 +269,7 @@ func (e *errand) merge(ctx context.Context, j worktree.Joined, r api.LandRequest
 }
 
 // remove never fails the landing that it follows.
-func (e *errand) remove(ctx context.Context) {
+func (e *effort) remove(ctx context.Context) {
 	ref := e.ref()
 	removal, err := e.Repos.RemoveWorktree(ctx, api.RemoveWorktreeRequest{Folder: ref.Folder, Branch: ref.Branch, Close: true})
 	switch {

@@ -82,8 +82,8 @@ func errGone(root string) error {
 	return api.Errorf(api.CodeNotFound, "the folder of that worktree, %s, is gone", pathname.Text(root))
 }
 
-// An errand is one request's steps in one worktree.
-type errand struct {
+// An effort is one request's steps in one worktree.
+type effort struct {
 	*Service
 	who    *api.Surroundings // or nil for the window
 	env    []string
@@ -93,7 +93,7 @@ type errand struct {
 }
 
 // run does a request's steps, after those of any earlier request for that worktree. A Hitch is its result, and is noted.
-func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroundings, steps func(*errand) error) (api.Landed, error) {
+func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroundings, steps func(*effort) error) (api.Landed, error) {
 	c, err := s.Find(ctx, ref)
 	if err != nil {
 		return api.Landed{}, err
@@ -116,7 +116,7 @@ func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroun
 	if now, err := worktree.Open(c.Root); err != nil || now != c {
 		return api.Landed{}, errGone(c.Root)
 	}
-	e := &errand{Service: s, who: who, env: s.Env.Plain(), step: api.StepCommit}
+	e := &effort{Service: s, who: who, env: s.Env.Plain(), step: api.StepCommit}
 	if who != nil {
 		e.env = s.Env.With(who, s.Env.Path(environ.Get(who.Env, "PATH")), nil)
 	}
@@ -142,7 +142,7 @@ func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroun
 	return e.landed, err
 }
 
-func (e *errand) did(step api.Step) {
+func (e *effort) did(step api.Step) {
 	switch step {
 	case api.StepCommit, api.StepUpdate:
 		e.Repos.Changed(e.task.Root)
@@ -155,7 +155,7 @@ func (e *errand) did(step api.Step) {
 }
 
 // look reads the task again. It must still be on its branch.
-func (e *errand) look(ctx context.Context) error {
+func (e *effort) look(ctx context.Context) error {
 	now, err := e.task.Again(ctx)
 	if err == nil {
 		err = now.Steady(ctx)
@@ -170,7 +170,7 @@ func (e *errand) look(ctx context.Context) error {
 	return nil
 }
 
-func (e *errand) record(ctx context.Context, kind api.Kind) {
+func (e *effort) record(ctx context.Context, kind api.Kind) {
 	e.State.Do(func() { e.Journal.RecordLocked(store.Event{Kind: kind, Detail: caller.Of(ctx).Sign(api.Detail{})}) })
 }
 

@@ -15,7 +15,7 @@ func (s *Service) Push(ctx context.Context, r api.PushRequest) (api.Landed, erro
 	if err := checkTexts(r.Title, r.Body); err != nil {
 		return api.Landed{}, err
 	}
-	return s.run(ctx, r.WorktreeRef, r.Caller, func(e *errand) error {
+	return s.run(ctx, r.WorktreeRef, r.Caller, func(e *effort) error {
 		route, err := e.push(ctx)
 		if err != nil {
 			return err
@@ -28,7 +28,7 @@ func (s *Service) Push(ctx context.Context, r api.PushRequest) (api.Landed, erro
 	})
 }
 
-func (e *errand) push(ctx context.Context) (worktree.Route, error) {
+func (e *effort) push(ctx context.Context) (worktree.Route, error) {
 	e.step = api.StepPush
 	route, err := e.task.Route(ctx)
 	if err != nil {
@@ -52,7 +52,7 @@ func (e *errand) push(ctx context.Context) (worktree.Route, error) {
 }
 
 // findGh looks once more on a new PATH, as the person may just have installed it.
-func (e *errand) findGh() (forge.Gh, bool) {
+func (e *effort) findGh() (forge.Gh, bool) {
 	if gh, installed := forge.Find(e.env, e.task.Root); installed {
 		return gh, true
 	}
@@ -61,7 +61,7 @@ func (e *errand) findGh() (forge.Gh, bool) {
 }
 
 // propose opens the branch's pull request, unless it has one.
-func (e *errand) propose(ctx context.Context, route worktree.Route, r api.PushRequest) error {
+func (e *effort) propose(ctx context.Context, route worktree.Route, r api.PushRequest) error {
 	e.step = api.StepPullRequest
 	gh, installed := e.findGh()
 	if !installed {

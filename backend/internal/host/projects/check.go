@@ -44,11 +44,11 @@ func (s *Service) RunCheck(ctx context.Context, c worktree.Checkout, who *api.Su
 		if err != nil {
 			return api.Check{}, err
 		}
-		e, joined, err := s.beginErrand(ctx, c, duty, who, record{Check: api.Check{State: files}})
+		ch, joined, err := s.beginChore(ctx, c, duty, who, record{Check: api.Check{State: files}})
 		if err != nil {
 			return api.Check{}, err
 		}
-		ended, err := s.awaitErrand(ctx, e)
+		ended, err := s.awaitChore(ctx, ch)
 		if err != nil || !joined || ended.State == files && ended.Command == text {
 			return ended.Check, err
 		}
@@ -67,8 +67,8 @@ func (s *Service) stateOf(ctx context.Context, c worktree.Checkout) (string, err
 
 // LastCheckLocked returns a checkout's last check, or nil.
 func (s *Service) LastCheckLocked(root string) *api.Check {
-	if e := s.errands[api.Duty{Role: api.RoleCheck, Root: pathname.Text(root)}]; e != nil {
-		return new(s.describeCheckLocked(e.Check))
+	if ch := s.chores[api.Duty{Role: api.RoleCheck, Root: pathname.Text(root)}]; ch != nil {
+		return new(s.describeCheckLocked(ch.Check))
 	}
 	last, ok := noteOf(api.RoleCheck).OfLocked(s.Checkouts, root)
 	if !ok {
@@ -98,11 +98,11 @@ func (s *Service) Teardown(ctx context.Context, c worktree.Checkout) error {
 	if text == "" {
 		return err
 	}
-	e, _, err := s.beginErrand(ctx, c, duty, nil, record{Deadline: s.State.Clock.Now().Add(TeardownTime)})
+	ch, _, err := s.beginChore(ctx, c, duty, nil, record{Deadline: s.State.Clock.Now().Add(TeardownTime)})
 	if err != nil {
 		return err
 	}
-	ended, err := s.awaitErrand(ctx, e)
+	ended, err := s.awaitChore(ctx, ch)
 	if err != nil || ended.Result == api.CheckPassed {
 		return err
 	}

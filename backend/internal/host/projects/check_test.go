@@ -23,8 +23,8 @@ func (p *project) check() func() api.Check {
 	}
 }
 
-// awaitErrand waits until the nth run has begun, and the host has recorded that.
-func (p *project) awaitErrand(n int) {
+// awaitChore waits until the nth run has begun, and the host has recorded that.
+func (p *project) awaitChore(n int) {
 	p.t.Helper()
 	p.awaitRuns(n)
 	bt.Eventually(p.t, "it is recorded", func() bool {
@@ -69,7 +69,7 @@ func TestClosingItsTerminalFailsACheck(t *testing.T) {
 	p.trust(p.root)
 	for i, undoable := range []bool{true, false} {
 		result := p.check()
-		p.awaitErrand(i + 1)
+		p.awaitChore(i + 1)
 		bt.Do(t, p.Client, api.OpClose, api.CloseRequest{Terminal: "check", Undoable: undoable})
 		if got := result(); got.Result != api.CheckFailed || !strings.HasSuffix(got.Output, "Its terminal was closed.") {
 			t.Errorf("got %+v", got)
@@ -102,7 +102,7 @@ func TestTeardownIsARefusalUnlessItPassesInTime(t *testing.T) {
 
 	var slow sync.WaitGroup
 	slow.Go(func() { refused(t, teardown(), "stopped after 5 minutes") })
-	p.awaitErrand(2)
+	p.awaitChore(2)
 	p.Clock.Advance(projects.TeardownTime)
 	slow.Wait()
 	if d := p.show("teardown"); d.Status != api.StatusStopped {

@@ -36,26 +36,26 @@ type Service struct {
 
 	topic    feed.Topic
 	revision int64
-	starting map[api.Duty]bool    // one caller at a time looks for a duty's terminal, or makes it
-	errands  map[api.Duty]*errand // the checks and teardowns that run
-	porting  sync.Mutex           // orders the choice of ports, and is taken before the state lock
+	starting map[api.Duty]bool   // one caller at a time looks for a duty's terminal, or makes it
+	chores   map[api.Duty]*chore // the checks and teardowns that run
+	porting  sync.Mutex          // orders the choice of ports, and is taken before the state lock
 }
 
 // New returns the Service, and makes it the terminals' Projects.
 func New(n Needs) *Service {
-	s := &Service{Needs: n, revision: n.State.Clock.Now().UnixMicro(), starting: map[api.Duty]bool{}, errands: map[api.Duty]*errand{}}
+	s := &Service{Needs: n, revision: n.State.Clock.Now().UnixMicro(), starting: map[api.Duty]bool{}, chores: map[api.Duty]*chore{}}
 	n.Terminals.Projects = s
 	s.topic = feed.Offer(n.Feed, api.TopicProjects, s.describeLocked)
 	n.State.OnSweep(s.sweepLocked)
 	n.State.OnMeasure(func(c state.Collections) {
-		c["running_checks"] = api.Collection{Size: len(s.errands), Bound: api.MaxTerminals}
+		c["running_checks"] = api.Collection{Size: len(s.chores), Bound: api.MaxTerminals}
 	})
 	n.Checkouts.OnForget(func(store.Checkout) { s.changedLocked() })
 	return s
 }
 
 // Start takes up what the last host left. It runs after the rows are restored, before any output is taken.
-func (s *Service) Start() { s.State.Do(s.resumeErrandsLocked) }
+func (s *Service) Start() { s.State.Do(s.resumeChoresLocked) }
 
 func (s *Service) describeLocked() (api.Projects, error) {
 	d := api.Projects{Revision: s.revision, Unprepared: []string{}}

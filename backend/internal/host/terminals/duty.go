@@ -18,8 +18,8 @@ func (t *Terminal) Doing() api.Duty {
 	return t.Duty
 }
 
-// OnErrand reports whether its run is a setup, a check or a teardown, of which only the exit code is news.
-func (t *Terminal) OnErrand() bool {
+// OnChore reports whether its run is a setup, a check or a teardown, of which only the exit code is news.
+func (t *Terminal) OnChore() bool {
 	role := t.Doing().Role
 	return role != "" && role != api.RoleRun
 }

@@ -33,8 +33,8 @@ type record struct {
 	Overdue  bool      `json:"overdue,omitempty"`
 }
 
-// An errand is a check or a teardown that runs. It goes on when its caller, or the host, has gone.
-type errand struct {
+// A chore is a check or a teardown that runs. It goes on when its caller, or the host, has gone.
+type chore struct {
 	record
 	duty api.Duty
 	done bool
@@ -49,11 +49,11 @@ var unattended = map[api.Role][]string{
 
 func noteOf(role api.Role) checkouts.Note[record] { return checkouts.Note[record](role) }
 
-// beginErrand starts a duty's command, unless it runs already, in which case joined is set. plan
+// beginChore starts a duty's command, unless it runs already, in which case joined is set. plan
 // gives the record's beginning.
-func (s *Service) beginErrand(
+func (s *Service) beginChore(
 	ctx context.Context, c worktree.Checkout, duty api.Duty, who *api.Surroundings, plan record,
-) (e *errand, joined bool, err error) {
+) (ch *chore, joined bool, err error) {
 	release, err := s.takeTurn(ctx, duty)
 	if err != nil {
 		return nil, false, err
@@ -62,7 +62,7 @@ func (s *Service) beginErrand(
 	var r api.RunRequest
 	var outdated string // the terminal of the last run, if that has another environment
 	s.State.Do(func() {
-		e, r = s.errands[duty], s.surroundingsLocked(ctx, c)
+		ch, r = s.chores[duty], s.surroundingsLocked(ctx, c)
 		switch t := s.terminalOfLocked(duty); {
 		case t == nil:
 		case who != nil && !reflect.DeepEqual(t.Caller, who):
@@ -71,8 +71,8 @@ func (s *Service) beginErrand(
 			plan.Line = t.Term.Line()
 		}
 	})
-	if e != nil {
-		return e, true, nil
+	if ch != nil {
+		return ch, true, nil
 	}
 	if who != nil {
 		r.Path, r.Caller = environ.Get(who.Env, "PATH"), who
@@ -84,19 +84,19 @@ func (s *Service) beginErrand(
 	if err != nil {
 		return nil, false, err
 	}
-	e = &errand{record: plan, duty: duty}
-	return e, false, s.State.Try(func() error {
-		e.Result, e.Terminal, e.Run, e.At = api.CheckRunning, store.FormatID(t.ID), t.Run, s.State.Clock.Now()
-		e.Command = t.Command[len(t.Command)-1] // the very text that runs
-		if err := noteOf(duty.Role).SetLocked(s.Checkouts, c, e.record); err != nil {
+	ch = &chore{record: plan, duty: duty}
+	return ch, false, s.State.Try(func() error {
+		ch.Result, ch.Terminal, ch.Run, ch.At = api.CheckRunning, store.FormatID(t.ID), t.Run, s.State.Clock.Now()
+		ch.Command = t.Command[len(t.Command)-1] // the very text that runs
+		if err := noteOf(duty.Role).SetLocked(s.Checkouts, c, ch.record); err != nil {
 			return err
 		}
-		s.watchLocked(e)
+		s.watchLocked(ch)
 		return nil
 	})
 }
 
-// surroundingsLocked has an errand take after the checkout's newest terminal, where neither the
+// surroundingsLocked has a chore take after the checkout's newest terminal, where neither the
 // caller's terminal nor a window is there to take after.
 func (s *Service) surroundingsLocked(ctx context.Context, c worktree.Checkout) (r api.RunRequest) {
 	if caller.Of(ctx).Program || s.Env.Window() != nil {
@@ -110,42 +110,42 @@ func (s *Service) surroundingsLocked(ctx context.Context, c worktree.Checkout) (
 	return r
 }
 
-// resumeErrandsLocked follows the errands that the last host did not see through.
-func (s *Service) resumeErrandsLocked() {
+// resumeChoresLocked follows the chores that the last host did not see through.
+func (s *Service) resumeChoresLocked() {
 	for _, role := range []api.Role{api.RoleCheck, api.RoleTeardown} {
 		for root, r := range noteOf(role).AllLocked(s.Checkouts) {
 			t := s.Terminals.ByIDLocked(store.ParseID(r.Terminal))
 			if r.Result == api.CheckRunning || r.Result == api.CheckPassed && t != nil && t.Run == r.Run {
-				s.watchLocked(&errand{record: r, duty: api.Duty{Role: role, Root: pathname.Text(root)}})
+				s.watchLocked(&chore{record: r, duty: api.Duty{Role: role, Root: pathname.Text(root)}})
 			}
 		}
 	}
 }
 
-func (s *Service) watchLocked(e *errand) {
-	s.errands[e.duty] = e
+func (s *Service) watchLocked(ch *chore) {
+	s.chores[ch.duty] = ch
 	s.changedLocked()
-	s.State.SweepByLocked(e.Deadline)
-	t := s.Terminals.ByIDLocked(store.ParseID(e.Terminal))
-	s.State.Go(func() { s.watch(e, t) })
+	s.State.SweepByLocked(ch.Deadline)
+	t := s.Terminals.ByIDLocked(store.ParseID(ch.Terminal))
+	s.State.Go(func() { s.watch(ch, t) })
 }
 
-// watch waits for an errand's end, and records it. t is nil if its terminal has gone.
-func (s *Service) watch(e *errand, t *terminals.Terminal) {
+// watch waits for a chore's end, and records it. t is nil if its terminal has gone.
+func (s *Service) watch(ch *chore, t *terminals.Terminal) {
 	ctx := context.Background()
 	var ended record
 	var cause string
 	err := s.State.Await(ctx, func() (bool, error) {
-		ended = e.record
+		ended = ch.record
 		ended.Result, ended.ExitCode = api.CheckFailed, -1
 		switch {
 		case t == nil || t.Closing():
 			cause = "Its terminal was closed."
-		case t.Run != e.Run || !t.Running() && (t.Interrupted() || t.Status == api.StatusStopped):
+		case t.Run != ch.Run || !t.Running() && (t.Interrupted() || t.Status == api.StatusStopped):
 			cause = "It was stopped before its end."
 		case !t.Running():
 			ended.ExitCode = t.ExitCode
-		case !e.Overdue:
+		case !ch.Overdue:
 			return false, nil
 		}
 		return true, nil
@@ -161,12 +161,12 @@ func (s *Service) watch(e *errand, t *terminals.Terminal) {
 	if ended.Overdue && t != nil {
 		_ = s.Terminals.Stop(ctx, t) // it has failed either way
 	}
-	c, _ := worktree.Open(pathname.Raw(e.duty.Root))
+	c, _ := worktree.Open(pathname.Raw(ch.duty.Root))
 	err = s.State.Try(func() error {
 		ended.At = s.State.Clock.Now()
-		e.record = ended
-		note := noteOf(e.duty.Role)
-		if stored, _ := note.OfLocked(s.Checkouts, c.Root); stored.Terminal == e.Terminal { // or else the checkout has gone
+		ch.record = ended
+		note := noteOf(ch.duty.Role)
+		if stored, _ := note.OfLocked(s.Checkouts, c.Root); stored.Terminal == ch.Terminal { // or else the checkout has gone
 			_ = note.SetLocked(s.Checkouts, c, ended) // those who wait still hear of it
 		}
 		return nil
@@ -175,8 +175,8 @@ func (s *Service) watch(e *errand, t *terminals.Terminal) {
 		_, _ = s.Terminals.Close(ctx, api.CloseRequest{Terminal: ended.Terminal, Forget: true}) // it may be closed already
 	}
 	s.State.Do(func() {
-		e.done = true
-		delete(s.errands, e.duty)
+		ch.done = true
+		delete(s.chores, ch.duty)
 		s.changedLocked()
 	})
 }
@@ -194,23 +194,23 @@ func lastLines(t *terminals.Terminal, from int64) string {
 	return strings.ToValidUTF8(text[max(len(text)-tailBytes, 0):], "")
 }
 
-func (s *Service) awaitErrand(ctx context.Context, e *errand) (ended record, err error) {
+func (s *Service) awaitChore(ctx context.Context, ch *chore) (ended record, err error) {
 	err = s.State.Await(ctx, func() (bool, error) {
-		ended = e.record
-		ended.Check = s.describeCheckLocked(e.Check)
-		return e.done, nil
+		ended = ch.record
+		ended.Check = s.describeCheckLocked(ch.Check)
+		return ch.done, nil
 	})
 	return ended, err
 }
 
 func (s *Service) sweepLocked(now time.Time) (next time.Time) {
-	for _, e := range s.errands {
+	for _, ch := range s.chores {
 		switch {
-		case e.Deadline.IsZero():
-		case e.Deadline.After(now) && e.Deadline.Sub(now) <= TeardownTime: // further off, the clock was set back
-			next = clock.Earliest(next, e.Deadline)
+		case ch.Deadline.IsZero():
+		case ch.Deadline.After(now) && ch.Deadline.Sub(now) <= TeardownTime: // further off, the clock was set back
+			next = clock.Earliest(next, ch.Deadline)
 		default:
-			e.Overdue = true
+			ch.Overdue = true
 			s.State.ChangedLocked()
 		}
 	}
