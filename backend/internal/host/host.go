@@ -197,7 +197,6 @@ func (h *Host) start(env *environment.Environment, setAside string) error {
 	h.Files.Start()
 	h.History.Start()
 	h.Memory.Start()
-	h.Landing.Start()
 	follow()
 	h.state.StartSweeps()
 	h.state.Do(h.considerIdleLocked)

@@ -159,4 +159,4 @@ func (s *Service) ClosedLocked(t *terminals.Terminal) {
 }
 
 // DeletedLocked implements terminals.Observer.
-func (s *Service) DeletedLocked(*terminals.Terminal) { s.turnsChangedLocked() }
+func (s *Service) DeletedLocked(*terminals.Terminal) { s.TurnsChangedLocked() }

@@ -59,7 +59,8 @@ func (s *Service) retry(p *Program, tried *trial, run int, keyAt time.Time) {
 	err := s.kit.NoteRefusal(tried.adapter, tried.start.Program)
 	shimmed, untouched := tried.start.PID != 0, false
 	s.state.Do(func() {
-		if untouched = err == nil && p.Run == run && p.KeyAt.Equal(keyAt) && !t.Closing(); untouched && shimmed {
+		untouched = err == nil && p.Run == run && p.KeyAt.Equal(keyAt) && !t.Closing()
+		if untouched && shimmed {
 			s.ChangeLocked(p, func() { p.Conversation, p.Lost = tried.start.Again(), true })
 		}
 	})

@@ -60,7 +60,7 @@ func (s *Service) saveTurnLocked(turn store.Turn) {
 		},
 		Stored: func() {
 			s.unsavedTurns--
-			s.turnsChangedLocked()
+			s.TurnsChangedLocked()
 		},
 	})
 }
@@ -79,15 +79,13 @@ func (s *Service) countTokens(a *agent.Adapter, turn int64, from agent.Transcrip
 	used, _ := folder.Ask(from.Path, func() (api.Tokens, error) { return a.Count(from), nil })
 	s.state.Do(func() {
 		if used != (api.Tokens{}) && s.state.UpdateLocked(func(tx *store.Tx) error { return tx.SetTokens(turn, used) }) == nil {
-			s.turnsChangedLocked()
+			s.TurnsChangedLocked()
 		}
 	})
 }
 
 // TurnsChangedLocked says that what is stored of a turn has changed.
-func (s *Service) TurnsChangedLocked() { s.turnsChangedLocked() }
-
-func (s *Service) turnsChangedLocked() {
+func (s *Service) TurnsChangedLocked() {
 	s.revision++
 	s.turns.ChangedLocked()
 }
@@ -107,7 +105,7 @@ func (s *Service) seeTurnsLocked(p *Program) {
 	if id, upTo := p.Terminal.ID, p.LastTurn; p.Unseen {
 		p.Unseen = false
 		s.state.SaveLocked(state.Fact{
-			Key: seenKey(id), Write: func(tx *store.Tx) error { return tx.SeeTurns(id, upTo) }, Stored: s.turnsChangedLocked,
+			Key: seenKey(id), Write: func(tx *store.Tx) error { return tx.SeeTurns(id, upTo) }, Stored: s.TurnsChangedLocked,
 		})
 	}
 }
@@ -115,7 +113,7 @@ func (s *Service) seeTurnsLocked(p *Program) {
 // SeeTurns marks all that have ended, up to one, as seen.
 func (s *Service) SeeTurns(_ context.Context, r api.TurnRef) (api.None, error) {
 	return api.None{}, s.state.Try(func() error {
-		defer s.turnsChangedLocked()
+		defer s.TurnsChangedLocked()
 		return s.state.UpdateLocked(func(tx *store.Tx) error { return tx.SeeTurns(0, store.ParseID(r.ID)) })
 	})
 }

@@ -60,7 +60,8 @@ func (f *Feed) HeardLocked(machine string, e api.Event) {
 		for name := range e.Topics {
 			n.topics[name] = struct{}{}
 		}
-		if n.full = n.full || e.Full || len(n.terminals) > 2*api.MaxTerminals; n.full {
+		n.full = n.full || e.Full || len(n.terminals) > 2*api.MaxTerminals
+		if n.full {
 			clear(n.terminals)
 		}
 	})

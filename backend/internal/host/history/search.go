@@ -106,7 +106,8 @@ func (s *Service) searchTurns(ctx context.Context, begin func() *hits) (byTermin
 		})
 		more = len(turns) > 0
 		for _, turn := range turns {
-			if after = turn.ID; byTerminal[turn.Terminal] == nil {
+			after = turn.ID
+			if byTerminal[turn.Terminal] == nil {
 				byTerminal[turn.Terminal] = begin()
 			}
 			byTerminal[turn.Terminal].tryTurn(turn, false)

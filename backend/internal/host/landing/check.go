@@ -6,11 +6,10 @@ import (
 	"slices"
 
 	"berth/backend/api"
+	"berth/backend/internal/config"
 	"berth/backend/internal/host/projects"
 	"berth/backend/internal/worktree"
 )
-
-const projectFile = "berth.toml"
 
 // checkOf returns the check command of a checkout's own berth.toml. Its Text is "" if there is none.
 func (s *Service) checkOf(ctx context.Context, c worktree.Checkout) (api.Command, error) {
@@ -28,7 +27,7 @@ func (s *Service) checkOf(ctx context.Context, c worktree.Checkout) (api.Command
 }
 
 func (e *effort) checkIn(ctx context.Context, tree string) (string, error) {
-	data, err := e.task.FileIn(ctx, tree, projectFile)
+	data, err := e.task.FileIn(ctx, tree, config.ProjectFile)
 	if err != nil {
 		return "", err
 	}
@@ -41,7 +40,7 @@ func (e *effort) checkIn(ctx context.Context, tree string) (string, error) {
 
 func mistakeHitch(problem string) *worktree.Hitch {
 	h := worktree.Hitchf(api.HitchCheckFailed, "The check cannot be read: %s", problem)
-	h.Step, h.Prompt = api.StepCheck, "Fix this mistake in "+projectFile+", and keep its check command: "+problem
+	h.Step, h.Prompt = api.StepCheck, "Fix this mistake in "+config.ProjectFile+", and keep its check command: "+problem
 	return h
 }
 
@@ -63,8 +62,8 @@ func (e *effort) check(ctx context.Context, j worktree.Joined) error {
 	if landing == "" {
 		// A mistake in the base's file is one that this branch mends.
 		if before, _ := e.checkIn(ctx, e.task.BaseTip); before != "" {
-			h := worktree.Hitchf(api.HitchCheckRemoved, "%s removes the check that %s has in %s.", e.task.Branch, e.task.Base, projectFile)
-			h.Prompt = "This branch removes the check from " + projectFile + ", so it cannot land. Put it back, make it pass, and commit. It was:\n\n" + before
+			h := worktree.Hitchf(api.HitchCheckRemoved, "%s removes the check that %s has in %s.", e.task.Branch, e.task.Base, config.ProjectFile)
+			h.Prompt = "This branch removes the check from " + config.ProjectFile + ", so it cannot land. Put it back, make it pass, and commit. It was:\n\n" + before
 			return h
 		}
 		if own, err := e.checkOf(ctx, e.task.Checkout); err != nil || own.Text == "" { // its file may be one that git ignores
@@ -80,7 +79,7 @@ func (e *effort) check(ctx context.Context, j worktree.Joined) error {
 	case err != nil:
 		return err
 	case landing != "" && own.Text != landing:
-		return worktree.Hitchf(api.HitchOther, "The worktree's %s has another check than the one that is committed.", projectFile)
+		return worktree.Hitchf(api.HitchOther, "The worktree's %s has another check than the one that is committed.", config.ProjectFile)
 	case own.Text == "": // the base has dropped it
 		return nil
 	case !own.Trusted:

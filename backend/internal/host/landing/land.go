@@ -35,7 +35,8 @@ func (s *Service) Update(ctx context.Context, r api.LandRequest) (api.Landed, er
 func (s *Service) Land(ctx context.Context, r api.LandRequest) (api.Landed, error) {
 	r.Message = strings.TrimSpace(r.Message)
 	possible := func(e *effort) error {
-		if e.step = api.StepMerge; !e.task.Linked() {
+		e.step = api.StepMerge
+		if !e.task.Linked() {
 			return api.Errorf(api.CodeInvalid, "%s is in the repository's main folder, and only a worktree lands", e.task.Branch)
 		}
 		if err := e.task.Landable(); err != nil {
@@ -151,7 +152,8 @@ func (e *effort) join(ctx context.Context) (worktree.Joined, error) {
 }
 
 func (e *effort) update(ctx context.Context, j worktree.Joined) error {
-	if e.step = api.StepUpdate; !j.Behind {
+	e.step = api.StepUpdate
+	if !j.Behind {
 		return nil
 	}
 	base := e.task.BaseTip
@@ -175,7 +177,8 @@ func (e *effort) land(ctx context.Context, r api.LandRequest) error {
 		}
 		return err
 	}
-	if e.step = api.StepMerge; !j.Adds {
+	e.step = api.StepMerge
+	if !j.Adds {
 		if e.merged(ctx) {
 			return nil
 		}

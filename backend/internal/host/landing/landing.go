@@ -41,7 +41,8 @@ type Needs struct {
 	Repos     *repos.Service
 }
 
-// Service lands worktrees.
+// Service lands worktrees. A new host has nothing to finish: the one git that moves a base outlives a
+// host, and every step can be asked for again.
 type Service struct {
 	Needs
 	underWay map[string]bool // by root
@@ -59,11 +60,8 @@ func New(n Needs) *Service {
 	return s
 }
 
-// Start has nothing to finish: the one git that moves a base outlives a host, and every step can be asked for again.
-func (s *Service) Start() {}
-
-// Find returns the checkout of the worktree that a request names.
-func (s *Service) Find(ctx context.Context, ref api.WorktreeRef) (worktree.Checkout, error) {
+// find returns the checkout of the worktree that a request names.
+func (s *Service) find(ctx context.Context, ref api.WorktreeRef) (worktree.Checkout, error) {
 	c, err := checkouts.Open(ref.Folder)
 	if err != nil {
 		return c, err
@@ -94,7 +92,7 @@ type effort struct {
 
 // run does a request's steps, after those of any earlier request for that worktree. A Hitch is its result, and is noted.
 func (s *Service) run(ctx context.Context, ref api.WorktreeRef, who *api.Surroundings, steps func(*effort) error) (api.Landed, error) {
-	c, err := s.Find(ctx, ref)
+	c, err := s.find(ctx, ref)
 	if err != nil {
 		return api.Landed{}, err
 	}

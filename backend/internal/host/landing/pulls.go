@@ -88,7 +88,8 @@ func (s *Service) hastenLocked(root string) {
 
 func (s *Service) pollLocked() {
 	p := &s.polling
-	if p.again = p.busy; p.busy || !s.Feed.WatchedLocked() {
+	p.again = p.busy
+	if p.busy || !s.Feed.WatchedLocked() {
 		return
 	}
 	stirred := map[string]time.Time{} // by folder
@@ -136,7 +137,8 @@ func (s *Service) poll(ctx context.Context, byFolder map[string]time.Time) {
 			} else if !w.stirred.Equal(at) {
 				w.stirred, w.due, w.wait = at, w.asked.Add(firstWait), 0
 			}
-			if watches[c.Root] = w; !w.due.IsZero() && !w.due.After(now) {
+			watches[c.Root] = w
+			if !w.due.IsZero() && !w.due.After(now) {
 				due[c], w.asked, w.due = w, now, time.Time{}
 			}
 		}
@@ -144,7 +146,8 @@ func (s *Service) poll(ctx context.Context, byFolder map[string]time.Time) {
 	})
 	for c, w := range due {
 		watched := false
-		if s.State.Do(func() { watched = s.Feed.WatchedLocked() }); !watched {
+		s.State.Do(func() { watched = s.Feed.WatchedLocked() })
+		if !watched {
 			return // the next window has them all asked about
 		}
 		longest, changed := s.ask(ctx, c)
@@ -152,7 +155,8 @@ func (s *Service) poll(ctx context.Context, byFolder map[string]time.Time) {
 			if changed {
 				w.wait = 0
 			}
-			if w.wait = min(max(2*w.wait, firstWait), longest); w.wait > 0 && w.due.IsZero() {
+			w.wait = min(max(2*w.wait, firstWait), longest)
+			if w.wait > 0 && w.due.IsZero() {
 				w.due = s.State.Clock.Now().Add(w.wait)
 			}
 		})

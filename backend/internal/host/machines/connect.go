@@ -13,6 +13,7 @@ import (
 	"berth/backend/internal/budget"
 	"berth/backend/internal/clock"
 	"berth/backend/internal/environ"
+	"berth/backend/internal/home"
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/state"
 	"berth/backend/internal/link"
@@ -98,16 +99,15 @@ func (s *Service) beginLocked(m *machine, a *attempt) {
 	s.topic.ChangedLocked()
 	s.state.Go(func() {
 		defer cancel()
-		if d.Env = env; env == nil {
-			d.Env = s.env.Plain()
+		if env == nil {
+			env = s.env.Plain()
 		}
-		d.Env = environ.Unset(d.Env, "BERTH_TOKEN")
+		d.Env = environ.Unset(env, home.EnvToken)
 		d.From = link.Place(s.state.Home.Dir)
 		l, err := d.Dial(ctx, target)
 		failure, _ := errors.AsType[*link.Failure](err)
 		if err == nil {
 			route := newRoute(m.Name, l)
-			defer route.close()
 			s.state.Do(func() { failure = s.connectedLocked(m, a, route) })
 			if failure != nil {
 				cancel()

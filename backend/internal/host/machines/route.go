@@ -52,8 +52,6 @@ func newRoute(machine string, l *link.Link) *Route {
 	}}
 }
 
-func (r *Route) close() { r.CloseIdleConnections() }
-
 // RouteTo returns the way to a machine, if the caller may take it.
 func (s *Service) RouteTo(ctx context.Context, name string) (*Route, error) {
 	return state.Get(s.state, func() (*Route, error) {

@@ -28,7 +28,8 @@ const errandPause = time.Second
 // DelegateAbroad hands work to a terminal of another machine.
 func (s *Service) DelegateAbroad(ctx context.Context, route *machines.Route, r api.DelegateRequest) (api.Message, error) {
 	sender := caller.Of(ctx).Terminal
-	if r.Abroad = ""; sender == 0 || r.From != "" {
+	r.Abroad = ""
+	if sender == 0 || r.From != "" {
 		return machines.Call(ctx, route, api.OpDelegate, r)
 	}
 	err := s.state.Try(func() error {

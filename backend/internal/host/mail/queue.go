@@ -34,7 +34,8 @@ func (s *Service) recountLocked(p *activity.Program) {
 	prompts, messages := s.waitingLocked(p)
 	s.boxLocked(p).empty = false
 	s.programs.ChangeLocked(p, func() {
-		if p.Queued = prompts; prompts+messages == 0 {
+		p.Queued = prompts
+		if prompts+messages == 0 {
 			p.Paused, p.Held = "", nil
 		}
 	})

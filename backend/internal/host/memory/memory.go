@@ -108,7 +108,8 @@ func (s *Service) round() {
 				running, roots = append(running, p), append(roots, p.Terminal.PID)
 			}
 		}
-		if s.asking = nil; running != nil {
+		s.asking = nil
+		if running != nil {
 			s.alarm.SetIn(every)
 		}
 	})
@@ -135,7 +136,8 @@ func (s *Service) judge(p *activity.Program, root int, load pty.Load) {
 	var status api.ApprovalStatus
 	current := false
 	s.state.Do(func() {
-		if m, current = p.Memory, p.Terminal.Running() && p.Terminal.PID == root; current && m.Card != "" {
+		m, current = p.Memory, p.Terminal.Running() && p.Terminal.PID == root
+		if current && m.Card != "" {
 			status = s.cards.StatusLocked(p, m.Card)
 		}
 	})

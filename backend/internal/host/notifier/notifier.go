@@ -68,7 +68,8 @@ func (s *Service) drain() {
 	for {
 		var next *api.Alert
 		s.state.Do(func() {
-			if s.running = len(s.waiting) > 0; s.running {
+			s.running = len(s.waiting) > 0
+			if s.running {
 				next, s.waiting = new(s.waiting[0]), s.waiting[1:]
 			}
 		})

@@ -31,7 +31,8 @@ func (s *Service) RemoveMerged(ctx context.Context, r api.RemoveMergedRequest) (
 	all := make([]api.Tidied, len(list))
 	// git lists them by path, so backwards one that lies inside another goes first.
 	for i, w := range slices.Backward(list) {
-		if all[i] = s.tidy(ctx, c, w, r.Check); ctx.Err() != nil {
+		all[i] = s.tidy(ctx, c, w, r.Check)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}

@@ -111,7 +111,8 @@ func (s *Service) remove(ctx context.Context, c worktree.Checkout, r api.RemoveW
 		if err := s.projects.Teardown(ctx, a.Checkout); ctx.Err() != nil {
 			return api.Removal{}, nil, ctx.Err()
 		} else if err != nil {
-			if teardown = err.Error(); !override {
+			teardown = err.Error()
+			if !override {
 				return a.describe(teardown), a.busy, nil
 			}
 		}

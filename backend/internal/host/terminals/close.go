@@ -99,14 +99,14 @@ func (s *Service) finishClose(t *Terminal) {
 			s.state.StorageFailedLocked(removeErr)
 			return
 		}
-		s.closedLocked(t)
+		s.deleteLocked(t)
 	})
 	if row.Forget {
 		_ = s.state.Scrub() // a disk that refuses has its own notice
 	}
 }
 
-func (s *Service) closedLocked(t *Terminal) {
+func (s *Service) deleteLocked(t *Terminal) {
 	if t.Forget {
 		s.state.SaveLocked(state.Fact{Write: func(tx *store.Tx) error { return tx.Erase(t.ID) }})
 	}
@@ -136,7 +136,7 @@ func (s *Service) repairCloses() error {
 		}
 		s.state.Do(func() {
 			s.unfinished = s.unfinished[1:]
-			s.closedLocked(t)
+			s.deleteLocked(t)
 		})
 	}
 	return nil

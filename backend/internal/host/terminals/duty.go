@@ -143,24 +143,3 @@ func (s *Service) SkipSetup(ctx context.Context, t *Terminal) error {
 	}
 	return err
 }
-
-// Stop ends a terminal's program, if it runs, and leaves the terminal stopped.
-func (s *Service) Stop(ctx context.Context, t *Terminal) error {
-	running := false
-	err := s.state.Await(ctx, func() (bool, error) {
-		if t.changing {
-			return false, s.StillThereLocked(t)
-		}
-		running = t.Running()
-		t.changing, t.stopping = running, running
-		return true, nil
-	})
-	if err != nil || !running {
-		return err
-	}
-	defer s.state.Do(func() {
-		t.changing, t.stopping = false, false
-		s.state.ChangedLocked()
-	})
-	return s.endRun(t)
-}

@@ -152,6 +152,27 @@ func (s *Service) Rerun(ctx context.Context, t *Terminal, how Start, allowedLock
 	return s.start(t, how)
 }
 
+// Stop ends a terminal's program, if it runs, and leaves the terminal stopped.
+func (s *Service) Stop(ctx context.Context, t *Terminal) error {
+	running := false
+	err := s.state.Await(ctx, func() (bool, error) {
+		if t.changing {
+			return false, s.StillThereLocked(t)
+		}
+		running = t.Running()
+		t.changing, t.stopping = running, running
+		return true, nil
+	})
+	if err != nil || !running {
+		return err
+	}
+	defer s.state.Do(func() {
+		t.changing, t.stopping = false, false
+		s.state.ChangedLocked()
+	})
+	return s.endRun(t)
+}
+
 // end ends a running program that is to be restarted, unless it could not come back.
 func (s *Service) end(t *Terminal, row store.Row) error {
 	if !row.Shell {

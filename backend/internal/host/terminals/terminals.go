@@ -69,6 +69,11 @@ func (t *Terminal) Label() string {
 // Running reports whether it has a live program.
 func (t *Terminal) Running() bool { return t.Status == api.StatusRunning && !t.closed }
 
+// Over reports whether its program has ended, and no other is on its way.
+func (t *Terminal) Over() bool {
+	return t.Status != api.StatusRunning && t.RestartAt.IsZero() && !t.changing
+}
+
 // Closing reports whether its tab is closed, whether or not that can still be undone.
 func (t *Terminal) Closing() bool { return !t.ClosingAt.IsZero() }
 

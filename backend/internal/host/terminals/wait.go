@@ -63,11 +63,6 @@ func checkWait(r api.WaitRequest) error {
 	return nil
 }
 
-// Over reports whether its program has ended, and no other is on its way.
-func (t *Terminal) Over() bool {
-	return t.Status != api.StatusRunning && t.RestartAt.IsZero() && !t.changing
-}
-
 // hopelessLocked is the error of a wait that would last for ever.
 func (t *Terminal) hopelessLocked(r api.WaitRequest) error {
 	if r.Timeout == 0 && t.Over() {
