@@ -5,6 +5,7 @@ package client_test
 import (
 	"errors"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -40,16 +41,20 @@ func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
 		signal(t, pid, syscall.SIGSTOP)
 		defer signal(t, pid, syscall.SIGCONT)
 	}
-	_, listing := bt.Try(b.Client, api.OpList, api.None{})
-	_, waiting := b.Client.Wait(t.Context(), api.WaitRequest{Terminal: id, Exit: true})
-	_, attaching := b.Client.Attach(t.Context(), id, client.ViewOptions{})
+	var listing, waiting, attaching, restarting error
+	var calls sync.WaitGroup
+	calls.Go(func() { _, listing = bt.Try(b.Client, api.OpList, api.None{}) })
+	calls.Go(func() { _, waiting = b.Client.Wait(t.Context(), api.WaitRequest{Terminal: id, Exit: true}) })
+	calls.Go(func() { _, attaching = b.Client.Attach(t.Context(), id, client.ViewOptions{}) })
+	calls.Go(func() { restarting = b.Client.Restart(t.Context()) })
+	calls.Wait()
 	for _, err := range []error{listing, waiting, attaching} {
 		if api.CodeOf(err) != api.CodeTimeout || !strings.Contains(err.Error(), "the host does not answer") {
 			t.Errorf("a call gave %v", err)
 		}
 	}
-	if err := b.Client.Restart(t.Context()); api.CodeOf(err) != api.CodeTimeout || !strings.Contains(err.Error(), "keeper") {
-		t.Errorf("a restart gave %v", err)
+	if api.CodeOf(restarting) != api.CodeTimeout || !strings.Contains(restarting.Error(), "keeper") {
+		t.Errorf("a restart gave %v", restarting)
 	}
 }
 
