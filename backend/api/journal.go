@@ -31,6 +31,9 @@ type Bundle struct {
 	Data []byte `json:"data"`
 }
 
+// BundleName is the name to save a bundle under that was made at a time.
+func BundleName(at time.Time) string { return at.Format("berth-diagnostics-20060102-150405.zip") }
+
 // JournalRequest selects entries, which come oldest first.
 type JournalRequest struct {
 	Terminal string `json:"terminal,omitempty" machine:"ref"` // a closed terminal's id works too

@@ -73,7 +73,7 @@ func (w *Window) TryAgain() (api.Endpoint, error) {
 
 // Export asks for a file and writes a bundle to it. The path is "" if the user cancelled.
 func (w *Window) Export() (path string, err error) {
-	name := time.Now().Format("berth-diagnostics-20060102-150405.zip")
+	name := api.BundleName(time.Now())
 	done := w.watchdog.excuse()
 	path, err = w.ui().SaveFile("Export diagnostics", name)
 	done()

@@ -61,7 +61,7 @@ func (a *app) export(ctx context.Context, path string) error {
 func (a *app) bundle(ctx context.Context) (api.Bundle, error) {
 	if a.on != "" {
 		b, err := client.Repeat(ctx, a.client, api.OpBundle, api.None{})
-		b.Name = "berth-diagnostics-" + time.Now().Format("20060102-150405") + ".zip" // another machine names no file here
+		b.Name = api.BundleName(time.Now()) // another machine names no file here
 		return b, err
 	}
 	brief, cancel := context.WithTimeout(ctx, statusPatience)

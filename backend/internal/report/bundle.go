@@ -78,7 +78,7 @@ type crashed struct {
 
 // FileName is a name to save the bundle under.
 func (b *Bundle) FileName() string {
-	return "berth-diagnostics-" + b.manifest.CreatedAt.Format("20060102-150405") + ".zip"
+	return api.BundleName(b.manifest.CreatedAt)
 }
 
 // AddMachines takes in the bundles of other machines: their journals and crashes, through the allow-list.
