@@ -58,11 +58,11 @@ $(MODULES): frontend/package.json frontend/package-lock.json | setup-console
 
 test: test-go test-page ## Run every test: Go, the real window, the page, and the page in Chromium
 
-# The screen model has no goroutines to race, and the detector slows its tests tenfold.
+# The screen model and the report have no goroutines to race, and the detector slows their tests tenfold.
 # Most packages' tests wait for real programs, so more of them run at once than there may be cores.
 test-go: setup-test build ## Run the Go tests, with the race detector
-	go test ./backend/internal/screen
-	go test -race -p 4 -timeout 30m $$(go list ./... | grep -v '/internal/screen$$')
+	go test ./backend/internal/screen ./backend/internal/report
+	go test -race -p 4 -timeout 30m $$(go list ./... | grep -vE '/internal/(screen|report)$$')
 
 test-page: setup-test console ## Run the page's unit tests and browser tests
 	$(NPM) test
