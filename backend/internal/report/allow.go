@@ -128,12 +128,11 @@ func allowCrash(c crashed) crashed {
 
 // What a gap can be.
 const (
-	gapJournal     = "journal"
-	gapOldJournal  = "old-journal"
-	gapSettings    = "settings"
-	gapOldCrashes  = "old-crashes"
-	gapMachines    = "machines"
-	maxCollections = 64
+	gapJournal    = "journal"
+	gapOldJournal = "old-journal"
+	gapSettings   = "settings"
+	gapOldCrashes = "old-crashes"
+	gapMachines   = "machines"
 )
 
 var gapSentences = map[string]string{
@@ -143,6 +142,8 @@ var gapSentences = map[string]string{
 	gapMachines:   "another machine did not answer, so the folder machines lacks its bundle",
 	gapSettings:   "config.toml could not be read, so the settings shown are the defaults",
 }
+
+const maxCollections = 64
 
 var versioned = []string{"berth", "host", "keeper", "go", "system"}
 

@@ -42,6 +42,9 @@ type sources struct {
 
 // unjournaled returns the records that the journal lacks.
 func (s sources) unjournaled() []crash.Record {
+	if len(s.records) == 0 {
+		return nil
+	}
 	journaled := map[string]bool{}
 	for _, e := range s.journal {
 		journaled[crash.Record{Kind: e.Kind, At: e.At, Detail: e.Detail}.Key()] = true
@@ -73,11 +76,13 @@ func build(s sources) *Bundle {
 			journal = append(journal, api.Entry{At: r.At, LastAt: r.At, Kind: r.Kind, Count: 1, Detail: r.Detail})
 		}
 	}
+	b.journal = make([]api.Entry, 0, min(len(journal), maxEntries))
 	room := maxJournalBytes
 	for _, e := range slices.Backward(journal) {
 		e = allowEntry(e)
 		line, _ := json.Marshal(e)
-		if room -= len(line) + 1; room < 0 || len(b.journal) == maxEntries {
+		room -= len(line) + 1
+		if room < 0 || len(b.journal) == maxEntries {
 			m.Gaps = append(m.Gaps, gap{What: gapOldJournal})
 			break
 		}

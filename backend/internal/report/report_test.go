@@ -281,7 +281,7 @@ func literal(e ast.Expr) string {
 }
 
 func TestLongJournalStillMakesAReadableBundle(t *testing.T) {
-	s := sources{now: start}
+	s := sources{now: start, journal: make([]api.Entry, 0, maxEntries+1)}
 	for i := range maxEntries + 1 {
 		kind := api.KindRemountRefused
 		if i%500 == 0 {
