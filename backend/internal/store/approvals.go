@@ -40,14 +40,6 @@ func (tx *Tx) approvals(rest string, args ...any) ([]Approval, error) {
 	}, "SELECT id, "+approvalColumns+" FROM approvals WHERE "+rest, args...)
 }
 
-// only returns the first result, or the zero value.
-func only[T any](all []T, err error) (first T, _ error) {
-	if len(all) > 0 {
-		first = all[0]
-	}
-	return first, err
-}
-
 // PendingApprovals returns the pending approvals, oldest first.
 func (tx *Tx) PendingApprovals() ([]Approval, error) {
 	return tx.approvals("status = ? ORDER BY id", api.ApprovalPending)

@@ -17,3 +17,18 @@ func ParseID(text string) int64 {
 	}
 	return -1
 }
+
+// lastID returns the highest id that a table has ever given out.
+func (tx *Tx) lastID(table string) (id int64, err error) {
+	err = tx.row("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?", table).Scan(&id)
+	return id, err
+}
+
+// reserve makes sure that no id up to last is given out.
+func (tx *Tx) reserve(table string, last int64) error {
+	n, err := tx.change("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", last, table)
+	if err == nil && n == 0 {
+		err = tx.exec("INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)", table, last)
+	}
+	return err
+}

@@ -3,7 +3,6 @@ package store
 import (
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 
@@ -128,24 +127,7 @@ func (tx *Tx) NextGeneration(id int64) error {
 }
 
 // LastID returns the highest id that a terminal has ever had.
-func (tx *Tx) LastID() (id int64, err error) {
-	err = tx.row("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'terminals'").Scan(&id)
-	return id, err
-}
+func (tx *Tx) LastID() (int64, error) { return tx.lastID("terminals") }
 
 // ReserveIDs makes sure that no id up to last is given to a new terminal.
 func (tx *Tx) ReserveIDs(last int64) error { return tx.reserve("terminals", last) }
-
-// Document returns a stored document, or nil.
-func (tx *Tx) Document(key string) (value []byte, err error) {
-	err = tx.row("SELECT value FROM documents WHERE key = ?", key).Scan(&value)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return value, err
-}
-
-// SetDocument stores a document under one of a fixed set of keys.
-func (tx *Tx) SetDocument(key string, value []byte) error {
-	return tx.exec("INSERT INTO documents VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", key, value)
-}

@@ -136,12 +136,3 @@ func salvageTable(from, to *Tx, table string) error {
 	}
 	return nil
 }
-
-// reserve makes sure that no id up to last is given out.
-func (tx *Tx) reserve(table string, last int64) error {
-	n, err := tx.change("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", last, table)
-	if err == nil && n == 0 {
-		err = tx.exec("INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)", table, last)
-	}
-	return err
-}

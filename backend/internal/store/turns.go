@@ -41,10 +41,7 @@ func (t Turn) Describe() api.Turn {
 }
 
 // LastTurnID returns the highest id that a turn has ever had.
-func (tx *Tx) LastTurnID() (id int64, err error) {
-	err = tx.row("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'turns'").Scan(&id)
-	return id, err
-}
+func (tx *Tx) LastTurnID() (int64, error) { return tx.lastID("turns") }
 
 // AddTurn stores a turn under its id, if its terminal's row is stored. The oldest beyond a limit go.
 func (tx *Tx) AddTurn(t Turn) error {
