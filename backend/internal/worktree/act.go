@@ -26,27 +26,6 @@ const (
 	maxPrinted    = 8 << 10
 )
 
-// A Hitch is a step's refusal, as an error.
-type Hitch struct{ api.Hitch }
-
-func (h *Hitch) Error() string { return h.Message }
-
-// Hitchf returns a Hitch. Whoever takes the step says which it was.
-func Hitchf(kind api.HitchKind, format string, args ...any) *Hitch {
-	return &Hitch{api.Hitch{Kind: kind, Message: fmt.Sprintf(format, args...), Files: firstNames(nil)}}
-}
-
-func (h *Hitch) naming(files []string) *Hitch {
-	h.Files = firstNames(nil)
-	h.Files.Names, h.Files.Total = pathname.Texts(files[:min(len(files), maxNamed)]), len(files)
-	return h
-}
-
-func (h *Hitch) showing(d deed) *Hitch {
-	h.Output = d.printed
-	return h
-}
-
 // A deed is how a git ended that was to change something.
 type deed struct {
 	code    int
@@ -128,7 +107,7 @@ func endOf(f *os.File) string {
 func awaitIndex(ctx context.Context, c Checkout) error {
 	lock := filepath.Join(c.gitDir, "index.lock")
 	for began := time.Now(); ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
-		if _, err := os.Lstat(lock); err != nil {
+		if !present(lock) {
 			return nil
 		}
 		if time.Since(began) > indexPatience {

@@ -79,13 +79,6 @@ func (t Task) unedited(ctx context.Context) (bool, error) {
 	return d.code == 0, err
 }
 
-func hookHitch(what string, d deed) *Hitch {
-	h := Hitchf(api.HitchHook, "A git hook refused the %s.", what).showing(d)
-	h.Prompt = "A git hook refused the " + what + " of the work in this worktree. Fix what it reports, and commit. " +
-		"Do not skip or change the hook, and do not push. It printed:\n\n" + d.printed
-	return h
-}
-
 func (t Task) identified(ctx context.Context) error {
 	for _, who := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
 		if _, err := t.git.run(ctx, call{dir: t.Root, write: true}, "var", who); err != nil && ctx.Err() == nil {

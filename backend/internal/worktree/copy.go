@@ -142,27 +142,17 @@ func stray(root *os.Root, name string, patterns []string) bool {
 
 // inVirtualEnv recognises a Python environment, which is often called ".env" and works only where it was made.
 func inVirtualEnv(from, name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if strings.HasPrefix(path.Base(dir), ".env") && present(filepath.Join(from, dir, "pyvenv.cfg")) {
-			return true
-		}
-	}
-	return false
+	return below(name, func(dir string) bool {
+		return strings.HasPrefix(path.Base(dir), ".env") && present(filepath.Join(from, dir, "pyvenv.cfg"))
+	})
 }
 
 // behindLink reports whether the branch has a link or a file in the place of one of a file's folders.
 func behindLink(root *os.Root, name string) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if info, err := root.Lstat(dir); err == nil && !info.IsDir() {
-			return true
-		}
-	}
-	return false
-}
-
-func present(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return below(name, func(dir string) bool {
+		info, err := root.Lstat(dir)
+		return err == nil && !info.IsDir()
+	})
 }
 
 // mendLink makes a copied link lead to its original, if what it led to has not come along.

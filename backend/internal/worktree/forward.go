@@ -22,11 +22,10 @@ func (t Task) BaseFolder(ctx context.Context) (c Checkout, found bool, err error
 		return c, false, err
 	}
 	for _, w := range list {
-		root := pathname.Raw(w.Path)
-		other, ok := checkoutAt(root)
+		other, ok := checkoutAt(w.Path)
 		if !ok || other.common != t.common {
 			if heads+w.Branch == t.baseRef && w.Locked {
-				return c, false, Hitchf(api.HitchInTheWay, "%s is checked out in %s, which cannot be reached.", t.Base, pathname.Text(root))
+				return c, false, Hitchf(api.HitchInTheWay, "%s is checked out in %s, which cannot be reached.", t.Base, pathname.Text(w.Path))
 			}
 			continue
 		}
@@ -37,9 +36,9 @@ func (t Task) BaseFolder(ctx context.Context) (c Checkout, found bool, err error
 		switch doing := stoppedIn(other); {
 		case !holds:
 		case doing != "":
-			return c, false, Hitchf(api.HitchInTheWay, "%s is in the middle of %s, in %s.", t.Base, doing, pathname.Text(root))
+			return c, false, Hitchf(api.HitchInTheWay, "%s is in the middle of %s, in %s.", t.Base, doing, pathname.Text(w.Path))
 		case found:
-			return c, false, Hitchf(api.HitchInTheWay, "%s is checked out in both %s and %s.", t.Base, pathname.Text(c.Root), pathname.Text(root))
+			return c, false, Hitchf(api.HitchInTheWay, "%s is checked out in both %s and %s.", t.Base, pathname.Text(c.Root), pathname.Text(w.Path))
 		default:
 			c, found = other, true
 		}
@@ -174,16 +173,6 @@ func (g Git) planMove(ctx context.Context, c Checkout, ref, from, to string) ([]
 		return nil, nil // the power failed between the files and the branch, and only that is left to move
 	}
 	return nil, editsInTheWay(c, names)
-}
-
-// below reports whether any folder above a path is one of some kind.
-func below(name string, is func(dir string) bool) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if is(dir) {
-			return true
-		}
-	}
-	return false
 }
 
 // filesAt returns the file at a path of a checkout, or those in the folder there.

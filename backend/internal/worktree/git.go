@@ -5,16 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
-	"berth/backend/api"
 	"berth/backend/internal/environ"
-	"berth/backend/internal/folder"
 	"berth/backend/internal/launch"
 )
 
@@ -50,8 +47,6 @@ type call struct {
 	write  bool
 	env    []string
 	config []string // KEY=VALUE
-	// output, if set, takes all that git and its hooks print. An *os.File outlasts the host.
-	output io.Writer
 }
 
 // exitError is git's own failure.
@@ -107,9 +102,6 @@ func (g Git) run(ctx context.Context, c call, args ...string) (string, error) {
 	stderr := &capped{limit: 4096}
 	cmd := exec.CommandContext(ctx, path, append(argv[1:], args...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, stdout, stderr
-	if c.output != nil {
-		cmd.Stdout, cmd.Stderr = c.output, c.output
-	}
 	if c.stdin != "" {
 		cmd.Stdin = strings.NewReader(c.stdin)
 	}
@@ -172,19 +164,4 @@ func (c *capped) Write(p []byte) (int, error) {
 		}
 	}
 	return len(p), nil
-}
-
-// Open is [Find] with a deadline, for an operation that needs a repository.
-func Open(dir string) (Checkout, error) {
-	c, err := folder.Ask(dir, func() (Checkout, error) {
-		c, ok := Find(dir)
-		if !ok {
-			return c, api.Errorf(api.CodeNotFound, "%s is not in a git repository", dir)
-		}
-		return c, nil
-	})
-	if errors.Is(err, folder.ErrHung) {
-		err = fmt.Errorf("cannot look in %s: %w", dir, err)
-	}
-	return c, err
 }

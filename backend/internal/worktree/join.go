@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"berth/backend/api"
 )
@@ -30,7 +29,8 @@ func (t Task) Join(ctx context.Context) (j Joined, err error) {
 	if err != nil {
 		return j, err
 	}
-	if j.Behind = !t.Has(ctx, t.Head, t.BaseTip); j.Behind {
+	j.Behind = !t.Has(ctx, t.Head, t.BaseTip)
+	if j.Behind {
 		j.Tree, err = t.mergeWithBase(ctx)
 	} else {
 		j.Tree, err = t.treeAt(ctx, t.Head)
@@ -65,14 +65,6 @@ func (t Task) conflict(files []string) *Hitch {
 		"resolve each conflict so that the intent of both sides is kept, run the tests, and commit the merge. Do not change %[1]s, and do not push.",
 		t.Base, shellWord(t.baseRef)) + h.fileList()
 	return h
-}
-
-// shellWord quotes a ref's name, which may have characters that a shell would act on.
-func shellWord(name string) string {
-	if !strings.ContainsAny(name, "!\"#$&'();<>`{|}") {
-		return name
-	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }
 
 // Update merges the base into the branch. The merge is whole before any file changes, so none is ever left half done.

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"berth/backend/api"
-	"berth/backend/internal/folder"
 )
 
 // List returns the worktrees of the repository of c, the main one first.
@@ -87,7 +85,8 @@ func (g Git) Describe(ctx context.Context, folder string) api.Project {
 		project.NoWorktree = err.Error()
 		return project
 	}
-	if project.Branch = p.name(); p.head == "" {
+	project.Branch = p.name()
+	if p.head == "" {
 		project.NoWorktree = "this repository has no commit yet"
 	}
 	refs, _ := g.refs(ctx, c.Root, heads, remotes) // locate has just read them
@@ -104,18 +103,6 @@ func (g Git) Describe(ctx context.Context, folder string) api.Project {
 	slices.Sort(project.Branches)
 	project.Branches = slices.Compact(project.Branches)
 	return project
-}
-
-// Resolve follows the links in a folder's path, unless it hangs.
-func Resolve(dir string) string {
-	resolved, _ := folder.Ask(dir, func() (string, error) { return resolve(dir), nil })
-	return cmp.Or(resolved, dir)
-}
-
-// Contains reports whether dir, which has been through Resolve, is a worktree's path or lies below it.
-func Contains(root, dir string) bool {
-	rel, err := filepath.Rel(root, dir)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func (c Checkout) hasWorktrees() bool {

@@ -1,14 +1,19 @@
 // Package worktree is all that Berth knows of git: which project a folder belongs to, making and
-// removing worktrees, and what has changed in a checkout. It runs the user's own git.
+// removing worktrees, their standing, snapshots and diffs of a checkout, undoing changes, and landing
+// a branch. It runs the user's own git.
 package worktree
 
 import (
-	"io"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"berth/backend/api"
+	"berth/backend/internal/folder"
 )
 
 // Project returns the main folder of the repository that dir is in, also from inside a linked
@@ -61,6 +66,21 @@ func Find(dir string) (Checkout, bool) {
 			return Checkout{}, false
 		}
 	}
+}
+
+// Open is [Find] with a deadline, for an operation that needs a repository.
+func Open(dir string) (Checkout, error) {
+	c, err := folder.Ask(dir, func() (Checkout, error) {
+		c, ok := Find(dir)
+		if !ok {
+			return c, api.Errorf(api.CodeNotFound, "%s is not in a git repository", dir)
+		}
+		return c, nil
+	})
+	if errors.Is(err, folder.ErrHung) {
+		err = fmt.Errorf("cannot look in %s: %w", dir, err)
+	}
+	return c, err
 }
 
 func checkoutAt(root string) (Checkout, bool) {
@@ -119,42 +139,4 @@ func (c Checkout) Outlasting() Checkout {
 func (c Checkout) withoutFiles() Checkout {
 	c.Root = c.gitDir
 	return c
-}
-
-func follow(from, target string) string {
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(from, target)
-	}
-	return resolve(target)
-}
-
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
-	path = filepath.Clean(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// firstLine returns "" unless path is a regular file.
-func firstLine(path string) string {
-	line, _, _ := strings.Cut(beginning(path), "\n")
-	return strings.TrimSuffix(line, "\r")
-}
-
-func beginning(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = f.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(f, 8192))
-	return string(data)
 }

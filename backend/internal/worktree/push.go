@@ -27,43 +27,45 @@ func (t Task) Route(ctx context.Context) (r Route, err error) {
 		return r, err
 	}
 	config := map[string]string{}
-	var remotes []string
+	var known []string // the names of the remotes
 	for _, entry := range entries {
 		key, value, _ := strings.Cut(entry, "\n")
 		config[key] = value
-		if name, isURL := strings.CutSuffix(strings.TrimPrefix(key, "remote."), ".url"); isURL && !slices.Contains(remotes, name) {
-			remotes = append(remotes, name)
+		if name, isURL := strings.CutSuffix(strings.TrimPrefix(key, "remote."), ".url"); isURL && !slices.Contains(known, name) {
+			known = append(known, name)
 		}
 	}
 	if name, local := strings.CutPrefix(t.baseRef, heads); local {
 		r.BaseBranch = name
-		if remote := config["branch."+name+".remote"]; slices.Contains(remotes, remote) && config["branch."+name+".merge"] != "" {
+		if remote := config["branch."+name+".remote"]; slices.Contains(known, remote) && config["branch."+name+".merge"] != "" {
 			r.BaseRemote, r.BaseBranch = remote, strings.TrimPrefix(config["branch."+name+".merge"], heads)
 		}
 	}
-	for _, remote := range remotes {
-		if name, ok := strings.CutPrefix(t.baseRef, "refs/remotes/"+remote+"/"); ok {
+	for _, remote := range known {
+		if name, ok := strings.CutPrefix(t.baseRef, remotes+remote+"/"); ok {
 			r.BaseRemote, r.BaseBranch = remote, name
 		}
 	}
 	choices := []string{config["branch."+t.Branch+".pushremote"], config["remote.pushdefault"], config["branch."+t.Branch+".remote"], r.BaseRemote}
-	if len(remotes) == 1 {
-		choices = append(choices, remotes[0])
-	} else if slices.Contains(remotes, "origin") {
+	if len(known) == 1 {
+		choices = append(choices, known[0])
+	} else if slices.Contains(known, "origin") {
 		choices = append(choices, "origin")
 	}
 	i := slices.IndexFunc(choices, func(remote string) bool { return remote != "" && remote != "." })
 	if i < 0 || t.Branch == "" {
 		return r, nil
 	}
-	if r.Remote = choices[i]; r.BaseRemote == "" && r.BaseBranch != "" {
+	r.Remote = choices[i]
+	if r.BaseRemote == "" && r.BaseBranch != "" {
 		r.BaseRemote = r.Remote
 	}
 	r.Owner = ownerIn(config["remote."+r.Remote+".url"])
-	tracking := "refs/remotes/" + r.Remote + "/" + t.Branch
+	tracking := remotes + r.Remote + "/" + t.Branch
 	refs, err := t.git.refs(ctx, t.Root, tracking)
 	// A clone of one branch keeps no ref for any other.
-	if r.Pushed = refs[tracking].commit; r.Pushed == "" && config["branch."+t.Branch+".merge"] == heads+t.Branch {
+	r.Pushed = refs[tracking].commit
+	if r.Pushed == "" && config["branch."+t.Branch+".merge"] == heads+t.Branch {
 		r.Pushed = firstLine(t.pushedFile())
 	}
 	return r, err
@@ -135,7 +137,7 @@ func (t Task) FetchBase(ctx context.Context, r Route) error {
 	}
 	config := []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "credential.interactive=false"}
 	d, err := t.git.act(ctx, action{dir: t.Root, config: config}, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules",
-		"--no-auto-maintenance", "--no-write-fetch-head", "--refmap=", "--", r.BaseRemote, heads+r.BaseBranch+":refs/remotes/"+r.BaseRemote+"/"+r.BaseBranch)
+		"--no-auto-maintenance", "--no-write-fetch-head", "--refmap=", "--", r.BaseRemote, heads+r.BaseBranch+":"+remotes+r.BaseRemote+"/"+r.BaseBranch)
 	if err == nil && d.code != 0 {
 		return Hitchf(api.HitchOther, "Git could not fetch %s from %s.", r.BaseBranch, r.BaseRemote).showing(d)
 	}

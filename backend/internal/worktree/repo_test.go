@@ -1,12 +1,15 @@
 package worktree
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"berth/backend/api"
 )
 
 // clone is a checkout under test, with a git that ignores the machine's configuration.
@@ -92,6 +95,12 @@ func (f clone) add(branch string, patterns ...string) clone {
 	made, err := f.Add(f.t.Context(), f.plan(branch, patterns...))
 	check(f.t, err)
 	return f.at(made.Folder)
+}
+
+// Status is a first look, by a Gauge that remembers nothing.
+func (f clone) Status(ctx context.Context, c Checkout) (api.GitStatus, error) {
+	status, _, err := new(Gauge).Status(ctx, f.Git, c, noAttempts)
+	return status, err
 }
 
 func needsUnix(t *testing.T) {

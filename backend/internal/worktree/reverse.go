@@ -88,7 +88,8 @@ func (g Git) reverse(ctx context.Context, c Checkout, from, to, whole string) (R
 	defer x.discard()
 	r := Reversal{Before: now.Tree, After: now.Tree, c: c, git: g}
 	merged, err := g.mergeTrees(ctx, c.Root, to, from, now.Tree)
-	if r.Conflicts = merged.Conflicts; err != nil || len(r.Conflicts) > 0 {
+	r.Conflicts = merged.Conflicts
+	if err != nil || len(r.Conflicts) > 0 {
 		return r, err
 	}
 	deltas, err := g.deltas(ctx, c.Root, now.Tree, merged.Tree)

@@ -59,11 +59,9 @@ func matchesAny(patterns []string, name string) bool {
 // precious reports whether an ignored file or folder holds anything that is neither rebuilt nor a copy.
 func (s *sieve) precious(name string) bool {
 	name = path.Clean(name)
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		// Where only some of a folder's files are ignored, they may be a person's own.
-		if matchesAny(rebuiltFolders, path.Base(dir)) {
-			return false
-		}
+	// Where only some of a folder's files are ignored, they may be a person's own.
+	if below(name, func(dir string) bool { return matchesAny(rebuiltFolders, path.Base(dir)) }) {
+		return false
 	}
 	return filepath.WalkDir(filepath.Join(s.root, name), func(full string, entry fs.DirEntry, err error) error {
 		switch {
@@ -100,7 +98,8 @@ func (s *sieve) isCopy(full string, entry fs.DirEntry) bool {
 	if err != nil || gone != nil || Contains(s.root, resolve(source)) || s.copies[name] == "" && own.Size() != original.Size() {
 		return false
 	}
-	if s.files, s.bytes = s.files+1, s.bytes+own.Size(); s.files > maxComparedFiles || s.bytes > maxComparedBytes {
+	s.files, s.bytes = s.files+1, s.bytes+own.Size()
+	if s.files > maxComparedFiles || s.bytes > maxComparedBytes {
 		return false
 	}
 	digest := digestOf(full)

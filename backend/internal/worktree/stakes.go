@@ -13,12 +13,6 @@ import (
 	"berth/backend/internal/pathname"
 )
 
-const maxNamed = 200
-
-func firstNames(all []string) api.Names {
-	return api.Names{Names: append([]string{}, all[:min(len(all), maxNamed)]...), Total: len(all)}
-}
-
 // Stakes are all that exists only in a worktree, as in api.Removal. The host adds what git cannot know.
 type Stakes struct {
 	Uncommitted, Ignored, Stashed, Unmerged, Stranded, Nested []string
@@ -52,11 +46,11 @@ type Doomed struct {
 
 // Describe names the stakes. Its Stamp also covers all else that the person is told.
 func (d Doomed) Describe(told ...any) api.Removal {
-	first := func(all []string) api.Names { return firstNames(pathname.Texts(all)) }
 	return api.Removal{
 		Branch: pathname.Text(d.branch), Path: pathname.Text(d.Root), Base: pathname.Text(d.base), Merged: d.Merged,
-		Uncommitted: first(d.Uncommitted), Ignored: first(d.Ignored), Stashed: first(d.Stashed), Unmerged: first(d.Unmerged),
-		Stranded: first(d.Stranded), Nested: first(d.Nested), Comments: first(d.Comments), Running: first(d.Running), Ended: first(d.Ended),
+		Uncommitted: firstNames(d.Uncommitted), Ignored: firstNames(d.Ignored), Stashed: firstNames(d.Stashed),
+		Unmerged: firstNames(d.Unmerged), Stranded: firstNames(d.Stranded), Nested: firstNames(d.Nested),
+		Comments: firstNames(d.Comments), Running: firstNames(d.Running), Ended: firstNames(d.Ended),
 		Stamp: stamp(d.Root, d.lists(), told),
 	}
 }

@@ -40,7 +40,8 @@ func (g *Gauge) begin(ctx context.Context, git Git, c Checkout) (l look, end fun
 
 // stand measures a checkout. Its files are left alone if they are missing.
 func (l look) stand(ctx context.Context, c Checkout, missing bool) (s standing, with comparison, err error) {
-	if s.root = c.Root; missing {
+	s.root = c.Root
+	if missing {
 		c = c.withoutFiles()
 	}
 	if c.Root != l.c.Root {
@@ -142,11 +143,7 @@ func (l look) dirty(ctx context.Context, c Checkout, s standing) (bool, error) {
 // conflicts returns none where git cannot merge: an old one, or commits with nothing in common.
 func (l look) conflicts(ctx context.Context, c Checkout, s standing) ([]string, error) {
 	if s.adrift {
-		entries, err := l.fields(ctx, c.Root, "ls-files", "-z", "--unmerged")
-		for i, entry := range entries {
-			_, entries[i], _ = strings.Cut(entry, "\t")
-		}
-		return slices.Compact(entries), err
+		return l.unmergedFiles(ctx, c)
 	}
 	if s.behind == 0 || len(s.work.origins) == 0 {
 		return nil, nil

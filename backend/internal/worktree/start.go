@@ -34,7 +34,8 @@ func (g Git) findStart(ctx context.Context, c Checkout, name, base string) (s st
 			return s, err
 		}
 	}
-	if s.branch = name; refs[heads+name].commit != "" {
+	s.branch = name
+	if refs[heads+name].commit != "" {
 		return s, nil
 	}
 	if s.remote, s.branch, err = known.published(name); err != nil {
@@ -57,7 +58,8 @@ func (g Git) findStart(ctx context.Context, c Checkout, name, base string) (s st
 	if err == nil && p.head == "" {
 		err = api.Errorf(api.CodeInvalid, "cannot make a worktree: %s has no commit yet", c.Root)
 	}
-	if s.commit, s.base = p.head, p.head; p.branch != "" && !p.adrift {
+	s.commit, s.base = p.head, p.head
+	if p.branch != "" && !p.adrift {
 		s.base = heads + p.branch
 	}
 	return s, err

@@ -12,14 +12,8 @@ import (
 // siblingTime is how long a look at one checkout may go on to read others that it has not met.
 const siblingTime = time.Second
 
-// Status sums up the changes of c since its base, and its standing.
-func (g Git) Status(ctx context.Context, c Checkout) (api.GitStatus, error) {
-	status, _, err := new(Gauge).Status(ctx, g, c, func(string) string { return "" })
-	return status, err
-}
-
-// Status is [Git.Status]. It also returns the roots of the other worktrees whose last status is
-// outdated: their base has moved, or a clash has come or gone.
+// Status sums up the changes of c since its base, and its standing. It also returns the roots of the
+// other worktrees whose last status is outdated: their base has moved, or a clash has come or gone.
 func (g *Gauge) Status(ctx context.Context, git Git, c Checkout, attemptsOf func(root string) string) (_ api.GitStatus, outdated []string, _ error) {
 	l, end, err := g.begin(ctx, git, c)
 	if err != nil {

@@ -2,13 +2,11 @@ package worktree
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"berth/backend/api"
-	"berth/backend/internal/pathname"
 )
 
 // A Task is a checkout's branch and its base, as they were at one moment.
@@ -35,7 +33,7 @@ func (g Git) Task(ctx context.Context, c Checkout) (Task, error) {
 		return t, err
 	}
 	t.baseRef = p.bases[0]
-	if remote, ok := strings.CutPrefix(t.baseRef, "refs/remotes/"); ok {
+	if remote, ok := strings.CutPrefix(t.baseRef, remotes); ok {
 		// Work that began at origin/main lands on the main that follows it.
 		_, name, _ := strings.Cut(remote, "/")
 		if refs, _ := g.refs(ctx, c.Root, heads+name); refs[heads+name].upstream == t.baseRef && name != t.Branch {
@@ -79,7 +77,7 @@ func stoppedIn(c Checkout) string {
 		{"rebase-merge", "a rebase"}, {"rebase-apply", "a rebase"}, {"MERGE_HEAD", "a merge"},
 		{"CHERRY_PICK_HEAD", "a cherry-pick"}, {"REVERT_HEAD", "a revert"}, {"BISECT_LOG", "a bisection"},
 	} {
-		if _, err := os.Lstat(filepath.Join(c.gitDir, mark[0])); err == nil {
+		if present(filepath.Join(c.gitDir, mark[0])) {
 			return mark[1]
 		}
 	}
@@ -90,7 +88,7 @@ func stoppedIn(c Checkout) string {
 func (t Task) Steady(ctx context.Context) error {
 	switch {
 	case t.UnderWay != "":
-		unmerged, err := t.unmergedFiles(ctx)
+		unmerged, err := t.git.unmergedFiles(ctx, t.Checkout)
 		if err != nil {
 			return err
 		}
@@ -107,21 +105,13 @@ func (t Task) Steady(ctx context.Context) error {
 	return nil
 }
 
-func (t Task) unmergedFiles(ctx context.Context) (names []string, err error) {
-	entries, err := t.git.fields(ctx, t.Root, "ls-files", "-z", "--unmerged")
+func (g Git) unmergedFiles(ctx context.Context, c Checkout) (names []string, err error) {
+	entries, err := g.fields(ctx, c.Root, "ls-files", "-z", "--unmerged")
 	for _, entry := range entries {
 		_, name, _ := strings.Cut(entry, "\t")
 		names = append(names, name)
 	}
 	return slices.Compact(names), err
-}
-
-// fileList is the end of a Prompt.
-func (h *Hitch) fileList() string {
-	if h.Files.Total == 0 {
-		return ""
-	}
-	return "\n\nFiles:\n- " + strings.Join(h.Files.Names[:min(len(h.Files.Names), 50)], "\n- ")
 }
 
 // Landable says why the base is nothing that work can be merged into, if it is not.
@@ -134,7 +124,7 @@ func (t Task) Landable() error {
 		return Hitchf(api.HitchOther, "The base, %s, is gone, and its commits would land on %s too. %s", t.lostBase, t.Base, cure)
 	case strings.HasPrefix(t.baseRef, heads):
 		return nil
-	case strings.HasPrefix(t.baseRef, "refs/remotes/"):
+	case strings.HasPrefix(t.baseRef, remotes):
 		return Hitchf(api.HitchOther, "The base, %s, is only a remote's branch. A pull request can take the work there.", t.Base)
 	}
 	return Hitchf(api.HitchOther, "The base, %s, is a tag or a commit, and only a branch can be merged into. %s", t.Base, cure)
@@ -197,7 +187,7 @@ func (t Task) Committable(ctx context.Context, state string) (bool, error) {
 // Left names what is uncommitted.
 func (t Task) Left(ctx context.Context) (api.Names, error) {
 	changed, untracked, err := t.Uncommitted(ctx)
-	return firstNames(pathname.Texts(append(changed, untracked...))), err
+	return firstNames(append(changed, untracked...)), err
 }
 
 // FileIn returns a file of a commit or a tree, or nil if it has none.

@@ -42,7 +42,7 @@ type Tracker struct {
 func (t *Tracker) Stir(terminal string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.init()
+	t.initLocked()
 	switch {
 	case t.stirred[terminal]:
 		return
@@ -51,17 +51,17 @@ func (t *Tracker) Stir(terminal string) {
 	default:
 		t.stirred[terminal] = true
 	}
-	t.wakeUp()
+	t.wakeUpLocked()
 }
 
 // StirRoots says that the status of some checkouts may have changed, though nothing in them has.
 func (t *Tracker) StirRoots(roots []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.init()
+	t.initLocked()
 	for _, root := range roots {
 		t.roots[root] = true
-		t.wakeUp()
+		t.wakeUpLocked()
 	}
 }
 
@@ -69,27 +69,27 @@ func (t *Tracker) StirRoots(roots []string) {
 func (t *Tracker) Hasten(which func(Checkout) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.init()
+	t.initLocked()
 	t.urgent = append(t.urgent, which)
-	t.wakeUp()
+	t.wakeUpLocked()
 }
 
 // Survey says that terminals have come or gone. It never blocks.
 func (t *Tracker) Survey() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.init()
-	t.wakeUp()
+	t.initLocked()
+	t.wakeUpLocked()
 }
 
-func (t *Tracker) wakeUp() {
+func (t *Tracker) wakeUpLocked() {
 	select {
 	case t.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (t *Tracker) init() {
+func (t *Tracker) initLocked() {
 	if t.wake == nil {
 		t.stirred, t.roots, t.wake = map[string]bool{}, map[string]bool{}, make(chan struct{}, 1)
 	}
@@ -146,7 +146,7 @@ func (t *Tracker) Run(ctx context.Context) {
 // survey places the terminals, and picks the site that has waited longest for a look.
 func (t *Tracker) survey(before map[string]place) (places map[string]place, next *site) {
 	t.mu.Lock()
-	t.init()
+	t.initLocked()
 	all, roots, urgent, earlier := t.all, t.roots, t.urgent, maps.Clone(t.stirred)
 	t.all, t.roots, t.urgent = false, map[string]bool{}, nil
 	t.mu.Unlock()

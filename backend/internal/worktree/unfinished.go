@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -61,7 +62,7 @@ func (g Git) Finish(ctx context.Context, u Unfinished, step func(string)) error 
 	case w == nil || w.Locked && u.Encrypted:
 		g.TakeBack(u, func(Unfinished) error { return nil })
 	case w.Locked:
-		err = fmt.Errorf("git has not checked it out; `git worktree remove -f -f` removes it")
+		err = errors.New("git has not checked it out; `git worktree remove -f -f` removes it")
 	default:
 		_, err = g.furnish(ctx, u, step)
 	}
