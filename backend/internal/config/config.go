@@ -1,5 +1,5 @@
 // Package config owns config.toml: which options exist, reading the file, changing a value in it
-// without disturbing the rest, and noticing when somebody else does.
+// without disturbing the rest, and noticing when somebody else does. It also reads a project's berth.toml.
 package config
 
 import (
@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"berth/backend/api"
@@ -123,11 +124,8 @@ func checkTable(e entry) error {
 		return fmt.Errorf("write [%s], with single brackets", key)
 	case isTable(key) || e.path[0] == keysTable:
 		return nil
-	}
-	for _, k := range optionKeys() {
-		if k == key {
-			return fmt.Errorf("%s is a value, not a table", key)
-		}
+	case slices.Contains(optionKeys(), key):
+		return fmt.Errorf("%s is a value, not a table", key)
 	}
 	return fmt.Errorf("unknown table %s%s", describe(key), suggest(key, tableNames()))
 }

@@ -51,7 +51,8 @@ func setInProfile(p *api.Profile, path []string, value any) error {
 	}
 	key, keys := strings.Join(path, "."), []string{"env"}
 	for _, o := range profileOptions(p) {
-		if keys = append(keys, o.key); o.key != key {
+		keys = append(keys, o.key)
+		if o.key != key {
 			continue
 		}
 		if err := o.set(value); err != nil {
@@ -98,7 +99,8 @@ func (d *document) profiles() (good map[string]api.Profile, bad []api.BadProfile
 			lines[[2]string{name, e.path[2]}] = line
 			err = setInProfile(&p, e.path[2:], d.value(e))
 		}
-		if good[name] = p; err == nil && len(good) > api.MaxProfiles {
+		good[name] = p
+		if err == nil && len(good) > api.MaxProfiles {
 			err = fmt.Errorf("there are more than %d profiles", api.MaxProfiles)
 		}
 		if err != nil {

@@ -109,7 +109,8 @@ func projectCommand(e entry, value any) (none api.Command, _ error) {
 	}
 	key := strings.Join(e.path[:depth], ".")
 	text, isText := value.(string)
-	switch c.Text = strings.TrimSpace(text); {
+	c.Text = strings.TrimSpace(text)
+	switch {
 	case depth == 2 && (c.Name == "" || len(c.Name) > maxRunName || strings.ContainsFunc(c.Name, isUnseen)):
 		return none, fmt.Errorf("the name %.80q must be one line of visible text, of at most %d bytes", c.Name, maxRunName)
 	case !isText || len(e.path) > depth:

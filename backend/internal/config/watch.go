@@ -31,7 +31,7 @@ const pollEvery = 500 * time.Millisecond
 
 func poll(path string, changed func()) (stop func(), err error) {
 	look := func() string {
-		text, err := os.ReadFile(path)
+		text, err := read(path)
 		return fmt.Sprint(string(text), err)
 	}
 	stopped, known := make(chan struct{}), look()
@@ -48,7 +48,8 @@ func poll(path string, changed func()) (stop func(), err error) {
 				known = now
 				changed()
 			}
-			if last, pause = now, pollEvery; now != known {
+			last, pause = now, pollEvery
+			if now != known {
 				pause = settle
 			}
 		}

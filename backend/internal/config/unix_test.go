@@ -29,3 +29,11 @@ func TestAProjectFileThatIsALinkOrAPipeIsNotRead(t *testing.T) {
 		}
 	}
 }
+
+func TestPollingDoesNotWaitForAPipe(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	check(t, syscall.Mkfifo(path, 0o600))
+	stop, err := poll(path, func() {})
+	check(t, err)
+	stop()
+}
