@@ -13,6 +13,7 @@ import (
 
 	"berth/backend/api"
 	"berth/backend/internal/config"
+	"berth/backend/internal/environ"
 	"berth/backend/internal/launch"
 )
 
@@ -65,15 +66,7 @@ func Command(s api.EditorSettings, env []string, file string, line, column int) 
 // usual takes only a known editor from the environment: scripts and agents set EDITOR to such
 // things as "true".
 func usual(env []string) []string {
-	value := func(name string) (last string) {
-		for _, pair := range env {
-			if v, ok := strings.CutPrefix(pair, name+"="); ok {
-				last = v
-			}
-		}
-		return last
-	}
-	display := runtime.GOOS != "linux" || value("DISPLAY")+value("WAYLAND_DISPLAY") != ""
+	display := runtime.GOOS != "linux" || environ.Get(env, "DISPLAY")+environ.Get(env, "WAYLAND_DISPLAY") != ""
 	usable := func(program string) bool {
 		if k, ok := kindOf(program); !ok || !k.inTerminal && !display {
 			return false
@@ -82,13 +75,15 @@ func usual(env []string) []string {
 		return err == nil
 	}
 	for _, name := range []string{"VISUAL", "EDITOR"} {
-		if words, _ := config.Words(value(name)); len(words) > 0 && usable(words[0]) {
+		if words, _ := config.Words(environ.Get(env, name)); len(words) > 0 && usable(words[0]) {
 			return slices.DeleteFunc(words, func(word string) bool { return word == "--wait" || word == "-w" })
 		}
 	}
 	for _, k := range known {
-		if names := strings.Fields(k.names); slices.ContainsFunc(names, usable) {
-			return []string{names[slices.IndexFunc(names, usable)]}
+		for name := range strings.FieldsSeq(k.names) {
+			if usable(name) {
+				return []string{name}
+			}
 		}
 	}
 	if runtime.GOOS == "windows" {
