@@ -2,6 +2,7 @@ package mail
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -67,7 +68,7 @@ func (s *Service) AwaitAbroad(ctx context.Context, route *machines.Route, r api.
 		var fetched store.Message
 		err := s.state.ViewLocked(func(tx *store.Tx) (err error) {
 			if errands, err = tx.Errands(); err == nil {
-				fetched, err = tx.MessageByKey(0, replyKey(message))
+				fetched, err = tx.MessageByKey(0, replyKey(message, reply))
 			}
 			return err
 		})
@@ -80,7 +81,10 @@ func (s *Service) AwaitAbroad(ctx context.Context, route *machines.Route, r api.
 	})
 }
 
-func replyKey(message string) string { return "reply to " + message }
+// replyKey has the reply's time, since a machine that is built anew gives out its ids again.
+func replyKey(message string, reply api.Message) string {
+	return fmt.Sprintf("reply to %s at %d", message, reply.At.UnixMicro())
+}
 
 // runErrandsLocked has one goroutine for each errand that is stored, and for no other.
 func (s *Service) runErrandsLocked() {
@@ -130,7 +134,7 @@ func (s *Service) fetch(ctx context.Context, e store.Errand) {
 // fetchedLocked ends an errand, and stores its reply if it has one and that is not stored already.
 func (s *Service) fetchedLocked(e store.Errand, machine string, reply api.Message, toBeTyped bool) error {
 	m := store.Message{
-		Key: replyKey(e.Message), To: e.Sender, At: s.now(), Reply: true, Text: clip.To(reply.Text, api.MaxTextBytes),
+		Key: replyKey(e.Message, reply), To: e.Sender, At: s.now(), Reply: true, Text: clip.To(reply.Text, api.MaxTextBytes),
 		FromProgram: true, Abroad: qualified.Join(machine, clip.To(reply.From, 20)), Queued: toBeTyped && s.takesMailLocked(e.Sender),
 	}
 	err := s.state.UpdateLocked(func(tx *store.Tx) error {

@@ -12,6 +12,7 @@ import (
 	"berth/backend/internal/host/caller"
 	"berth/backend/internal/host/mail"
 	"berth/backend/internal/host/terminals"
+	"berth/backend/internal/store"
 	bt "berth/backend/internal/testkit/berthtest"
 	"berth/backend/internal/testkit/lowerfloors"
 )
@@ -185,5 +186,20 @@ func TestADelegationGoesStaleOnTimeAcrossASleep(t *testing.T) {
 	o.Clock.Advance(5 * time.Second)
 	if m := o.list(api.MessagesRequest{})[0]; m.Pending {
 		t.Errorf("it is %+v", m)
+	}
+}
+
+func TestAReplyIsKeptOnceThoughAnotherMachineGivesOutItsIDAgain(t *testing.T) {
+	o := openOffice(t, t.TempDir())
+	errand := store.Errand{Message: "far:1", Sender: o.idleAgent().Terminal.ID}
+	old := api.Message{ID: "2", From: "1", Text: "before the wipe", At: o.Clock.Now()}
+	fresh := api.Message{ID: "2", From: "1", Text: "after it", At: old.At.Add(time.Hour)}
+	for _, reply := range []api.Message{old, old, fresh} {
+		if err := o.mail.Fetched(errand, reply); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if all := o.list(api.MessagesRequest{}); len(all) != 2 || all[1].Text != fresh.Text {
+		t.Errorf("it has kept %+v", all)
 	}
 }
