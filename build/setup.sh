@@ -163,7 +163,12 @@ want_window() {
 
 want_tests() {
 	[ "$(uname -s)" = Linux ] || return 0
-	have chromium-browser || want chromium:chromium
+	# The headless shell runs the page's tests in half the time, but not every distribution has it.
+	if grep -qsx ID=debian /etc/os-release; then
+		want chromium-headless-shell:chromium-headless-shell
+	else
+		have chromium-browser || want chromium:chromium
+	fi
 	want Xvfb:xvfb xdotool:xdotool openbox:openbox dbus-daemon:dbus tmux:tmux vim:vim less:less ps:procps zsh:zsh fish:fish xclip:xclip weston:weston
 	want gh:gh git-lfs:git-lfs git-crypt:git-crypt ssh:openssh-client /usr/sbin/sshd:openssh-server
 }

@@ -11,7 +11,8 @@ afterAll(async () => (await browser)?.close());
 
 function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+  // The headless shell is twice as fast: the others draw a toolbar for each window, even unseen.
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
   const found = process.env.CHROMIUM ?? names.flatMap((name) => folders.map((at) => join(at, name))).find(existsSync);
   if (!found) throw new Error("cannot find Chromium on the PATH: install it, or set CHROMIUM");
   return found;
@@ -28,7 +29,8 @@ export interface PageOptions extends BrowserContextOptions {
 export async function openPage(berth: Berth, { prepare, allowErrors, ...options }: PageOptions = {}): Promise<Page> {
   browser ??= chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic", "--enable-unsafe-swiftshader"],
+    // With hinting, the headless shell gives two font sizes one width.
+    args: ["--disable-gpu", "--disable-quic", "--enable-unsafe-swiftshader", "--font-render-hinting=none"],
   });
   const context = await (
     await browser
