@@ -1,6 +1,8 @@
 // The page's one way to a host: its operations and its sockets.
 import type { Code, Endpoint, Ops } from "./wire";
 
+export const notAnswering = "The host is not answering.";
+
 /** A failed operation. Its message is written for a person. */
 export class ApiError extends Error {
   constructor(
@@ -54,7 +56,7 @@ class Link {
       body = await response.text();
     } catch {
       signal?.throwIfAborted();
-      throw new ApiError("unavailable", "The host is not answering.");
+      throw new ApiError("unavailable", notAnswering);
     }
     if (!response.ok) throw failure(response.status, body);
     return JSON.parse(body) as Ops[Op]["response"];

@@ -3,6 +3,7 @@ import { host } from "../api/link";
 import { desktop } from "../api/desktop";
 import { machineOf } from "../api/machines";
 import { platform } from "../api/system";
+import { MaxInputBytes, MaxPasteBytes } from "../api/wire";
 import { confirm } from "../state/dialogs";
 import { handOver, selectTerminal } from "../state/focus";
 import { baseName } from "../state/names";
@@ -11,9 +12,8 @@ import { viewOf } from "../terminal";
 import { quotePath } from "../terminal/paths";
 import { formatBytes } from "../state/units";
 
-// The host's limits, checked here so that nothing is sent in part. The brackets take a few bytes.
-const maxTextBytes = (4 << 20) - 16;
-const maxImageBytes = 10 << 20;
+// The host's limit, checked here so that nothing is sent in part. The brackets take a few bytes.
+const maxTextBytes = MaxInputBytes - 16;
 const uploadNoticeMs = 3_600_000;
 
 async function pasteText(id: string, pasted: string): Promise<void> {
@@ -57,7 +57,7 @@ async function pasteFiles(id: string, paths: string[]): Promise<void> {
 }
 
 async function saveImage(id: string, image: Blob): Promise<string> {
-  if (image.size > maxImageBytes) throw new Error(`The image is ${formatBytes(image.size)}; the limit is 10 MiB.`);
+  if (image.size > MaxPasteBytes) throw new Error(`The image is ${formatBytes(image.size)}; the limit is 10 MiB.`);
   const url = await new Promise<string>((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as string);

@@ -1,8 +1,8 @@
 // Keeps the events socket open, and the store in step with it.
-import { ApiError, host, messageOf } from "../api/link";
+import { ApiError, host, messageOf, notAnswering } from "../api/link";
 import { desktop, type Connection } from "../api/desktop";
 import { endpointFromAddress } from "../api/endpoint";
-import type { Event, Reason } from "../api/wire";
+import { EventsPath, type Event, type Reason } from "../api/wire";
 import { isSuperseded } from "./arrange";
 import { applyEvent, type Model } from "./model";
 import { watchPulse } from "./pulse";
@@ -54,7 +54,7 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
   if (!found.ok) return retry({ cause: causeOf(found), reason: found.reason });
 
   host.pointAt(found.endpoint);
-  const socket = host.openSocket("/v1/events", { pulse: "1", machines: "1" });
+  const socket = host.openSocket(EventsPath, { pulse: "1", machines: "1" });
   const pulse = watchPulse((silent) => usePage.setState({ link: { state: "live", silent } }));
   socket.onmessage = ({ data }) => {
     const event = JSON.parse(data as string) as Event;
@@ -64,7 +64,7 @@ async function attempt(find: () => Promise<Connection>): Promise<void> {
   };
   socket.onclose = () => {
     pulse.stop();
-    retry({ cause: "unknown", reason: "The host is not answering." });
+    retry({ cause: "unknown", reason: notAnswering });
   };
 }
 

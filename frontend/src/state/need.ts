@@ -1,6 +1,6 @@
 // In which order terminals need the person.
-import { machineOf } from "../api/machines";
 import type { Terminal } from "../api/wire";
+import { settingsAt } from "./machines";
 import { sinceOf, stateOf } from "./names";
 import type { PageState } from "./store";
 
@@ -27,8 +27,8 @@ export function byNeed(terminals: Terminal[]): Terminal[] {
 }
 
 /** Whether Berth will continue an agent at the end of its usage limit, so that nobody is needed. */
-export function continuesItself({ topicsOn }: PageState, { id, continuable }: Terminal): boolean {
-  return !!continuable && !!topicsOn.get(machineOf(id))?.settings?.limits.continue;
+export function continuesItself(state: PageState, { id, continuable }: Terminal): boolean {
+  return !!continuable && !!settingsAt(state, id)?.limits.continue;
 }
 
 const works = (terminal: Terminal) => stateOf(terminal) === "working";

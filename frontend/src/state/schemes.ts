@@ -84,7 +84,7 @@ export const schemes: Record<Scheme, { title: string; dark: Form; light: Form }>
   },
 };
 
-const hues = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"] as const;
+export const hues = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"] as const;
 const ansiKeys: (keyof ColorSettings)[] = [...hues, ...hues.map((hue) => `bright_${hue}` as const)];
 
 function channels(color: string): number[] {

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { useShallow } from "zustand/react/shallow";
+import { notAnswering } from "../api/link";
 import type { Terminal, Topics } from "../api/wire";
 import { inOrder } from "../layout/groups";
 import { tabOf, terminalsOf } from "../layout/layout";
@@ -105,7 +106,7 @@ export function until(arrived: (state: PageState) => boolean): Promise<void> {
     });
     setTimeout(() => {
       stop();
-      reject(new Error("The host is not answering."));
+      reject(new Error(notAnswering));
     }, arrivalMs);
   });
 }

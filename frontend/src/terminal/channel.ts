@@ -1,7 +1,7 @@
 import { pageId } from "../api/endpoint";
 import { host } from "../api/link";
 import { machineOf } from "../api/machines";
-import type { ViewMessage } from "../api/wire";
+import { ViewPath, type ViewMessage } from "../api/wire";
 import { nameOf } from "../state/names";
 import { usePage } from "../state/store";
 import { toast } from "../state/toasts";
@@ -16,7 +16,7 @@ export interface Listener {
   dropped?(): void;
 }
 
-/** The query of api.ViewPath, less the terminal and the page. */
+/** The query of `ViewPath`, less the terminal and the page. */
 export type Query = Record<string, string>;
 
 /** Each terminal's one channel: that of its view, or a closed one whose input has no answer yet. */
@@ -121,7 +121,7 @@ export class Channel {
       return;
     }
     const query = { ...this.query(!this.socket), terminal: this.terminal, page: pageId };
-    const socket = (this.socket = host.openSocket("/v1/view", query));
+    const socket = (this.socket = host.openSocket(ViewPath, query));
     socket.onopen = () => {
       this.listener.opened?.();
       this.outbox.rewind();

@@ -3,6 +3,7 @@ import type { IBufferCell, IBufferLine, Terminal } from "@xterm/xterm";
 import * as wire from "../api/wire";
 import type { Place, ScreenRow, TextRun } from "../api/wire";
 import { linkOf } from "./internals";
+import { cellsOf } from "./rows";
 
 /** xterm.js keeps the same three kinds of colour, in the top byte. */
 function color(mode: number, value: number): number {
@@ -65,15 +66,11 @@ export function liveRows(xterm: Terminal, top: Place): ScreenRow[] {
       rows.push({ ...top, runs });
     } else if (line.isWrapped) {
       // A wide character that did not fit left the last cell empty.
-      const early = runs[0]?.cells === 2 && runs[0].cluster && cellsOf(above) < xterm.cols;
+      const early = runs[0]?.cells === 2 && runs[0].cluster && cellsOf(above.runs) < xterm.cols;
       rows.push({ line: above.line, cell: above.cell + xterm.cols - (early ? 1 : 0), runs });
     } else {
       rows.push({ line: above.line + 1, cell: 0, runs });
     }
   }
   return rows;
-}
-
-function cellsOf({ runs = [] }: ScreenRow): number {
-  return runs.reduce((sum, run) => sum + run.cells, 0);
 }

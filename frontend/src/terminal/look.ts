@@ -1,9 +1,8 @@
 // How a view looks, from the tokens and the settings.
 import type { ITerminalOptions, ITheme } from "@xterm/xterm";
-import { terminalColors, type TerminalColors } from "../state/schemes";
+import { hues, terminalColors, type TerminalColors } from "../state/schemes";
 import { usePage, type PageState } from "../state/store";
 
-const hues = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const ansiNames = [...hues, ...hues.map((hue) => `bright${hue[0]!.toUpperCase()}${hue.slice(1)}`)];
 
 export function token(name: string): string {

@@ -14,6 +14,10 @@ export function placeOf({ line, cell }: Place, column = 0): Place {
   return { line, cell: cell + column };
 }
 
+export function cellsOf(runs: TextRun[] = []): number {
+  return runs.reduce((sum, run) => sum + run.cells, 0);
+}
+
 /** The columns of a row that a span covers, if any. */
 export function columnsOf({ from, to }: Span, row: Place, cols: number): [number, number] | undefined {
   if (row.line < from.line || row.line > to.line) return undefined;
@@ -74,7 +78,7 @@ export function holds({ from, to }: Span, place: Place): boolean {
 /** Cuts a row's runs at some columns, with blanks added to reach the last. `x` is where a piece starts. */
 export function cut(runs: TextRun[], columns: number[]): { run: TextRun; x: number }[] {
   const edges = columns.toSorted((a, b) => a - b);
-  const spare = (edges.at(-1) ?? 0) - runs.reduce((sum, run) => sum + run.cells, 0);
+  const spare = (edges.at(-1) ?? 0) - cellsOf(runs);
   const pieces: { run: TextRun; x: number }[] = [];
   let x = 0;
   for (let run of spare > 0 ? [...runs, { text: " ".repeat(spare), cells: spare }] : runs) {

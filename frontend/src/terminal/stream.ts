@@ -1,4 +1,5 @@
 import type { Terminal } from "@xterm/xterm";
+import { notAnswering } from "../api/link";
 import type { Answer, Decision, Extent, Question, ViewMessage } from "../api/wire";
 import { Channel } from "./channel";
 import { textStart } from "./rows";
@@ -78,7 +79,7 @@ export class Stream {
 
   ask(question: Question): Promise<Answer> {
     return new Promise((resolve, reject) => {
-      if (this.lost) return reject(new Error("The host is not answering."));
+      if (this.lost) return reject(new Error(notAnswering));
       this.asked.set(++this.lastAsked, { question, resolve, reject });
       this.channel.send({ type: "ask", seq: this.lastAsked, question });
     });

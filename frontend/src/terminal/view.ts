@@ -15,7 +15,7 @@ import type { Mark } from "./painter";
 import { Pointer } from "./pointer";
 import { borrow, giveBack, type Instance } from "./pool";
 import { replay } from "./replay";
-import { columnsOf, compare, lineEnd, textEnd, textOf } from "./rows";
+import { cellsOf, columnsOf, compare, lineEnd, textEnd, textOf } from "./rows";
 import { Scrollbar } from "./scrollbar";
 import { Scroller } from "./scroller";
 import { selectedColumns, selectedText, type Selection } from "./selection";
@@ -204,10 +204,7 @@ export class View implements TerminalView {
     if (this.fullScreen) return false;
     const line = this.prompt ?? this.scroller.top?.line ?? this.cursorPlace().line;
     const [span] = (await this.ask({ prompt: { line, backward: way < 0 } })).spans ?? [];
-    if (!span) {
-      if (way > 0) this.scroll("bottom");
-      return false;
-    }
+    if (!span) return false;
     this.prompt = span.from.line;
     this.select(span);
     this.scroller.to(span.from);
@@ -339,7 +336,7 @@ export class View implements TerminalView {
   }
 
   private recall(rows: ScreenRow[]): void {
-    const widths = rows.map(({ runs = [] }) => runs.reduce((width, { cells }) => width + cells, 0));
+    const widths = rows.map(({ runs }) => cellsOf(runs));
     this.recalled = rows;
     this.instance.xterm.resize(Math.max(this.instance.xterm.cols, ...widths), rows.length);
     this.changed();
