@@ -1,4 +1,4 @@
-// Which machines can be asked now.
+// What the page knows of each machine: whether it can be asked now, its home, its settings and its addresses.
 import { useShallow } from "zustand/react/shallow";
 import { host } from "../api/link";
 import { machineOf, onMachine } from "../api/machines";

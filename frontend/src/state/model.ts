@@ -95,7 +95,10 @@ function keep<T>(before: T, after: T): T {
   return JSON.stringify(before) === JSON.stringify(after) ? before : after;
 }
 
-/** The selection stays; if its terminal went, it passes to a neighbour in its split, its worktree or its project; with none, the first row takes it. */
+/**
+ * The selection stays. If its terminal went, it passes to a neighbour in its split, its worktree or its
+ * project; with none, the first row takes it.
+ */
 function nextSelected({ selected, layout, groups }: Model, order: string[]): string | null {
   if (selected === null) return order[0] ?? null;
   if (order.includes(selected)) return selected;

@@ -34,12 +34,10 @@ export function followTheme(): void {
   });
 }
 
-function setTokens({ foreground, background, cursor, ansi }: TerminalColors): void {
+function setTokens({ foreground, background }: TerminalColors): void {
   const { style } = document.documentElement;
   style.setProperty("--term-text", foreground);
   style.setProperty("--term-bg", background);
-  style.setProperty("--term-cursor", cursor);
-  ansi.forEach((color, i) => style.setProperty(`--ansi-${i}`, color));
 }
 
 /** The host answers the programs that ask for the colours. */

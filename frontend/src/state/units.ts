@@ -15,9 +15,9 @@ export function formatBytes(bytes: number): string {
 }
 
 /** A time of day, with its date unless that is today's. */
-export function formatMoment(time: string, now = new Date()): string {
+export function formatMoment(time: string): string {
   const at = new Date(time);
-  const day = at.toDateString() === now.toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
+  const day = at.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);
   return at.toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
 }
 

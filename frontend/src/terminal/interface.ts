@@ -4,7 +4,6 @@ export type ScrollTarget = "top" | "bottom" | "pageUp" | "pageDown";
 export interface TerminalView {
   /** A view never takes the focus by itself, except on a click in it. */
   focus(): void;
-  hasFocus(): boolean;
   /** Delivers a keydown that was held, as if it were typed here. */
   press(key: KeyboardEvent): void;
   type(text: string): void;

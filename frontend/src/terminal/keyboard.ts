@@ -3,7 +3,7 @@ import { platform } from "../api/system";
 import type { Terminal } from "../api/wire";
 import { usePage } from "../state/store";
 
-type Key = Pick<KeyboardEvent, "key" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey"> & { code?: string };
+type Key = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey">;
 
 /** What Shift+Enter sends, where that is not a plain Enter. */
 export function shiftEnter(key: Key, row: Pick<Terminal, "agent" | "kitty_keyboard"> | undefined): string | null {
@@ -32,7 +32,7 @@ function wordMove({ key, ctrlKey, altKey, shiftKey, metaKey }: Key): string | nu
 }
 
 /** Ctrl or Alt with a letter of another alphabet means the Latin letter on that key. */
-function foreignChord({ key, code = "", ctrlKey, altKey, shiftKey, metaKey }: Key, kitty = false): string | null {
+function foreignChord({ key, code, ctrlKey, altKey, shiftKey, metaKey }: Key, kitty = false): string | null {
   const latin = /^Key([A-Z])$/.exec(code)?.[1]?.toLowerCase();
   // On macOS, Option types such letters.
   if (!latin || !/^(?!\p{Script=Latin})\p{L}$/u.test(key) || ctrlKey === altKey || metaKey) return null;
@@ -65,7 +65,7 @@ const numberedKeys = new Map([
 ]);
 
 /** The bytes of a key that types no text, for the safe view, which must not depend on xterm.js. */
-export function encodeKey(press: Key, { applicationCursor } = { applicationCursor: false }): string | null {
+export function encodeKey(press: Key, applicationCursor: boolean): string | null {
   const { key, ctrlKey, altKey, shiftKey, metaKey } = press;
   if (metaKey) return null;
   const move = wordMove(press);

@@ -7,7 +7,7 @@ const ansiNames = [...hues, ...hues.map((hue) => `bright${hue[0]!.toUpperCase()}
 
 export function token(name: string): string {
   const value = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  // The minifier shortens colours, and xterm.js's decorations take only the long form.
+  // The minifier shortens colours, and `fromCSS` reads only the long form.
   return value.replace(/^#(\w)(\w)(\w)$/, "#$1$1$2$2$3$3");
 }
 
@@ -17,9 +17,7 @@ function theme({ foreground, background, cursor, selection, ansi }: TerminalColo
     foreground,
     background,
     cursor,
-    cursorAccent: background,
     selectionBackground: selection,
-    overviewRulerBorder: background,
   };
 }
 
@@ -47,12 +45,12 @@ export function viewOptions(): ITerminalOptions {
     fontFamily: [...fontNames(appearance?.font_family ?? ""), token("font-mono")].join(", "),
     fontSize: fontSize(state),
     minimumContrastRatio: colors.minimumContrast,
-    scrollback: terminal?.scrollback ?? 10_000,
+    screenReaderMode: appearance?.screen_reader ?? false,
     macOptionIsMeta: terminal?.option_as_meta ?? false,
   };
 }
 
-// xterm.js writes the family into a style sheet, so each name is quoted to keep it a name.
+// The family becomes part of a CSS `font`, so each name is quoted to keep it a name.
 function fontNames(setting: string): string[] {
   const names = setting.split(",").map((name) => name.replace(/["'\\\x00-\x1f]/g, "").trim());
   return names.filter(Boolean).map((name) => (/^(ui-)?monospace$/.test(name) ? name : `"${name}"`));

@@ -22,12 +22,6 @@ export interface Borrower {
   fail(reason: Reason, error: unknown): void;
 }
 
-function options() {
-  const screenReaderMode = usePage.getState().topics.settings?.appearance.screen_reader ?? false;
-  // The host holds all that is above the screen.
-  return { ...viewOptions(), screenReaderMode, scrollback: 0 };
-}
-
 function lookOf({ options }: Terminal): Look {
   const color = (name: string) => fromCSS(token(name));
   const { fontFamily = "monospace", fontSize = 13, minimumContrastRatio = 1 } = options;
@@ -49,7 +43,9 @@ function styleKey(): string {
 export class Instance {
   readonly element = document.createElement("div");
   readonly xterm = new Terminal({
-    ...options(),
+    ...viewOptions(),
+    // The host holds all that is above the screen.
+    scrollback: 0,
     allowProposedApi: true,
     macOptionClickForcesSelection: true,
     rightClickSelectsWord: false,
@@ -85,7 +81,7 @@ export class Instance {
   restyle(): void {
     if (this.style === styleKey()) return;
     this.style = styleKey();
-    this.xterm.options = options();
+    this.xterm.options = viewOptions();
     this.painter.restyle(lookOf(this.xterm));
   }
 

@@ -68,10 +68,6 @@ export class Safe implements TerminalView {
     this.field.focus();
   }
 
-  hasFocus(): boolean {
-    return document.activeElement === this.field;
-  }
-
   press(key: KeyboardEvent): void {
     replay(key, this.field, (text) => this.type(text));
   }
@@ -115,7 +111,7 @@ export class Safe implements TerminalView {
     if (event.isComposing) return;
     const row = usePage.getState().terminals.get(this.terminal);
     const applicationCursor = this.screen?.application_cursor ?? false;
-    const bytes = shiftEnter(event, row) ?? encodeKey(event, { applicationCursor });
+    const bytes = shiftEnter(event, row) ?? encodeKey(event, applicationCursor);
     if (bytes === null) return;
     event.preventDefault();
     this.type(bytes);

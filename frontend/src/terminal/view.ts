@@ -144,10 +144,6 @@ export class View implements TerminalView {
     this.instance.xterm.focus();
   }
 
-  hasFocus(): boolean {
-    return document.activeElement === this.instance.xterm.textarea;
-  }
-
   press(key: KeyboardEvent): void {
     const { xterm } = this.instance;
     // For a screen reader's sake, xterm.js may send a key and still leave its event unhandled.
@@ -340,6 +336,10 @@ export class View implements TerminalView {
     this.recalled = rows;
     this.instance.xterm.resize(Math.max(this.instance.xterm.cols, ...widths), rows.length);
     this.changed();
+  }
+
+  private hasFocus(): boolean {
+    return document.activeElement === this.instance.xterm.textarea;
   }
 
   private get fullScreen(): boolean {
