@@ -78,7 +78,10 @@ export function ownFocus(given: Views, shortcut: (event: KeyboardEvent) => boole
   watch(
     (state) => state.selected,
     (selected) => {
-      change(usePage.getState().finding === selected ? {} : { finding: null });
+      // Even an update that changes nothing runs the selectors of every tab.
+      const { finding } = usePage.getState();
+      if (finding !== null && finding !== selected) usePage.setState({ finding: null });
+      placeSoon();
       if (selected !== null && isStartingShell(usePage.getState(), selected)) awaitShell(selected);
     },
   );

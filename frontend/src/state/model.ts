@@ -87,8 +87,11 @@ function placeOf(row: Row): string {
   return [row.project, row.worktree, leadRank(row)].join("\0");
 }
 
+// `localeCompare` with options may build a collator for each pair.
+const numeric = new Intl.Collator("en", { numeric: true });
+
 function byAge(a: Terminal, b: Terminal): number {
-  return a.id.localeCompare(b.id, "en", { numeric: true });
+  return numeric.compare(a.id, b.id);
 }
 
 function keep<T>(before: T, after: T): T {
