@@ -144,9 +144,13 @@ function Detail({ terminal, children }: { terminal: Named; children: ReactNode }
       {unwired && <span className="row-state">unwired</span>}
       {about && !crowded && <bdi className="row-about truncate">{about}</bdi>}
       {children}
-      {features.map(({ tabDetail: TabDetail }, i) => (
-        <Boundary key={i}>{TabDetail && <TabDetail terminal={terminal} />}</Boundary>
-      ))}
+      {features
+        .flatMap(({ tabDetail }) => tabDetail ?? [])
+        .map((TabDetail, i) => (
+          <Boundary key={i}>
+            <TabDetail terminal={terminal} />
+          </Boundary>
+        ))}
     </span>
   );
 }
