@@ -66,11 +66,11 @@ function Conflicts({ verb, files }: { verb: Reversal["verb"]; files: Names }) {
   );
   return (
     <Dialog
-      title={`Later changes are in the way`}
+      title="Later changes are in the way"
       description={`Nothing was changed. To ${verb.toLowerCase()} this, first undo or discard what was done since in ${files.total === 1 ? "this file" : "these files"}:`}
       footer={close}
     >
-      <pre className="paste-preview">{listed(files)}</pre>
+      <pre className="dialog-preview">{listed(files)}</pre>
     </Dialog>
   );
 }

@@ -90,7 +90,7 @@ function Ask({ question, answer }: { question: Question; answer: (agreed: boolea
   );
   return (
     <Dialog title={title} description={description} footer={footer}>
-      {preview && <pre className="paste-preview">{preview}</pre>}
+      {preview && <pre className="dialog-preview">{preview}</pre>}
     </Dialog>
   );
 }
