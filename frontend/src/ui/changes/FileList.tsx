@@ -4,7 +4,6 @@ import type { FileChange } from "../../api/wire";
 import { Clipped, LongList, toastError, type LongListHandle } from "../kit";
 import { Counts } from "./Counts";
 import type { Remark } from "./edits";
-
 import type { Loader } from "./loader";
 import { showPath, splitPath } from "./words";
 

@@ -8,7 +8,7 @@ import { machineOf } from "../../api/machines";
 import type { AddCommentRequest, Comment } from "../../api/wire";
 import { isAway, onReached } from "../../state/machines";
 import { usePage } from "../../state/store";
-import { toast } from "../../state/toasts";
+import { toast, uniqueKey } from "../kit";
 
 /** A comment, with a name that is the same before and after the host has given it an id. */
 export type Remark = Comment & { name: string; problem?: string };
@@ -109,7 +109,7 @@ function change({ name, id, text }: Pick<Remark, "name" | "id" | "text">, part: 
 
 /** Returns the new comment's name. */
 export function beginComment(begun: AddCommentRequest & { code: string }): string {
-  const name = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const name = uniqueKey();
   change({ name, id: "", text: "" }, { begun });
   return name;
 }

@@ -31,6 +31,11 @@ const icons = {
 
 type State = keyof typeof icons;
 
+/** Whether it makes sense to say for how long a terminal has been in a state. */
+export function hasAge(state: State): boolean {
+  return !["limited", "unreachable", "exited", "stopped"].includes(state);
+}
+
 /** Always goes with the state's word. */
 export function StateIcon({ state }: { state: State }) {
   const Icon = icons[state];

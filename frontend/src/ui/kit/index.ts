@@ -3,7 +3,7 @@ import "./kit.css";
 
 export { closeDialog, confirm, openDialog } from "../../state/dialogs";
 export { stateInFull, stateOf } from "../../state/names";
-export { counted, formatBytes, formatMoment, formatSpan } from "../../state/units";
+export { counted, formatBytes, formatMoment, formatSpan, sentence } from "../../state/units";
 export { toast, toastError } from "../../state/toasts";
 export { Banner } from "./Banner";
 export { Button, IconButton } from "./Button";
@@ -16,6 +16,7 @@ export { Folded } from "./Folded";
 export { LongList, type LongListHandle } from "./LongList";
 export { Panel } from "./Panel";
 export { Screen, walkStops } from "./Screen";
-export { StateBadge, StateIcon } from "./State";
+export { hasAge, StateBadge, StateIcon } from "./State";
 export { Suggest } from "./Suggest";
+export { uniqueKey } from "./uniqueKey";
 export { useNow } from "./useNow";

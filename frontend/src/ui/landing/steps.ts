@@ -1,5 +1,6 @@
 // What can be done with a worktree next, and what each deed is called.
 import type { Landing, Step } from "../../api/wire";
+import { sentence } from "../../state/units";
 
 /** One of the host's steps, or several at once: "merge", "squash" and "pull_request" each do all that comes before. */
 export type Deed = Exclude<Step, "none" | "resolve"> | "squash";
@@ -71,8 +72,7 @@ export function titleOf(deed: Deed, landing: Landing): string {
     pull_request: [commit, "open a pull request"],
     clean_up: ["clean up…"],
   }[deed];
-  const text = list.format(parts.flatMap((part) => part || []));
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return sentence(list.format(parts.flatMap((part) => part || [])));
 }
 
 /** Where the work stands, in a few words. */
@@ -89,6 +89,5 @@ export function summaryOf(landing: Landing): string {
     dirty && "uncommitted changes",
     conflicts.length > 0 && `conflicts with ${base}`,
   ];
-  const text = facts.filter(Boolean).join(" · ");
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return sentence(facts.filter(Boolean).join(" · "));
 }

@@ -4,9 +4,9 @@ import { onMachine } from "../../api/machines";
 import { openShell } from "../../commands/tabs";
 import { useTopic } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
-import { Button, closeDialog, Dialog, Spinner, Suggest, toast, toastError } from "../kit";
+import { Button, closeDialog, Dialog, sentence, Spinner, Suggest, toast, toastError } from "../kit";
 import { logIn } from "./login";
-import { sentence, sshArguments, suggestName } from "./words";
+import { sshArguments, suggestName } from "./words";
 
 const maxOffered = 8;
 

@@ -1,7 +1,7 @@
 import { usePage } from "../../state/store";
-import { Banner, Button, toastError } from "../kit";
+import { Banner, Button, sentence, toastError } from "../kit";
 import { connect } from "./login";
-import { needsPerson, sentence } from "./words";
+import { needsPerson } from "./words";
 
 /** Floats over a terminal whose machine is away, because a bar that came and went would resize its program twice. */
 export function AwayBar({ name }: { name: string }) {

@@ -8,9 +8,9 @@ import { openShell } from "../../commands/tabs";
 import { listing, selectTerminal } from "../../state/focus";
 import { awayOf } from "../../state/names";
 import { listTerminals, usePage, useTopic } from "../../state/store";
-import { Button, confirm, counted, EmptyState, IconButton, Panel, toastError, useNow } from "../kit";
+import { Button, confirm, counted, EmptyState, IconButton, Panel, sentence, toastError, useNow } from "../kit";
 import { connect } from "./login";
-import { needsPerson, sentence } from "./words";
+import { needsPerson } from "./words";
 
 const click = (work: () => Promise<unknown>) => () => void work().catch(toastError);
 

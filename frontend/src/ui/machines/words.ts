@@ -1,19 +1,14 @@
 import type { Machine } from "../../api/wire";
+import { splitWords } from "../settings/words";
 
 /** A failure that the person must mend, as Berth does not try again by itself. */
 export function needsPerson({ status, retry_at, reason }: Machine): boolean {
   return status === "unreachable" && !retry_at && !["network", "silent", "ended", undefined].includes(reason);
 }
 
-export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 /** The arguments of an ssh command as it is typed, with or without the word "ssh". */
 export function sshArguments(typed: string): string[] {
-  const words = (typed.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
-    word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"),
-  );
+  const words = splitWords(typed);
   return words[0] === "ssh" && words.length > 1 ? words.slice(1) : words;
 }
 

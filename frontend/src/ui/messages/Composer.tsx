@@ -6,14 +6,14 @@ import { displayKey, shortcutOf, submitKey } from "../../commands/keys";
 import { openPanel } from "../../state/focus";
 import { nameOf } from "../../state/names";
 import { useSelectedTerminal, useTerminals } from "../../state/store";
-import { Button, Clipped } from "../kit";
+import { Button, Clipped, uniqueKey } from "../kit";
 import { pickTerminal } from "../palette/Palette";
 
 /** The draft outlives the panel. `key` names it to the host, so sending it again after an error is safe. */
 const useDraft = create(() => ({ to: "", text: "", key: "", focusRequests: 0 }));
 
 function edit(change: { to?: string; text?: string }): void {
-  useDraft.setState({ ...change, key: crypto.getRandomValues(new Uint32Array(3)).join("-") });
+  useDraft.setState({ ...change, key: uniqueKey() });
 }
 
 export function delegateTo(id: string): void {

@@ -4,6 +4,7 @@ import { host, messageOf } from "../../api/link";
 import { machineOf } from "../../api/machines";
 import type { Agent } from "../../api/wire";
 import { listing, selectTerminal } from "../../state/focus";
+import { uniqueKey } from "../kit";
 import { requestsOf, usesWorktree, type Draft } from "./plan";
 
 interface Form extends Draft {
@@ -45,7 +46,7 @@ export async function start(draft: Draft, known: Agent[]): Promise<boolean> {
     // Asked afresh: what the dialog shows may be for the folder of a keystroke ago.
     const project = await host.call("project.show", { folder: draft.folder });
     const requests = requestsOf(draft, project);
-    if (requests.length > 1) attempts ??= crypto.getRandomValues(new Uint32Array(3)).join("-");
+    if (requests.length > 1) attempts ??= uniqueKey();
     if (trust?.folder === project.folder && usesWorktree(draft, project)) {
       await host.call("project.trust", { folder: trust.folder, texts: [trust.text] });
     }

@@ -7,10 +7,13 @@ import { selectTerminal } from "../../state/focus";
 import { folderName, lastWords, nameOf, sinceOf } from "../../state/names";
 import { byNeed, statesByNeed } from "../../state/need";
 import { useTerminals } from "../../state/store";
-import { Clipped, EmptyState, formatSpan, Screen, StateBadge, stateOf, useNow } from "../kit";
+import { Clipped, EmptyState, formatSpan, hasAge, Screen, StateBadge, stateOf, useNow } from "../kit";
 import { useTiles } from "./useTiles";
 
-const untimed = ["limited", "idle", "exited", "stopped"];
+function ageOf(terminal: Terminal, now: number): string {
+  const state = stateOf(terminal);
+  return hasAge(state) && state !== "idle" ? formatSpan(now - sinceOf(terminal)) : "";
+}
 
 function census(terminals: Terminal[]): string {
   return statesByNeed
@@ -47,12 +50,7 @@ export function Overview() {
     <Screen title="Overview" heading={<p className="muted truncate">{census(terminals)}</p>} onKeyDown={onKeyDown}>
       <div className={terminals.length ? "overview-grid" : "overview-none"} ref={grid} data-screen tabIndex={-1}>
         {terminals.map((terminal) => (
-          <TileView
-            key={terminal.id}
-            terminal={terminal}
-            tile={tiles.get(terminal.id)}
-            since={untimed.includes(stateOf(terminal)) ? "" : formatSpan(now - sinceOf(terminal))}
-          />
+          <TileView key={terminal.id} terminal={terminal} tile={tiles.get(terminal.id)} since={ageOf(terminal, now)} />
         ))}
         {terminals.length === 0 && (
           <EmptyState icon={LayoutGrid} title="No terminals">

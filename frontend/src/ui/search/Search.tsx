@@ -11,7 +11,7 @@ import { folderName, nameOf } from "../../state/names";
 import { listTerminals, useTerminals } from "../../state/store";
 import { revealLine } from "../../terminal";
 import { useHistoryQuery } from "../history/useHits";
-import { Clipped, closeDialog, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
+import { Clipped, closeDialog, counted, Dialog, IconButton, openDialog, toast, toastError } from "../kit";
 import { Unreached } from "../machines/Unreached";
 import { Excerpt } from "./Excerpt";
 import { keyOf, search, useQuery, useSearch, type Hits, type Query } from "./useSearch";
@@ -157,7 +157,7 @@ function status(hits: Hits | undefined): string {
   const all = [...hits.values()];
   const lines = all.reduce((sum, { matches }) => sum + matches.length, 0);
   if (lines === 0) return "No line matches.";
-  const count = `${lines} ${lines === 1 ? "line" : "lines"} in ${all.length} ${all.length === 1 ? "terminal" : "terminals"}`;
+  const count = `${counted(lines, "line")} in ${counted(all.length, "terminal")}`;
   return all.some(({ hasOlder }) => hasOlder) ? `The newest ${count}` : count;
 }
 

@@ -3,7 +3,8 @@ import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 
 import { desktop } from "../../api/desktop";
 import { tryAgain } from "../../state/link";
 import type { Outage } from "../../state/store";
-import { Button, EmptyState, toast, toastError } from "../kit";
+import { Button, EmptyState, sentence, toast, toastError } from "../kit";
+import { exportDiagnostics } from "../recovery/export";
 
 /** What stands in for the terminals while there is no host. A browser can start none, so it names the command. */
 export function HostDown({ outage }: { outage: Outage }) {
@@ -37,7 +38,7 @@ function DownInWindow({ reason }: { reason: string }) {
   const actions = (
     <>
       <Start icon={RotateCw} label="Try again" />
-      <Button icon={Download} onClick={() => void exportBundle().catch(toastError)}>
+      <Button icon={Download} onClick={() => void exportDiagnostics().catch(toastError)}>
         Export diagnostics
       </Button>
     </>
@@ -45,7 +46,7 @@ function DownInWindow({ reason }: { reason: string }) {
   return (
     <Screen icon={Unplug} title="Berth cannot reach its host" actions={actions}>
       <p className="host-reason" role="alert">
-        {sentence(reason)}
+        {causeOf(reason)}
       </p>
       <p>A crash of the host ends no program. Your terminals come back here as soon as a host runs.</p>
     </Screen>
@@ -101,13 +102,7 @@ function Start({ icon, label }: { icon: typeof Play; label: string }) {
   );
 }
 
-async function exportBundle(): Promise<void> {
-  const path = await desktop?.exportDiagnostics();
-  if (path) toast(`Saved ${path}`);
-}
-
 // What follows the cause is the command line's advice, for which there are buttons here.
-function sentence(reason: string): string {
-  const cause = reason.replace(/; your programs.*/s, ".");
-  return cause.charAt(0).toUpperCase() + cause.slice(1);
+function causeOf(reason: string): string {
+  return sentence(reason.replace(/; your programs.*/s, "."));
 }

@@ -7,7 +7,7 @@ import type { Terminal, Usage } from "../../api/wire";
 import { lastWords, nameOf, sinceOf } from "../../state/names";
 import { usePage } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
-import { formatBytes, formatSpan, stateInFull, stateOf, useNow } from "../kit";
+import { formatBytes, formatSpan, hasAge, stateInFull, stateOf, useNow } from "../kit";
 import { standingOf } from "./Branch";
 
 const restMs = 600;
@@ -85,7 +85,7 @@ function Facts({ terminal }: { terminal: Terminal }) {
   const worktree = useWorktreeFacts(terminal);
   const now = useNow();
   const running = terminal.status === "running";
-  const timed = running && !["limited", "unreachable"].includes(stateOf(terminal));
+  const timed = running && hasAge(stateOf(terminal));
   const facts = {
     Title: terminal.title,
     Agent: terminal.profile ? `${terminal.profile} (${terminal.agent || terminal.resumable})` : terminal.agent,

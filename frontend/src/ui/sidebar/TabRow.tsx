@@ -11,7 +11,7 @@ import { focusTerminal, selectTerminal } from "../../state/focus";
 import { below, lastWords, nameOf, sinceOf, topicOf, type Named } from "../../state/names";
 import { usePage, useTerminal } from "../../state/store";
 import { features } from "../features";
-import { Clipped, formatSpan, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
+import { Clipped, formatSpan, hasAge, IconButton, StateIcon, stateInFull, stateOf, toastError, useNow } from "../kit";
 import { MachineMark } from "../machines/MachineMark";
 import { Boundary } from "../shell/Boundary";
 import { useDropSide, type Dragged } from "../shell/Dragging";
@@ -120,9 +120,11 @@ function Status({ terminal }: { terminal: Terminal }) {
   const state = stateOf(terminal);
   // An idle shell is the unremarkable case, and says nothing.
   const quiet = state === "idle" && !takesTurns(terminal);
-  const timed = !quiet && terminal.status === "running" && state !== "limited" && state !== "unreachable";
+  const timed = !quiet && terminal.status === "running" && hasAge(state);
   const since = sinceOf(terminal);
-  const span = useNow(!timed && state !== "limited" ? null : Date.now() - since < 60_000 ? 1000 : 15_000) - since;
+  const everyMs = Date.now() - since < 60_000 ? 1000 : 15_000;
+  // A limit has no age, but its words change when it ends.
+  const span = useNow(timed || state === "limited" ? everyMs : null) - since;
   return (
     <span className={quiet ? "sr-only" : `row-state state-${state}`}>
       {stateInFull(terminal)}

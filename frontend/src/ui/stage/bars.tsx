@@ -7,7 +7,7 @@ import type { Agent, Terminal } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { settingsAt } from "../../state/machines";
 import { usePage } from "../../state/store";
-import { Banner, Button, formatMoment, stateOf, toast, toastError, useNow } from "../kit";
+import { Banner, Button, formatMoment, sentence, stateOf, toast, toastError, useNow } from "../kit";
 
 function ending({ status, exit_code, problem }: Terminal): string {
   if (status === "stopped" && problem?.startsWith("Not started")) return problem;
@@ -17,7 +17,7 @@ function ending({ status, exit_code, problem }: Terminal): string {
       : exit_code
         ? `Exited with code ${exit_code}.`
         : "The program has exited.";
-  return problem ? `${how} ${problem.charAt(0).toUpperCase()}${problem.slice(1)}` : how;
+  return problem ? `${how} ${sentence(problem)}` : how;
 }
 
 export function StatusBar({ terminal }: { terminal: Terminal }) {
