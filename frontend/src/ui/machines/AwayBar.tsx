@@ -3,7 +3,7 @@ import { Banner, Button, sentence, toastError } from "../kit";
 import { connect } from "./login";
 import { needsPerson } from "./words";
 
-/** Floats over a terminal whose machine is away, because a bar that came and went would resize its program twice. */
+/** Stands in the header of a terminal whose machine is away. There it covers no line, and resizes no program. */
 export function AwayBar({ name }: { name: string }) {
   const machine = usePage(({ topics }) => topics.machines?.find((known) => known.name === name));
   if (!machine) return null;

@@ -5,6 +5,7 @@ import { selectTerminal } from "../../state/focus";
 import { nameOf, shortPath, topicOf, type Named } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Clipped, StateBadge } from "../kit";
+import { AwayBar } from "../machines/AwayBar";
 import { MachineMark } from "../machines/MachineMark";
 import { Ports } from "../projects/Ports";
 import { CommandButton } from "../shell/CommandButton";
@@ -33,6 +34,7 @@ export function PaneHeader({ terminal, place }: { terminal: Named; place: PanePl
           <bdi>{topic || withoutMachine(shortPath(terminal.cwd, homes))}</bdi>
         </span>
       </div>
+      {terminal.away && <AwayBar name={machine} />}
       <div className="pane-buttons">
         {machine && !terminal.away && (
           <Ports key={`${terminal.foreground} ${terminal.turn_ended_at}`} terminal={terminal} />

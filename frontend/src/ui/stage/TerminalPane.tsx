@@ -9,7 +9,6 @@ import { usePage, useTerminal } from "../../state/store";
 import { showTerminal, useTrouble, viewOf } from "../../terminal";
 import { features } from "../features";
 import { toastError } from "../kit";
-import { AwayBar } from "../machines/AwayBar";
 import { Boundary } from "../shell/Boundary";
 import { CommandMenu } from "../shell/CommandMenu";
 import { useDropSide, type Target } from "../shell/Dragging";
@@ -78,7 +77,6 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
             {trouble && <SafeView terminal={terminal} trouble={trouble} />}
           </div>
         </CommandMenu>
-        {terminal.away && <AwayBar name={machineOf(id)} />}
         {finding && <FindBar id={id} />}
       </div>
       {dragging && <DropArea id={id} />}
