@@ -81,4 +81,7 @@ test("a run command starts by one click, shows its port, and can be stopped", as
   await page.getByRole("button", { name: "Run again" }).click();
   await link.waitFor();
   expect(await berth.show("web")).toMatchObject({ status: "running", run: 2 });
+
+  await runCommand(page, "Remove this worktree…");
+  expect(await page.getByRole("dialog").getByRole("list", { name: "Run commands" }).textContent()).toBe("web");
 });

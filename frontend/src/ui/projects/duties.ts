@@ -17,3 +17,8 @@ export function dutiesAt({ terminals }: Model, root: string): Terminal[] {
   }
   return index.get(root) ?? [];
 }
+
+/** The names of the run commands that are running at a root. */
+export function runningIn(model: Model, root: string): string[] {
+  return dutiesAt(model, root).flatMap(({ duty, status }) => (duty?.name && status === "running" ? [duty.name] : []));
+}

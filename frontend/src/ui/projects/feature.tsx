@@ -6,7 +6,7 @@ import type { Feature } from "../features";
 import { openDialog, toastError } from "../kit";
 import { runCheck, runSetup, startRun, stopRun } from "./actions";
 import { ProjectBar } from "./bars";
-import { dutiesAt } from "./duties";
+import { runningIn } from "./duties";
 import { RunDialog } from "./RunDialog";
 import { TrustDialog } from "./TrustDialog";
 
@@ -30,20 +30,14 @@ async function chooseRun(root: string): Promise<void> {
   else throw new Error("berth.toml has no run command. Name one below a line that says [run].");
 }
 
-function runningIn(root: string): string[] {
-  return dutiesAt(usePage.getState(), root).flatMap(({ duty, status }) =>
-    duty?.name && status === "running" ? [duty.name] : [],
-  );
-}
-
 export default {
   commands: [
     inCheckout("project.run", "Run a project command…", chooseRun),
     {
       ...inCheckout("project.stop", "Stop the run commands", (root) =>
-        Promise.all(runningIn(root).map((name) => stopRun(root, name))),
+        Promise.all(runningIn(usePage.getState(), root).map((name) => stopRun(root, name))),
       ),
-      enabled: (terminal) => !!terminal && runningIn(rootOf(terminal)).length > 0,
+      enabled: (terminal) => !!terminal && runningIn(usePage.getState(), rootOf(terminal)).length > 0,
     },
     inCheckout("project.setup", "Run setup", runSetup),
     inCheckout("project.check", "Run the check", runCheck),

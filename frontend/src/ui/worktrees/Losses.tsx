@@ -1,6 +1,9 @@
 import { GitMerge } from "lucide-react";
+import { useShallow } from "zustand/react/shallow";
 import type { Names, Removal } from "../../api/wire";
+import { usePage } from "../../state/store";
 import { counted, Exact } from "../kit";
+import { runningIn } from "../projects/duties";
 import "./worktrees.css";
 
 /** Whether anything would be gone for good. */
@@ -13,6 +16,8 @@ export function deletes({ uncommitted, ignored, stashed, stranded, comments, unm
 export function Losses({ removal }: { removal: Removal }) {
   const { branch, base, merged, safe, running, ended, teardown } = removal;
   const terminals = running.total + ended.total;
+  // The host does not count these, as they are of no use without the worktree.
+  const runs = usePage(useShallow((state) => runningIn(state, removal.path)));
   return (
     <>
       {merged && (
@@ -43,6 +48,7 @@ export function Losses({ removal }: { removal: Removal }) {
           <Loss title="Agents that have exited there" fate="closed, with no folder to resume in" list={ended} />
         </>
       )}
+      <Loss title="Run commands" fate="stopped" list={{ names: runs, total: runs.length }} />
       {teardown && (
         <div className="worktree-loss">
           <h3>
