@@ -18,9 +18,10 @@ interface FolderFieldProps {
 
 const maxOffered = 6;
 
-/** The repository that a terminal is in now, which for a shell may not be where it began. */
+/** The repository that a terminal is in now, as the field shows it. For a shell that may not be where it began. */
 export function projectOf(terminal: Terminal): string {
-  return usePage.getState().topics.git?.[terminal.id]?.project ?? terminal.project;
+  const { topics, homes } = usePage.getState();
+  return shortPath(topics.git?.[terminal.id]?.project ?? terminal.project, homes);
 }
 
 /** Windows puts quotes around a path that is copied. */
@@ -38,9 +39,14 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
   const others = useMachineNames();
   const projects = usePage(useShallow((state) => [...new Set(listTerminals(state).map(projectOf))]));
   const completions = useAnswer("folder.complete", { folder: path.trimStart() || "~/" }, undefined, machine).data ?? [];
+  const homes = usePage((state) => state.homes);
+  const current = shortPath(value.trim(), homes);
   // A project is often at the same place under each home.
-  const portable = useFolder(usePage(({ homes }) => shortPath(value, homes))).path;
-  const browse = async () => onChange((await desktop?.pickFolder(value)) ?? value);
+  const portable = useFolder(current).path;
+  const browse = async () => {
+    const picked = await desktop?.pickFolder(value.replace(/^~/, () => homes.get("") ?? "~"));
+    if (picked) onChange(shortPath(picked, homes));
+  };
   return (
     <div className="field">
       <label htmlFor={id}>Project</label>
@@ -65,7 +71,7 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
           </Button>
         )}
       </div>
-      {projects.some((project) => project !== value.trim()) && (
+      {projects.some((project) => project !== current) && (
         <div className="newagent-projects" role="group" aria-label="Open projects">
           {projects.slice(0, maxOffered).map((project) => (
             <Button
@@ -73,7 +79,7 @@ export function FolderField({ value, onChange }: FolderFieldProps) {
               variant="ghost"
               icon={Folder}
               title={project}
-              aria-pressed={project === value.trim()}
+              aria-pressed={project === current}
               onClick={() => onChange(project)}
             >
               <span className="truncate">{folderName(project)}</span>
