@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -99,7 +100,7 @@ func (s *Service) Reopen(ctx context.Context, r api.ReopenRequest) (api.Terminal
 	case made && row.Shell:
 		_, err = s.terminals.Restart(ctx, ref)
 	case made:
-		err = errNotRun
+		err = cmp.Or(folder.Check(row.Dir), errNotRun)
 	}
 	if err != nil {
 		s.state.Do(func() { s.terminals.NotStartedLocked(t, err) })
