@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { focused, openPage, pane, select, seriousViolations, shows, startBerth, tab, type Berth } from "./harness";
@@ -133,7 +133,8 @@ test("a turn that ends in view is seen, however it ends", async () => {
 test("a closed terminal is found, read, reopened and forgotten", async () => {
   const berth = await startBerth();
   await berth.start("home", "cat");
-  const old = await berth.start("old", "seq 1500; echo 'the <needle>'; seq 1500; echo end; cat");
+  const gone = dirname(berth.write("gone/file", ""));
+  const old = await berth.start("old", "seq 1500; echo 'the <needle>'; seq 1500; echo end; cat", gone);
   const other = await berth.start("other", "cat");
   await berth.cli("wait", old, "--text", "end");
   await turn(berth, other, "Look", "No needle here");
@@ -156,11 +157,14 @@ test("a closed terminal is found, read, reopened and forgotten", async () => {
   await page.locator(".history-match").click();
   await expect.poll(async () => (await page.locator(".reader-marked").boundingBox())?.y).toBeLessThan(760);
   expect(await seriousViolations(page)).toEqual([]);
+  rmSync(gone, { recursive: true });
   await page.getByRole("button", { name: "Reopen" }).dblclick();
   await expect
     .poll(async () => (await berth.call("terminal.list", {})).map(({ name }) => name))
     .toEqual(["home", "old"]);
   await shows(page, (await berth.call("terminal.list", {}))[1]!.id, "1500\nend");
+  await page.getByText("the folder does not exist").waitFor();
+  expect(await page.getByRole("button", { name: "Restart" }).count()).toBe(0);
   expect(await berth.call("history.list", {})).toEqual([]);
 });
 

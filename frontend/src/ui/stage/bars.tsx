@@ -61,12 +61,16 @@ export function StatusBar({ terminal }: { terminal: Terminal }) {
   // A stopped shell restarts as soon as it shows, and a bar would only flash and resize it.
   if (status === "stopped" && shell && !problem) return null;
 
+  // The menu still restarts it, for whoever makes the folder again.
+  const folderGone = problem?.endsWith("the folder does not exist.");
   const actions = (
     <>
       {resume}
-      <Button icon={RotateCw} onClick={() => runCommand("terminal.restart", terminal)}>
-        Restart
-      </Button>
+      {!folderGone && (
+        <Button icon={RotateCw} onClick={() => runCommand("terminal.restart", terminal)}>
+          Restart
+        </Button>
+      )}
       <Button onClick={() => runCommand("tab.close", terminal)}>Close</Button>
     </>
   );
