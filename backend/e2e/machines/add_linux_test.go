@@ -241,6 +241,8 @@ func TestATaskIsLandedThere(t *testing.T) {
 	if _, err := bt.Try(p.Client, api.OpChanges, api.ChangesRequest{Terminal: "far:" + id, Turn: "1"}); api.CodeOf(err) != api.CodeInvalid {
 		t.Errorf("a turn of this machine gave %v", err)
 	}
+	fromHome, _ := filepath.Rel(p.server.Home, bt.JSON[api.Terminal](p.Installed, "show", "far:"+id).Cwd)
+	p.Must("--on", "far", "-C", fromHome, "worktree", "update", ".")
 	p.Must("--on", "far", "-C", "shop", "worktree", "land", "fix", "-m", "Fix")
 	if got := p.read(filepath.Join(repository, "file")); got != "fixed\n" {
 		t.Errorf("the base has %q", got)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,11 +26,9 @@ func (a *app) stepCommand(use, short string, step func(*cobra.Command, api.Workt
 			if err != nil {
 				return err
 			}
-			which := args[0]
-			if c, ok := worktree.Find(folder); ok && which == "." {
+			which := a.whichWorktree(folder, args[0])
+			if c, ok := worktree.Find(folder); ok && args[0] == "." && a.on == "" {
 				which = c.Root
-			} else if strings.HasPrefix(which, ".") { // no branch's name does
-				which = filepath.Join(folder, which)
 			}
 			landed, err := step(cmd, api.WorktreeRef{Folder: pathname.Text(folder), Branch: pathname.Text(which)})
 			if err != nil {

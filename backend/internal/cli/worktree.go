@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -14,6 +15,17 @@ import (
 	"berth/backend/internal/pathname"
 	"berth/backend/internal/worktree"
 )
+
+// whichWorktree writes out an argument that is a path from folder. No branch's name begins with a dot.
+func (a *app) whichWorktree(folder, arg string) string {
+	switch {
+	case !strings.HasPrefix(arg, "."):
+		return arg
+	case a.on != "":
+		return path.Join(folder, arg)
+	}
+	return filepath.Join(folder, arg)
+}
 
 func (a *app) worktreeCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "worktree", Short: "List, land and remove the worktrees of this folder's repository"}
@@ -85,10 +97,8 @@ func (a *app) worktreeRemoveCommand() *cobra.Command {
 			if r.Folder, err = a.folder(); err != nil {
 				return err
 			}
-			if r.Branch = args[0]; strings.HasPrefix(r.Branch, ".") { // no branch's name does
-				r.Branch = filepath.Join(r.Folder, r.Branch)
-			}
-			r.Folder, r.Branch = pathname.Text(r.Folder), pathname.Text(r.Branch)
+			r.Branch = pathname.Text(a.whichWorktree(r.Folder, args[0]))
+			r.Folder = pathname.Text(r.Folder)
 			r.Close = !r.Force // which closes only what is idle, in a worktree that is merged
 			removal, err := client.Call(cmd.Context(), a.client, api.OpRemoveWorktree, r)
 			switch {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/folder"
 )
 
 // List returns the worktrees of the repository of c, the main one first.
@@ -64,8 +65,9 @@ func (g Git) Lookup(ctx context.Context, c Checkout, which string) (api.Worktree
 }
 
 func pick(c Checkout, list []api.Worktree, which string) (api.Worktree, error) {
+	path := folder.ExpandHome(which)
 	for _, w := range list {
-		if which != "" && (w.Branch == which || filepath.IsAbs(which) && w.Path == resolve(which)) {
+		if which != "" && (w.Branch == which || filepath.IsAbs(path) && w.Path == resolve(path)) {
 			return w, nil
 		}
 	}
