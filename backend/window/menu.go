@@ -49,9 +49,17 @@ func (w *Window) menus(items []MenuItem) []Menu {
 	} else {
 		menus[0].Entries = append(menus[0].Entries, Entry{})
 	}
-	own := []Entry{{Label: "Reload window", Run: w.reload}, {}, {Label: stopAll + "…", Run: w.QuitAndStop}}
+	keys := map[string]string{}
+	for _, item := range items {
+		keys[item.ID] = item.Key
+	}
+	own := []Entry{
+		{Label: "Reload window", Run: w.reload},
+		{},
+		{Label: stopAll + "…", Key: keys["window.quit_and_stop"], Run: w.QuitAndStop},
+	}
 	if runtime.GOOS != "darwin" { // where the application's menu has it
-		own = append(own, Entry{Label: "Quit", Run: w.Quit})
+		own = append(own, Entry{Label: "Quit", Key: keys["window.quit"], Run: w.Quit})
 	}
 	menus[0].Entries = append(menus[0].Entries, own...)
 	return menus
@@ -61,6 +69,9 @@ func arrange(items []MenuItem, run func(id string)) []Menu {
 	var menus []Menu
 	lastGroup := map[string]string{}
 	for _, item := range items {
+		if item.Menu == "" { // it only gives the key of one of the window's own entries
+			continue
+		}
 		i := slices.IndexFunc(menus, func(m Menu) bool { return m.Title == item.Menu })
 		if i < 0 {
 			i, menus = len(menus), append(menus, Menu{Title: item.Menu})

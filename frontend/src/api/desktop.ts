@@ -18,7 +18,10 @@ export interface MenuItem {
   /** What `onCommand` reports. */
   id: string;
   label: string;
-  /** The menu's title. Menus come in the order in which they are first named. */
+  /**
+   * The menu's title. Menus come in the order in which they are first named. With "", the item only
+   * gives the key of an entry that the window adds.
+   */
   menu: string;
   /** A separator goes between neighbours of different groups. */
   group?: string;

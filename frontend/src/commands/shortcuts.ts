@@ -38,7 +38,8 @@ function showMenu(): void {
       .sort((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group))
       .map(({ id, title, group }) => ({ id, label: title, menu, group, key: bound.get(id) }));
   });
-  desktop?.setMenu(items);
+  const quits = ["window.quit", "window.quit_and_stop"].map((id) => ({ id, label: "", menu: "", key: bound.get(id) }));
+  desktop?.setMenu([...items, ...quits]);
 }
 
 /** Runs the command that a key is bound to, and reports whether the key is used up. */
