@@ -56,7 +56,7 @@ func run() error {
 	}
 	w, err := window.Open()
 	if errors.Is(err, window.ErrOpen) {
-		log.Print("a window is open already, and was brought forward")
+		log.Print("a window is open already, and was asked to come forward")
 		return nil
 	} else if err != nil {
 		return err
@@ -111,7 +111,7 @@ func appOptions(app *App, page fs.FS) *options.App {
 	}
 	if runtime.GOOS == "linux" {
 		// Without a maximum, the window can never outgrow the monitor that it opened on.
-		o.MaxWidth, o.MaxHeight = 1<<14, 1<<14
+		o.MaxWidth, o.MaxHeight = window.MaxSide, window.MaxSide
 	}
 	if look.Maximised {
 		o.WindowStartState = options.Maximised

@@ -12,6 +12,9 @@ const (
 	MinHeight = 400
 )
 
+// MaxSide is more than any window's width or height.
+const MaxSide = 1 << 14
+
 // Look is how the window opens, before any page can say: as it last was.
 type Look struct {
 	Width     int  `json:"width"`
@@ -26,7 +29,7 @@ func loadLook(folder string) Look {
 	var look Look
 	data, err := os.ReadFile(filepath.Join(folder, lookFile))
 	if err != nil || json.Unmarshal(data, &look) != nil ||
-		look.Width < MinWidth || look.Height < MinHeight || max(look.Width, look.Height) > 1<<14 {
+		look.Width < MinWidth || look.Height < MinHeight || max(look.Width, look.Height) > MaxSide {
 		return Look{Width: 1200, Height: 760, Dark: true}
 	}
 	return look
