@@ -32,6 +32,19 @@ func diskWrites(s subject) (total float64, err error) {
 	return total, nil
 }
 
+func (b *bench) startSpinners(s subject, count int) error {
+	for range count {
+		j, err := b.start(s, "spin")
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(j.begin(), j.conn.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *bench) spinners() error {
 	heading("50 spinners at 10 Hz", "Berth")
 	if runtime.GOOS != "linux" {
@@ -39,14 +52,8 @@ func (b *bench) spinners() error {
 		return nil
 	}
 	return b.with(startBerth, func(s subject) error {
-		for range 50 {
-			j, err := b.start(s, "spin")
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(j.begin(), j.conn.Close()); err != nil {
-				return err
-			}
+		if err := b.startSpinners(s, 50); err != nil {
+			return err
 		}
 		time.Sleep(settle)
 		before, err := diskWrites(s)

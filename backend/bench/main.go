@@ -14,10 +14,10 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
+
+	"berth/backend/bench/internal/measure"
 )
 
 // A bench is one run of the program. Everything it makes is under dir.
@@ -31,19 +31,16 @@ type bench struct {
 	idle      time.Duration
 }
 
-var rows = []struct {
-	name    string
-	measure func(*bench) error
-}{
-	{"throughput", func(b *bench) error { return b.throughput(false) }},
-	{"viewed", func(b *bench) error { return b.throughput(true) }},
-	{"echo", (*bench).echo},
-	{"snapshot", (*bench).snapshot},
-	{"fleet", (*bench).fleet},
-	{"scale", (*bench).scale},
-	{"spinners", (*bench).spinners},
-	{"comeback", (*bench).comeback},
-	{"remote", (*bench).remote},
+var rows = measure.Rows[*bench]{
+	{Name: "throughput", Measure: func(b *bench) error { return b.throughput(false) }},
+	{Name: "viewed", Measure: func(b *bench) error { return b.throughput(true) }},
+	{Name: "echo", Measure: (*bench).echo},
+	{Name: "snapshot", Measure: (*bench).snapshot},
+	{Name: "fleet", Measure: (*bench).fleet},
+	{Name: "scale", Measure: (*bench).scale},
+	{Name: "spinners", Measure: (*bench).spinners},
+	{Name: "comeback", Measure: (*bench).comeback},
+	{Name: "remote", Measure: (*bench).remote},
 }
 
 func main() {
@@ -59,23 +56,17 @@ func main() {
 	}
 }
 
-func run() (err error) {
-	var names []string
-	for _, row := range rows {
-		names = append(names, row.name)
-	}
+func run() error {
 	var b bench
-	wanted := flag.String("rows", strings.Join(names, ","), "the rows to measure")
+	wanted := rows.Flag()
 	flag.IntVar(&b.repeat, "repeat", 3, "how many times to measure throughput and echo; the median is shown")
 	flag.IntVar(&b.megabytes, "mib", 32, "the size of each throughput load")
 	flag.DurationVar(&b.idle, "idle", 20*time.Second, "how long to watch idle terminals")
 	flag.StringVar(&b.berth, "berth", "", "the berth binary to measure (default: build one)")
 	flag.Parse()
-	chosen := strings.Split(*wanted, ",")
-	for _, name := range chosen {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(names, ", "))
-		}
+	chosen, err := rows.Choose(*wanted)
+	if err != nil {
+		return err
 	}
 	if b.repeat < 1 || b.megabytes < 1 || b.idle <= 0 {
 		return errors.New("-repeat, -mib and -idle must be above zero")
@@ -93,21 +84,15 @@ func run() (err error) {
 	defer os.RemoveAll(b.dir)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if b.ctx = ctx; b.berth == "" {
+	b.ctx = ctx
+	if b.berth == "" {
 		b.berth = filepath.Join(b.dir, "berth")
 		if out, err := exec.Command("go", "build", "-o", b.berth, "berth/backend/cmd/berth").CombinedOutput(); err != nil {
 			return fmt.Errorf("cannot build berth: %w\n%s", err, out)
 		}
 	}
 	fmt.Printf("%s/%s, %d cores, %s, %s", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), tmux)
-	for _, row := range rows {
-		if slices.Contains(chosen, row.name) {
-			if err := row.measure(&b); err != nil {
-				return fmt.Errorf("%s: %w", row.name, err)
-			}
-		}
-	}
-	return nil
+	return chosen.Run(&b)
 }
 
 func heading(title string, columns ...any) {
@@ -130,12 +115,6 @@ func line(label string, cells ...any) {
 	fmt.Println()
 }
 
-// percentile sorts samples, and returns the one that share of them do not exceed.
-func percentile(samples []float64, share float64) float64 {
-	slices.Sort(samples)
-	return samples[min(int(share*float64(len(samples))), len(samples)-1)]
-}
-
-func median(samples []float64) float64 { return percentile(samples, 0.5) }
+func median(samples []float64) float64 { return measure.Percentile(samples, 0.5) }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }

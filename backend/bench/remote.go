@@ -215,14 +215,8 @@ func (b *bench) afterOutage(s remote) ([]float64, error) {
 
 // hidden reports what crosses the line while 49 spinners and a flood are in no view.
 func (b *bench) hidden(s remote, load string) error {
-	for range 49 {
-		j, err := b.start(s, "spin")
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(j.begin(), j.conn.Close()); err != nil {
-			return err
-		}
+	if err := b.startSpinners(s, 49); err != nil {
+		return err
 	}
 	flood, err := b.start(s, "flood", load)
 	if err != nil {

@@ -8,18 +8,19 @@ import (
 	"io"
 	"time"
 
+	"berth/backend/bench/internal/measure"
 	"berth/backend/internal/screen"
 	"berth/backend/internal/testkit/loads"
 )
 
 // compare measures each subject in turn, repeatedly, and returns each one's
 // median of each figure.
-func (b *bench) compare(subjects []func(*bench) (subject, error), measure func(subject) ([]float64, error)) (medians [][]float64, err error) {
+func (b *bench) compare(subjects []func(*bench) (subject, error), take func(subject) ([]float64, error)) (medians [][]float64, err error) {
 	samples := make([][][]float64, len(subjects)) // by subject, figure and repeat
 	for range b.repeat {
 		for i, start := range subjects {
 			err := b.with(start, func(s subject) error {
-				figures, err := measure(s)
+				figures, err := take(s)
 				for f, v := range figures {
 					if f == len(samples[i]) {
 						samples[i] = append(samples[i], nil)
@@ -172,7 +173,7 @@ func (b *bench) typeKeys(keyboard io.Writer, echoed <-chan time.Time, keys int) 
 		}
 		delays = append(delays, milliseconds(at.Sub(began)))
 	}
-	return []float64{median(delays), percentile(delays, 0.99)}, nil
+	return []float64{median(delays), measure.Percentile(delays, 0.99)}, nil
 }
 
 // timed returns the median time of f in milliseconds.

@@ -11,10 +11,10 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
+
+	"berth/backend/bench/internal/measure"
 )
 
 // A bench is one run of the program. Everything it makes is under dir.
@@ -27,15 +27,12 @@ type bench struct {
 	*display
 }
 
-var rows = []struct {
-	name    string
-	measure func(*bench) error
-}{
-	{"keys", (*bench).keys},
-	{"busy", (*bench).busy},
-	{"many", (*bench).many},
-	{"machines", (*bench).machines},
-	{"long", (*bench).long},
+var rows = measure.Rows[*bench]{
+	{Name: "keys", Measure: (*bench).keys},
+	{Name: "busy", Measure: (*bench).busy},
+	{Name: "many", Measure: (*bench).many},
+	{Name: "machines", Measure: (*bench).machines},
+	{Name: "long", Measure: (*bench).long},
 }
 
 func main() {
@@ -51,21 +48,15 @@ func main() {
 	}
 }
 
-func run() (err error) {
-	var names []string
-	for _, row := range rows {
-		names = append(names, row.name)
-	}
+func run() error {
 	var b bench
-	wanted := flag.String("rows", strings.Join(names, ","), "the rows to measure")
+	wanted := rows.Flag()
 	flag.StringVar(&b.bin, "bin", "build/bin", "the folder that holds berth and berth-desktop")
 	flag.DurationVar(&b.watch, "watch", 10*time.Second, "how long to watch the CPU")
 	flag.Parse()
-	chosen := strings.Split(*wanted, ",")
-	for _, name := range chosen {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(names, ", "))
-		}
+	chosen, err := rows.Choose(*wanted)
+	if err != nil {
+		return err
 	}
 	if b.bin, err = filepath.Abs(b.bin); err != nil {
 		return err
@@ -84,28 +75,15 @@ func run() (err error) {
 		return err
 	}
 	defer b.close()
-	for _, row := range rows {
-		if slices.Contains(chosen, row.name) {
-			if err := row.measure(&b); err != nil {
-				return fmt.Errorf("%s: %w", row.name, err)
-			}
-		}
-	}
-	return nil
+	return chosen.Run(&b)
 }
 
 func report(label, format string, figures ...any) {
 	fmt.Printf("%-52s"+format+"\n", append([]any{label}, figures...)...)
 }
 
-// percentile sorts samples, and returns the one that share of them do not exceed.
-func percentile(samples []float64, share float64) float64 {
-	slices.Sort(samples)
-	return samples[min(int(share*float64(len(samples))), len(samples)-1)]
-}
-
 func reportTimes(label string, ms []float64) (median float64) {
-	median = percentile(ms, 0.5)
-	report(label, "%.1f ms (p95 %.1f, of %d)", median, percentile(ms, 0.95), len(ms))
+	median = measure.Percentile(ms, 0.5)
+	report(label, "%.1f ms (p95 %.1f, of %d)", median, measure.Percentile(ms, 0.95), len(ms))
 	return median
 }

@@ -51,7 +51,8 @@ func (b *bench) keys() error {
 		return err
 	}
 	theirs, err := b.typeKeys("Key to pixel, Alacritty")
-	if alacritty.close(); err != nil {
+	alacritty.close()
+	if err != nil {
 		return err
 	}
 	s, err := b.berth("")
@@ -98,7 +99,8 @@ func (b *bench) busy() error {
 	if _, err = b.find(colourOf(0)); err == nil {
 		report("One busy terminal, Alacritty", "%.1f%% of a core, %.0f MiB", alacritty.cpu(b.watch), alacritty.memory())
 	}
-	if alacritty.close(); err != nil {
+	alacritty.close()
+	if err != nil {
 		return err
 	}
 
