@@ -33,9 +33,9 @@ func runeWidth(r rune) int { return int(widths[r>>2]>>(r&3*2)&3 ^ 1) }
 // A charset is the final byte that designates it; 0 is ASCII.
 type charset byte
 
-// national lists what each national set shows in place of nationalSlots.
 const nationalSlots = "#@[\\]^_`{|}~"
 
+// national lists what each national set shows in place of nationalSlots.
 var national = map[charset]string{
 	'A': "£@[\\]^_`{|}~",
 	'4': "£¾i½|^_`¨f¼´",

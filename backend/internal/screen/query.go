@@ -98,7 +98,7 @@ func (s *Screen) privateModeStatus(n int) int {
 // never reported: that would let output type into the program.
 func (s *Screen) windowOp(op int) {
 	ofTitle := s.param(1, 2) == 2
-	width, height := s.PixelSize()
+	width, height := s.pixelSize()
 	switch {
 	case op == 14:
 		s.reply("\x1b[4;%d;%dt", height, width)

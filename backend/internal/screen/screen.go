@@ -7,9 +7,7 @@
 // instead and rewrites Output.View so that viewers take it too.
 package screen
 
-import (
-	"cmp"
-)
+import "cmp"
 
 // Screen is one terminal's state. It is not safe for concurrent use.
 type Screen struct {
@@ -148,8 +146,8 @@ func (s *Screen) SetCellSize(width, height int) {
 	s.cellWidth, s.cellHeight = max(width, 0), max(height, 0)
 }
 
-// PixelSize returns the screen's size in pixels. Until a view has told, a cell is 8 by 16.
-func (s *Screen) PixelSize() (width, height int) {
+// pixelSize returns the screen's size in pixels. Until a view has told, a cell is 8 by 16.
+func (s *Screen) pixelSize() (width, height int) {
 	return s.cols * cmp.Or(s.cellWidth, 8), s.rows * cmp.Or(s.cellHeight, 16)
 }
 
@@ -207,4 +205,11 @@ func (s *Screen) signal(kind SignalKind, code int, text string) {
 		return
 	}
 	s.out.Signals = append(s.out.Signals, Signal{kind, code, text})
+}
+
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
 }

@@ -9,9 +9,8 @@ import (
 // Row is one row at the present width, to be drawn. Its runs start at column 0,
 // have spaces for blanks, and stop after the last cell in use.
 type Row struct {
-	Place        // of its first cell
-	Wrapped bool // it continues the row above
-	Runs    []Run
+	Place // of its first cell
+	Runs  []Run
 }
 
 // Run is neighbouring cells that look alike.
@@ -77,7 +76,7 @@ func (p pen) style() Style {
 }
 
 func (r *row) styledRow(at Place) Row {
-	out := Row{Place: at, Wrapped: at.Cell > 0}
+	out := Row{Place: at}
 	simple := func(x int) bool { return r.cells[x] < narrow || r.cells[x] == narrow && utf8.RuneLen(r.runes[x]) < 4 }
 	end := r.usedEnd()
 	var text []byte

@@ -76,6 +76,13 @@ func (p *packed) rowCount(cols int) (n int) {
 	return n
 }
 
+// A cellCounter turns offsets in a line's text into cells.
+type cellCounter struct {
+	runs         runReader
+	text         []byte
+	offset, cell int
+}
+
 // cellAt returns the cell that holds the byte of a line's text at offset, and that cell's width.
 // It goes on from where it last stopped, so the offsets must not go down.
 func (c *cellCounter) cellAt(offset int) (cell, width int) {
@@ -92,13 +99,6 @@ func (c *cellCounter) cellAt(offset int) (cell, width int) {
 		}
 		c.text, c.offset, c.cell = c.text[size:], c.offset+size, c.cell+width
 	}
-}
-
-// A cellCounter turns offsets in a line's text into cells.
-type cellCounter struct {
-	runs         runReader
-	text         []byte
-	offset, cell int
 }
 
 // offsetOf returns how many bytes of a line's text lie wholly before a cell.
