@@ -279,8 +279,8 @@ func (t *Term) compactLocked() {
 	})
 }
 
-// installOpenLocked is install without holding up output: replacing a large file can take 50 ms, so it
-// unlocks meanwhile. Whichever file has the name when the host dies is complete.
+// installOpenLocked is installLocked without holding up output: replacing a large file can take 50 ms,
+// so it unlocks meanwhile. Whichever file has the name when the host dies is complete.
 func (t *Term) installOpenLocked(f *os.File, checkpoint, size int64) error {
 	o := &t.file
 	o.next, o.nextSize = f, size

@@ -95,7 +95,7 @@ func (h *hosts) start() {
 }
 
 func (h *hosts) crash() {
-	h.Close(false)
+	h.Close()
 	h.Wait()
 	h.hangUp()
 }
@@ -134,10 +134,10 @@ func (h *hosts) press(keys string) {
 }
 
 func TestNoRestartOfTheHostLosesALine(t *testing.T) {
-	const lines = 200_000
+	const lines = 20_000 // of 75 bytes: more than a keeper reads ahead
 	var want strings.Builder
 	for i := range lines {
-		fmt.Fprintln(&want, i+1)
+		fmt.Fprintf(&want, "%073d\n", i+1)
 	}
 	for name, c := range map[string]struct {
 		persist bool
@@ -152,7 +152,7 @@ func TestNoRestartOfTheHostLosesALine(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := startHosts(t, c.persist, fmt.Sprint("seq 1 ", lines))
+			h := startHosts(t, c.persist, fmt.Sprintf("seq -f %%073.0f 1 %d", lines))
 			for restarts := 0; !h.exited.Load() || restarts < 3; restarts++ {
 				h.Screen(func(*screen.Screen) {})
 				time.Sleep(time.Duration(restarts) * time.Millisecond)
@@ -175,6 +175,7 @@ func TestUnsavedOutputThatACrashTookIsReported(t *testing.T) {
 }
 
 func TestAQueryIsNotInTheFileUntilAFrozenKeeperHasItsReply(t *testing.T) {
+	t.Parallel()
 	signal := filepath.Join(t.TempDir(), "go")
 	h := startHosts(t, true, "stty -echo -icanon; echo ready; until [ -e "+signal+` ]; do sleep 0.02; done
 		printf 'asked\033[5n'; head -c 4 >/dev/null; echo answered; cat`)
@@ -195,9 +196,10 @@ func TestAQueryIsNotInTheFileUntilAFrozenKeeperHasItsReply(t *testing.T) {
 }
 
 func TestManyResizesAreNotRepeatedAtTheNextStart(t *testing.T) {
+	t.Parallel()
 	h := startHosts(t, true, "seq 1 200; echo end; cat")
 	h.shows("end")
-	for i := range 2000 {
+	for i := range 20 * maxResizes {
 		h.Resize(81+i%40, 24)
 	}
 	h.eventually("the file is short", func() bool {
@@ -256,7 +258,7 @@ func TestAnEndedTerminalHoldsNoDescriptor(t *testing.T) {
 	h.Resize(90, 30)
 	later := h.newTerm()
 	defer later.Wait()
-	defer later.Close(false)
+	defer later.Close()
 	later.Screen(func(*screen.Screen) {})
 	for _, term := range []*Term{h.Term, later} {
 		h.eventually("the file is closed", func() bool {

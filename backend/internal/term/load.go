@@ -149,7 +149,7 @@ func (t *Term) readLateLocked() error {
 	t.resumeFileLocked(data)
 	t.awaitRewriteLocked()
 	t.screen.Resize(cols, rows)
-	t.redraw()
+	t.redrawLocked()
 	if since == nil {
 		return o.err
 	}

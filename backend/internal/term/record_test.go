@@ -53,7 +53,7 @@ func FuzzOutputFile(f *testing.F) {
 				Events: Events{FileDamaged: damaged, FileFailed: func(err error) { t.Error(err) }},
 			})
 			term.Screen(func(s *screen.Screen) { text = s.Text(true) })
-			term.Close(false)
+			term.Close()
 			term.Wait()
 			return text
 		}

@@ -22,6 +22,9 @@ const pulseEvery = 400 * time.Millisecond
 // cancel is the byte that abandons an unfinished escape sequence.
 const cancel = 0x18
 
+// ErrClosed means that the Term was closed.
+var ErrClosed = errors.New("the terminal is closed")
+
 // Events are what a Term tells its owner. None is called with the Term locked or on the stack of
 // one of its methods, and all have returned when Wait does.
 type Events struct {
@@ -114,7 +117,7 @@ func (t *Term) lock() {
 		r := t.markLocked(t.heading)
 		r.checkpoint, t.heading = t.heading != nil, nil
 		t.keepRecordLocked(r)
-		t.redraw()
+		t.redrawLocked()
 	}
 }
 
@@ -218,7 +221,7 @@ func (t *Term) consumeLocked(s *keeper.Stream, data []byte, offset int64, out *s
 	}
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
-	out.Forward, out.View = t.forwarding(), (*buf)[:0]
+	out.Forward, out.View = t.forwardingLocked(), (*buf)[:0]
 	t.screen.Write(data, out)
 	*buf = out.View
 	for _, r := range out.Replies {
@@ -321,7 +324,7 @@ func (t *Term) resizeLocked(cols, rows int) {
 	for v := range t.viewers {
 		v.resized = !v.safe && !v.screenOnly && (v.resized || !v.stale)
 	}
-	t.redraw()
+	t.redrawLocked()
 	t.file.resizes++
 	t.keepLocked(nil)
 }
@@ -340,7 +343,7 @@ func (t *Term) Configure(s api.TerminalSettings) {
 	if s.Scrollback != t.scrollback {
 		t.scrollback = s.Scrollback
 		t.screen.SetScrollback(s.Scrollback)
-		t.redraw()
+		t.redrawLocked()
 	}
 	switch was := t.persist; {
 	case was && !s.PersistOutput:
@@ -384,11 +387,10 @@ func (t *Term) Leave(handOver bool) error {
 }
 
 // Close stops taking output, ends the viewers and closes the file, after which it may be removed.
-// With flush, the file is on disk when it returns.
-func (t *Term) Close(flush bool) {
+func (t *Term) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.closeLocked(flush)
+	t.closeLocked(false)
 }
 
 func (t *Term) closeLocked(flush bool) {

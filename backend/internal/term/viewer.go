@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// MaxBacklog is how far a viewer may fall behind. Then it gets a fresh snapshot instead.
-	MaxBacklog = 1 << 20
+	// maxBacklog is how far a viewer may fall behind. Then it gets a fresh snapshot instead.
+	maxBacklog = 1 << 20
 	// maxUndrawn is how much a viewer is sent beyond what it has drawn, and its backlog in a flood.
 	maxUndrawn = 128 << 10
 	// In a flood a viewer gets only the screen, this often, and the scrollback when it has kept up
@@ -80,8 +80,8 @@ func (v *Viewer) Delay(d time.Duration) {
 	v.notBefore = time.Now().Add(d)
 }
 
-// forwarding reports whether any viewer takes the live stream.
-func (t *Term) forwarding() bool {
+// forwardingLocked reports whether any viewer takes the live stream.
+func (t *Term) forwardingLocked() bool {
 	for v := range t.viewers {
 		if !v.stale && !v.safe {
 			return true
@@ -90,8 +90,8 @@ func (t *Term) forwarding() bool {
 	return false
 }
 
-// redraw gives every viewer a fresh snapshot.
-func (t *Term) redraw() {
+// redrawLocked gives every viewer a fresh snapshot.
+func (t *Term) redrawLocked() {
 	for v := range t.viewers {
 		v.invalidate()
 	}
@@ -104,7 +104,7 @@ func (v *Viewer) invalidate() {
 
 // admit makes room for size more bytes of backlog, or gives up on the backlog.
 func (v *Viewer) admit(size int) bool {
-	limit := MaxBacklog
+	limit := maxBacklog
 	if !v.behindAt.IsZero() {
 		limit = maxUndrawn
 	}
@@ -127,7 +127,8 @@ func (v *Viewer) push(output []byte) {
 	if v.screenOnly {
 		extent = extentOf(v.term.screen)
 	}
-	if len(output) == 0 && !v.safe && extent == v.extent && len(v.frames) == 0 || !v.admit(len(output)) {
+	nothingNew := len(output) == 0 && !v.safe && extent == v.extent && len(v.frames) == 0
+	if nothingNew || !v.admit(len(output)) {
 		return
 	}
 	if n := len(v.frames); n > 0 && len(v.frames[n-1].Output) < maxUndrawn/4 {
@@ -196,7 +197,9 @@ func (v *Viewer) poll() (f Frame, rest time.Duration, err error) {
 	case v.stale:
 		v.stale, v.drawnAt = false, time.Now()
 		f.Output = t.screen.Snapshot([]byte{}, !flooded)
-		if v.previewed, v.preview = v.preview && len(f.Output) > maxUndrawn, false; v.previewed {
+		v.previewed = v.preview && len(f.Output) > maxUndrawn
+		v.preview = false
+		if v.previewed {
 			f.Output = t.screen.Snapshot(f.Output[:0], false)
 		}
 		f.Message = &api.ViewMessage{Type: api.ViewSnapshot, Cols: cols, Rows: rows, Bytes: len(f.Output), Preview: v.previewed}

@@ -3,15 +3,11 @@ package term
 import (
 	"bytes"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
 	"berth/backend/internal/screen"
 )
-
-// ErrClosed means that the Term was closed.
-var ErrClosed = errors.New("the terminal is closed")
 
 // signal wakes one goroutine, and remembers one wake-up.
 type signal chan struct{}
@@ -53,7 +49,8 @@ func (t *Term) WaitText(ctx context.Context, text string) error {
 	defer delete(t.watches, w)
 	for {
 		began := time.Now()
-		switch w.look(t.screen); {
+		w.look(t.screen)
+		switch {
 		case w.found:
 			return nil
 		case t.closed:

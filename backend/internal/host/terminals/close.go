@@ -83,7 +83,7 @@ func (s *Service) finishClose(t *Terminal) {
 	if err == nil && row.Run != 0 && !row.Forget {
 		s.Archivist.Archive(row, t.Term.Frozen())
 	}
-	t.Term.Close(false)
+	t.Term.Close()
 	if err != nil {
 		return
 	}
