@@ -236,7 +236,8 @@ func (k *Keeper) send(w *wire) {
 		case p.sent < p.end():
 			f.payload = buf[:p.output.copyTo(buf, int(p.sent-p.Start))]
 			p.sent += int64(len(f.payload))
-			if p.overdue = false; p.timing {
+			p.overdue = false
+			if p.timing {
 				p.timing = !p.timer.Stop()
 			}
 			k.offerLocked(p)

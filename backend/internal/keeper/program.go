@@ -88,7 +88,8 @@ func (k *Keeper) read(p *program) {
 			p.room.Wait()
 		}
 		rest := false
-		if unpaced += n; unpaced >= paceBytes {
+		unpaced += n
+		if unpaced >= paceBytes {
 			unpaced, rest = 0, k.typedInto != p.ID && time.Since(k.typedAt) < typingTime
 		}
 		k.mu.Unlock()

@@ -42,7 +42,10 @@ func openable(target string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for runnable := !info.IsDir() && info.Mode()&0o111 != 0; runnable || runsWhenOpened(path); runnable = false {
+	if !info.IsDir() && info.Mode()&0o111 != 0 {
+		path = filepath.Dir(path)
+	}
+	for runsWhenOpened(path) { // a folder can, as an application of macOS does
 		path = filepath.Dir(path)
 	}
 	return path, nil

@@ -41,19 +41,4 @@ func Usage(pid int) (memory uint64, ports []int, err error) {
 	return memory, slices.Compact(ports), nil
 }
 
-// tree is root, the session that it leads if any, and their descendants.
-func (t *table) tree(root entry) []entry {
-	found := []entry{root}
-	seen := map[int]bool{root.pid: true}
-	for i := 0; i < len(found); i++ {
-		for _, e := range slices.Concat(t.byParent[found[i].pid], t.bySession[found[i].pid]) {
-			if !seen[e.pid] && e.started >= found[i].started {
-				seen[e.pid] = true
-				found = append(found, e)
-			}
-		}
-	}
-	return found
-}
-
 func errGone(pid int) error { return fmt.Errorf("process %d is gone", pid) }

@@ -40,7 +40,8 @@ func (m *Meter) Read(roots []int) map[int]Load {
 				load.Stopped = append(load.Stopped, e.pid)
 			}
 			held := resident(e)
-			if load.Bytes += held; held > load.LargestBytes {
+			load.Bytes += held
+			if held > load.LargestBytes {
 				load.Largest, load.LargestBytes = e.pid, held
 			}
 		}
@@ -53,22 +54,4 @@ func (m *Meter) Read(roots []int) map[int]Load {
 func Stopped(pid int) bool {
 	e, _ := lookup(pid)
 	return e.stopped
-}
-
-// members returns the tree of root as it is now, each parent before its children.
-func members(root int) []entry {
-	t := processes()
-	first, alive := t.byPid[root]
-	if !alive {
-		return nil
-	}
-	all := t.tree(first)
-	depth := func(e entry) (n int) {
-		for ; e.pid != root && e.pid != 0 && n < len(all); n++ {
-			e = t.byPid[e.parent]
-		}
-		return n
-	}
-	slices.SortStableFunc(all, func(a, b entry) int { return depth(a) - depth(b) })
-	return all
 }

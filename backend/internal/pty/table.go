@@ -1,6 +1,7 @@
 package pty
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -51,4 +52,37 @@ func processes() *table {
 		lastReading.table = newTable(list(), now())
 	}
 	return lastReading.table
+}
+
+// tree is root, the session that it leads if any, and their descendants.
+func (t *table) tree(root entry) []entry {
+	found := []entry{root}
+	seen := map[int]bool{root.pid: true}
+	for i := 0; i < len(found); i++ {
+		for _, e := range slices.Concat(t.byParent[found[i].pid], t.bySession[found[i].pid]) {
+			if !seen[e.pid] && e.started >= found[i].started {
+				seen[e.pid] = true
+				found = append(found, e)
+			}
+		}
+	}
+	return found
+}
+
+// members returns the tree of root as it is now, each parent before its children.
+func members(root int) []entry {
+	t := processes()
+	first, alive := t.byPid[root]
+	if !alive {
+		return nil
+	}
+	all := t.tree(first)
+	depth := func(e entry) (n int) {
+		for ; e.pid != root && e.pid != 0 && n < len(all); n++ {
+			e = t.byPid[e.parent]
+		}
+		return n
+	}
+	slices.SortStableFunc(all, func(a, b entry) int { return depth(a) - depth(b) })
+	return all
 }
