@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { enter, listed, openPage, pane, runCommand, select, seriousViolations, shows, tab } from "./harness";
+import { enter, fitted, listed, openPage, pane, runCommand, select, seriousViolations, shows, tab } from "./harness";
 import { hasSshd, startConnected, startPair } from "./machine";
 import { git, makeShop } from "./repository";
 import { added, box, button, comment } from "./review";
@@ -175,7 +175,7 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await shows(page, id, "gave 0");
   });
 
-  test("a pinned tab names its machine, outlasts a restart and a removal, and passes to no later terminal of its id", async () => {
+  test("a pin outlasts a restart and a removal of its machine, and neither it nor a key passes to a later terminal of its id", async () => {
     const { berth, far } = await startConnected();
     const id = await berth.start("old", "cat", "there:~");
     const page = await openPage(berth);
@@ -193,6 +193,10 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await berth.cli("machine", "add", "there");
     await mark.waitFor();
 
+    await select(page, id);
+    await fitted(berth, page, id);
+    await far.line("mute");
+    await page.keyboard.type("stray");
     await far.line("cut");
     await far.cli("host", "stop");
     rmSync(far.data, { recursive: true, maxRetries: 5 });
@@ -201,6 +205,10 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await berth.cli("machine", "connect", "there");
     await tab(page, id).getByText("young").waitFor();
     await expect.poll(() => page.getByText("Pinned", { exact: true }).count()).toBe(0);
+    await select(page, id);
+    await enter(page, "meant");
+    await shows(page, id, "meant\n");
+    expect((await berth.read(id)).trim()).toBe("meant\nmeant");
   });
 
   test("an image is uploaded, and a port is forwarded by a click", async () => {

@@ -1,7 +1,7 @@
 // A person's changes to the layout: shown at once, then stored.
 import { host, messageOf } from "../api/link";
 import { pageId } from "../api/endpoint";
-import { machineOf } from "../api/machines";
+import { isSameTerminal, machineOf } from "../api/machines";
 import { gather, type Group } from "../layout/groups";
 import { firstTerminal, reconcile, type Layout } from "../layout/layout";
 import { applyEvent } from "./model";
@@ -41,27 +41,20 @@ export function keepProjectsInPlace(): void {
 }
 
 /**
- * A machine that is built anew gives out its ids again, and a new terminal must not get the pin or the split
- * of an old one. A machine that is removed keeps its places, in case it is added again.
+ * A new terminal must not get the pin or the split of an old one with its id. A machine that is removed
+ * keeps its places, in case it is added again.
  */
 export function freePlacesAbroad(): void {
   usePage.subscribe(({ terminals, topics }, before) => {
     if (terminals === before.terminals || !topics.machines?.length || before.link.state !== "live") return;
     const known = new Set(topics.machines.map(({ name }) => name));
     const ended = [...before.terminals.values()]
-      .filter(
-        ({ id, created_at }) => known.has(machineOf(id)) && !sameMoment(terminals.get(id)?.created_at, created_at),
-      )
+      .filter((was) => known.has(machineOf(was.id)) && !isSameTerminal(was, terminals.get(was.id)))
       .map(({ id }) => id);
     if (ended.length === 0) return;
     const others = [...terminals.values()].filter(({ id }) => !ended.includes(id));
     arrange((layout) => reconcile(layout, others));
   });
-}
-
-/** A host that has restarted writes a time with fewer digits. */
-function sameMoment(a = "", b = ""): boolean {
-  return Math.abs(Date.parse(a) - Date.parse(b)) <= 1;
 }
 
 function placesOf(groups: Group[]): Set<string> {

@@ -1,7 +1,7 @@
 import { pageId } from "../api/endpoint";
 import { host } from "../api/link";
-import { machineOf } from "../api/machines";
-import { ViewPath, type ViewMessage } from "../api/wire";
+import { isSameTerminal, machineOf } from "../api/machines";
+import { ViewPath, type Terminal, type ViewMessage } from "../api/wire";
 import { nameOf } from "../state/names";
 import { usePage } from "../state/store";
 import { toast } from "../state/toasts";
@@ -32,11 +32,13 @@ function utf8Bytes(text: string): string {
 
 /** One viewer's socket. It outlives a crash of the host, after which attaching again is free. */
 export class Channel {
-  private readonly outbox: Outbox;
+  private outbox: Outbox;
   private socket: WebSocket | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private waitMs = 0;
   private closed = false;
+  /** The terminal for which the input in the outbox was typed. */
+  private typedFor: Terminal | undefined;
 
   /** `query` is asked at each attach, and told whether it is the first. */
   constructor(
@@ -46,6 +48,7 @@ export class Channel {
   ) {
     const earlier = channels.get(terminal);
     this.outbox = earlier?.outbox ?? new Outbox(pageId);
+    this.typedFor = earlier?.typedFor;
     earlier?.end();
     channels.set(terminal, this);
     this.attach();
@@ -69,7 +72,10 @@ export class Channel {
     if (!row || !bytes || this.closed) return;
     if (row.away) {
       if (!isReport(bytes)) this.complain(`What you typed was not sent: ${machineOf(row.id)} is unreachable.`);
-    } else if (this.outbox.add(bytes, row, performance.now())) this.flush();
+      return;
+    }
+    this.addressTo(row);
+    if (this.outbox.add(bytes, row, performance.now())) this.flush();
     else this.complain("The input was not sent: too much is waiting for the host already.");
   }
 
@@ -98,6 +104,15 @@ export class Channel {
     this.socket = undefined;
   }
 
+  /** Drops what was typed for an earlier terminal with the same id. */
+  private addressTo(row: Terminal): void {
+    if (this.typedFor && !isSameTerminal(this.typedFor, row)) {
+      if (this.outbox.holdsTyping) this.complain("The last keys were for an earlier terminal, and were not sent.");
+      this.outbox = new Outbox(pageId);
+    }
+    this.typedFor = row;
+  }
+
   private flush(): void {
     if (this.isOpen) for (const keys of this.outbox.takeUnsent()) this.send({ type: "input", keys });
   }
@@ -123,6 +138,9 @@ export class Channel {
     const query = { ...this.query(!this.socket), terminal: this.terminal, page: pageId };
     const socket = (this.socket = host.openSocket(ViewPath, query));
     socket.onopen = () => {
+      const row = usePage.getState().terminals.get(this.terminal);
+      if (row) this.addressTo(row);
+      if (this.closed && this.outbox.empty) return this.end();
       this.listener.opened?.();
       this.outbox.rewind();
       this.flush();
