@@ -69,7 +69,7 @@ func Run(ctx context.Context, in Installation) []Check {
 		host(in.Host, in.HostErr),
 		keeper(in.Host, runtime.GOOS),
 		folder(in.Home.Dir),
-		settings(in.Home.Config, cfgErr),
+		settings(in.Home.Config, cfg.BadProfiles, cfgErr),
 		shell(cfg.Terminal.Shell, in.Home.Config, env),
 		git(ctx, env),
 	}
@@ -174,10 +174,13 @@ func tryWriting(dir string) error {
 	return cmp.Or(err, file.Close())
 }
 
-func settings(path string, loadErr error) Check {
+func settings(path string, bad []api.BadProfile, loadErr error) Check {
 	const name = "settings"
 	if loadErr != nil {
 		return Check{name, Failed, loadErr.Error(), "Mend that line, or delete it: every key is optional."}
+	}
+	if len(bad) > 0 {
+		return Check{name, Warning, config.Warning(path, bad[0]), "Mend that agent's table, or delete it."}
 	}
 	if _, err := os.Stat(path); err != nil {
 		return ok(name, "the defaults; "+path+" can change them")

@@ -87,6 +87,7 @@ func TestEachFaultIsNamedWithItsRemedy(t *testing.T) {
 		{Check{"data folder", Failed, "not a directory", "BERTH_HOME"}, func(m *machine) { m.Home.Dir = m.write(m.dir+"/file", "") + "/data" }},
 		{Check{"data folder", Warning, "open to other users", "closes it"}, func(m *machine) { m.Home.Dir = m.dir; m.must(os.Chmod(m.dir, 0o755)) }},
 		{Check{"settings", Failed, "scrolback", "that line"}, func(m *machine) { m.write(m.Home.Config, "[terminal]\nscrolback = 1\n") }},
+		{Check{"settings", Warning, "left out", "that agent"}, func(m *machine) { m.write(m.Home.Config, "[agents.mine]\ncomand = 1\n") }},
 		{Check{"shell", Failed, "/gone/zsh", "quiet-shell"}, func(m *machine) { m.write(m.Home.Config, "[terminal]\nshell = '/gone/zsh'\n") }},
 		{Check{"git", Warning, "not found", "nstall"}, func(m *machine) { m.must(os.Remove(m.bin + "/git")) }},
 		{Check{"some-agent", Warning, "not found", "To use Some Agent, install"}, func(m *machine) { m.must(os.Remove(m.bin + "/some-agent")) }},
