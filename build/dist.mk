@@ -81,12 +81,12 @@ vet-windows: setup-console ## Type-check the code and tests for Windows
 	@$(SETUP) apt $(MINGW)
 	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc go vet ./...
 
-lint-actions: setup-console ## Check the GitHub workflow and the packaging scripts
+lint-actions: setup-console ## Check the GitHub workflow and the shell scripts
 	@$(SETUP) apt shellcheck:shellcheck
 	@actionlint -version 2>/dev/null | grep -qx '$(ACTIONLINT)' || \
 		GOBIN='$(CURDIR)/.tools/bin' go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT)
 	actionlint .github/workflows/*.yml
-	shellcheck build/*/*.sh
+	shellcheck .ci/run build/*.sh build/*/*.sh
 
 test-wine: vet-windows dist-windows ## Run the backend's tests, the installer and berth.exe under Wine
 	@$(SETUP) apt wine:wine

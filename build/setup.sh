@@ -67,6 +67,7 @@ unpack_go() (
 	have apt-get || die "please install Go $GO_NEEDED or newer: https://go.dev/dl"
 	work=$tools/apt
 	rm -rf "$work" && mkdir -p "$work/lists/partial" "$work/cache" && cd "$work"
+	# shellcheck disable=SC2016 # apt fills these in
 	apt-get -o Dir::State::Lists="$work/lists" indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
 		awk '$2 !~ /[-\/]/ && !seen[$0]++ { print "deb", $1, $2 "-backports main" }' >backports.list
 	echo 'Dir::State::Lists "'"$work"'/lists"; Dir::Cache "'"$work"'/cache";' >apt.conf
