@@ -6,7 +6,7 @@ import { platform } from "../api/system";
 import { MaxInputBytes, MaxPasteBytes } from "../api/wire";
 import { confirm } from "../state/dialogs";
 import { handOver, selectTerminal } from "../state/focus";
-import { baseName } from "../state/names";
+import { baseName } from "../state/paths";
 import { toast, toastError } from "../state/toasts";
 import { viewOf } from "../terminal";
 import { quotePath } from "../terminal/paths";

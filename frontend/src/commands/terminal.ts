@@ -4,7 +4,7 @@ import type { Terminal } from "../api/wire";
 import { handOver, openFind, selectTerminal } from "../state/focus";
 import { mayAskToNotify } from "../state/attention";
 import { confirm } from "../state/dialogs";
-import { stateOf } from "../state/names";
+import { stateOf } from "../state/standing";
 import { reachable, settingsAt } from "../state/machines";
 import { jumper } from "../state/need";
 import { listTerminals, until, usePage } from "../state/store";

@@ -5,7 +5,7 @@ import { machineOf } from "../api/machines";
 import type { Alert } from "../api/wire";
 import { selectTerminal } from "./focus";
 import { reachable } from "./machines";
-import { stateOf } from "./names";
+import { stateOf } from "./standing";
 import { inView, listTerminals, usePage, watch } from "./store";
 import { toast } from "./toasts";
 

@@ -4,7 +4,7 @@ import { host } from "../api/link";
 import { machineOf, onMachine } from "../api/machines";
 import { openURL } from "../api/system";
 import type { GitWork, Settings } from "../api/wire";
-import { awayOf } from "./names";
+import { awayOf } from "./standing";
 import { usePage, type PageState } from "./store";
 
 /** The names of those whose hosts answer, with "" for this one. */

@@ -3,7 +3,8 @@ import { machineOf } from "../api/machines";
 import type { Event, Machine, Terminal } from "../api/wire";
 import { groupTabs, inOrder, inStacks, leadRank, stackOf, type Group } from "../layout/groups";
 import { reconcile, tabOf, terminalsOf, type Layout, type Row } from "../layout/layout";
-import { awayOf, tellApart, type Named } from "./names";
+import { tellApart, type Named } from "./names";
+import { awayOf } from "./standing";
 import { mergeTopics, type SomeTopics } from "./topics";
 
 export interface Model {

@@ -1,28 +1,12 @@
-import { machineOf, onMachine, withoutMachine } from "../api/machines";
-import type { Machine, Terminal } from "../api/wire";
+// What terminals are called, and found by.
+import { machineOf } from "../api/machines";
+import type { Terminal } from "../api/wire";
 import type { Findable } from "./match";
-import { formatMoment } from "./units";
+import { baseName } from "./paths";
+import { stateOf, type Standing } from "./standing";
 
-/** The last part of a path of any system. */
-export function baseName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path;
-}
-
-/** A folder's name, and its machine if that is another. */
-export function folderName(path: string): string {
-  const machine = machineOf(path);
-  return machine ? `${baseName(withoutMachine(path))} on ${machine}` : baseName(path);
-}
-
-export type Away = "connecting" | "unreachable";
-
-/** Why a machine's terminals can't be used now, if they can't. */
-export function awayOf({ status, problem }: Machine): Away | undefined {
-  return status !== "connected" ? status : problem ? "unreachable" : undefined;
-}
-
-/** A row, with what tells it from the others of the same name, and whether its machine is away. */
-export type Named = Terminal & { apart?: string; away?: Away };
+/** A row, with what tells it from the others of the same name. */
+export type Named = Standing & { apart?: string };
 
 /** What a terminal is called everywhere in the page. */
 export function nameOf(terminal: Named): string {
@@ -74,61 +58,4 @@ export function findable(terminal: Terminal, branch = ""): Findable {
     `#${id}`,
   ];
   return { label: nameOf(terminal), words: words.join(" ") };
-}
-
-/**
- * One word for a terminal. How a turn ended stays in sight until the next one, and how a command ended
- * only until it is seen. A command is "running", so that a dev server is not counted among the agents at work.
- */
-export function stateOf({ status, state, exit_code, outcome, of_command, away }: Named) {
-  if (away) return "unreachable";
-  if (status === "exited") return exit_code ? "failed" : status;
-  if (state === "working" && of_command) return "running";
-  if (state === "working" || state === "waiting") return state;
-  if (outcome && outcome !== "ok" && (state === "done" || !of_command)) return outcome;
-  return state === "done" ? state : status === "running" ? "idle" : status;
-}
-
-/** When what `stateOf` tells began. A glance changes the state, but not the age of a turn's end. */
-export function sinceOf({ state, state_since, turn_ended_at }: Terminal): number {
-  return Date.parse((state === "idle" && turn_ended_at) || state_since);
-}
-
-/** What a terminal last said: its question while it waits, else the start of its last message. */
-export function lastWords({ question, last_message }: Terminal): string | undefined {
-  return question || last_message;
-}
-
-/** `stateOf`, with the exit code or the end of the limit. */
-export function stateInFull(terminal: Named): string {
-  const { status, exit_code, limited_until, away } = terminal;
-  if (away) return away;
-  const state = stateOf(terminal);
-  if (terminal.over_memory) return "paused";
-  if (terminal.duty?.first && status === "running") return "setting up";
-  if (terminal.duty?.first && state === "failed") return "setup failed";
-  if (state === "failed" && status === "exited") return `exit ${exit_code}`;
-  if (state !== "limited" || !limited_until) return state;
-  return Date.parse(limited_until) > Date.now() ? `limited until ${formatMoment(limited_until)}` : "limit ended";
-}
-
-/** A path from inside `folder`, or undefined for one that is not in it. */
-export function below(folder: string, path: string): string | undefined {
-  const inside = folder !== "" && path.startsWith(folder) && /^([\\/]|$)/.test(path.slice(folder.length));
-  return inside ? path.slice(folder.length) : undefined;
-}
-
-/** A path as a shell's prompt writes it. */
-export function shortPath(path: string, homes: ReadonlyMap<string, string>): string {
-  const machine = machineOf(path);
-  const rest = below(homes.get(machine) ?? "", path);
-  return rest === undefined ? path : onMachine(machine, `~${rest}`);
-}
-
-/** A project's folder, with its parent where another project of its machine has the same name. */
-export function projectLabel(project: string, projects: string[]): string {
-  const path = withoutMachine(project);
-  const name = baseName(path);
-  const twin = projects.some((other) => other !== project && folderName(other) === folderName(project));
-  return twin ? path.split(/[\\/]/).filter(Boolean).slice(-2).join("/") : name || "Other";
 }

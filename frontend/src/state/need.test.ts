@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Terminal } from "../api/wire";
-import { sinceOf, stateInFull, stateOf } from "./names";
+import { sinceOf, stateInFull, stateOf } from "./standing";
 import { byNeed, jumper } from "./need";
 
 const row = (id: string, more: object, minute = 0) =>

@@ -1,7 +1,7 @@
 // In which order terminals need the person.
 import type { Terminal } from "../api/wire";
 import { settingsAt } from "./machines";
-import { sinceOf, stateOf } from "./names";
+import { sinceOf, stateOf } from "./standing";
 import type { PageState } from "./store";
 
 export const statesByNeed: ReturnType<typeof stateOf>[] = [

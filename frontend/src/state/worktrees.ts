@@ -1,7 +1,7 @@
 // What the page knows of a worktree, by its root.
 import type { GitStatus, Terminal } from "../api/wire";
 import { openRows, type Model } from "./model";
-import { below } from "./names";
+import { below } from "./paths";
 
 /** Its terminals that have a tab, oldest first. */
 export function terminalsIn({ terminals }: Model, root: string): Terminal[] {

@@ -2,7 +2,7 @@ import "./attempts.css";
 import { Columns3, Play } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { baseName } from "../../state/names";
+import { baseName } from "../../state/paths";
 import { usePage, type PageState } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { agentIn, attemptSets, attemptsOf } from "../../state/worktrees";

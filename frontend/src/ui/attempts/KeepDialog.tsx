@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { baseName } from "../../state/names";
+import { baseName } from "../../state/paths";
 import { usePage } from "../../state/store";
 import { agentIn, attemptsOf } from "../../state/worktrees";
 import { closeDialog, Dialog } from "../kit";

@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import { host, messageOf } from "../../api/link";
 import type { Removal } from "../../api/wire";
 import { closeScreen, selectTerminal } from "../../state/focus";
-import { baseName } from "../../state/names";
+import { baseName } from "../../state/paths";
 import { usePage } from "../../state/store";
 import { agentIn } from "../../state/worktrees";
 import { Button, Clipped, closeDialog, counted, Dialog, Spinner, toast } from "../kit";

@@ -2,7 +2,7 @@ import { Check, Trash2 } from "lucide-react";
 import { MaxCommentBytes } from "../../api/wire";
 import { Button, IconButton } from "../kit";
 import { resolveComment, useText, writeComment, type Remark } from "./edits";
-import { reveal } from "./syntax";
+import { spellHidden } from "./syntax";
 import { showPath } from "./words";
 
 interface CommentBoxProps {
@@ -29,7 +29,7 @@ export function CommentBox({ remark, askedAt, apart, onLeave }: CommentBoxProps)
         <p className="review-quote">
           {outdated && <span className="review-tag review-outdated">outdated</span>}
           <span className="truncate">{removed ? `${place} (removed)` : place}</span>
-          <code className="truncate">{reveal(code.trim())}</code>
+          <code className="truncate">{spellHidden(code.trim())}</code>
         </p>
       )}
       {/* An unseen copy of the text gives the box its height. */}

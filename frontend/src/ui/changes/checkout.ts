@@ -1,7 +1,7 @@
 // What the page knows of a checkout through the terminals that are in it.
 import { host } from "../../api/link";
 import type { Terminal, Turn } from "../../api/wire";
-import { below } from "../../state/names";
+import { below } from "../../state/paths";
 import { listTerminals, usePage, type PageState } from "../../state/store";
 
 /** A terminal's checkout, or its folder if it is in none that is known. */

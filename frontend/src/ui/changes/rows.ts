@@ -2,7 +2,7 @@
 import type { FileChange } from "../../api/wire";
 import type { Remark } from "./edits";
 import type { FileDiff } from "./loader";
-import { colour, reveal, type Colours, type Line } from "./syntax";
+import { colour, spellHidden, type Colours, type Line } from "./syntax";
 import { omissionOf, showPath, withoutLines } from "./words";
 
 /** Lines of the old file, which keep their numbers while the agent edits. Both ends are included. */
@@ -99,7 +99,7 @@ function lineRows({ file, sideBySide, opened, remarks }: Section, { hunks, whole
   const between = ([from, to]: Span, shift: number) => {
     const known = new Map<number, string>();
     for (const { outdated, removed, line, code } of remarks) {
-      if (!outdated) known.set(removed ? line : line - shift, reveal(code.replace(/\r$/, "")));
+      if (!outdated) known.set(removed ? line : line - shift, spellHidden(code.replace(/\r$/, "")));
     }
     for (const [first, last] of whole ? opened : []) {
       for (let n = Math.max(first, from); n <= Math.min(last, to); n++) known.set(n, whole?.[n + shift - 1] ?? "");

@@ -46,7 +46,7 @@ export function languageOf(path: string): string | undefined {
 }
 
 /** Code must not be able to hide or reorder itself on a reviewer's screen. */
-export function reveal(text: string): string {
+export function spellHidden(text: string): string {
   return text.replace(
     /[\0-\b\v-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g,
     (hidden) => `‹U+${hidden.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`,
@@ -71,7 +71,10 @@ export function parseHunks(hunks: string): Hunk[] {
   if (hunks === "") return [];
   // A carriage return is worth showing only where some lines lack it.
   const mixed = /^[ +-]([^\n]*[^\r\n])?\n(?!\\)/m.test(hunks);
-  const text = reveal(hunks.replaceAll("\r\n", mixed ? "␍\n" : "\n")).replace(/^([+-].*)\n\\ .*/gm, "$1‹no newline›");
+  const text = spellHidden(hunks.replaceAll("\r\n", mixed ? "␍\n" : "\n")).replace(
+    /^([+-].*)\n\\ .*/gm,
+    "$1‹no newline›",
+  );
   const parsed = parseDiff(`diff --git a/f b/f\nindex 0..1 100644\n--- a/f\n+++ b/f\n${text}`)[0]?.hunks ?? [];
   return parsed.map(({ content, oldStart, newStart, changes }) => {
     // A side without lines is named by the line before it.
@@ -89,7 +92,7 @@ export function parseHunks(hunks: string): Hunk[] {
 
 /** The lines of a whole file, as a diff would show them. */
 export function splitLines(text: string): string[] {
-  return text === "" ? [] : reveal(text.replaceAll("\r\n", "\n")).replace(/\n$/, "").split("\n");
+  return text === "" ? [] : spellHidden(text.replaceAll("\r\n", "\n")).replace(/\n$/, "").split("\n");
 }
 
 // react-diff-view expects the list of nodes that refractor returned before version 4.

@@ -1,7 +1,7 @@
 // How a review says what the host tells in codes.
 import type { FileChange, Missing, ModeChange, Omission } from "../../api/wire";
 import { formatBytes } from "../../state/units";
-import { reveal } from "./syntax";
+import { spellHidden } from "./syntax";
 
 export const omissions: Record<Omission, string> = {
   binary: "Binary file",
@@ -63,7 +63,7 @@ export function isQuoted(path: string): boolean {
 
 /** A path for a person: "caf\xe9.txt" loses its quotes, and nothing in it can hide the rest. */
 export function showPath(path: string): string {
-  return reveal(isQuoted(path) ? path.slice(1, -1) : path).replaceAll("\n", "‹U+000A›");
+  return spellHidden(isQuoted(path) ? path.slice(1, -1) : path).replaceAll("\n", "‹U+000A›");
 }
 
 /** `showPath`, as its folder with the slash, and its name. */
@@ -82,5 +82,5 @@ export function joinPath(root: string, path: string): string {
 
 /** A turn, by its prompt. */
 export function titleOf({ id, prompt }: { id: string; prompt: string }): string {
-  return reveal(prompt.trim().slice(0, 200).replace(/\s+/g, " ")) || `Turn ${id}`;
+  return spellHidden(prompt.trim().slice(0, 200).replace(/\s+/g, " ")) || `Turn ${id}`;
 }

@@ -4,7 +4,7 @@ import { machineOf } from "../../api/machines";
 import type { Closed } from "../../api/wire";
 import { confirm } from "../../state/dialogs";
 import { handOver, listing, selectTerminal } from "../../state/focus";
-import { baseName } from "../../state/names";
+import { baseName } from "../../state/paths";
 
 export function closedName({ id, name, profile, agent, program }: Closed): string {
   return name || `${profile || agent || program || "terminal"} ${id}`;

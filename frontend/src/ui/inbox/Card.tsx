@@ -4,7 +4,8 @@ import { host } from "../../api/link";
 import { MaxReasonBytes, type Approval } from "../../api/wire";
 import { displayKey, shortcutOf } from "../../commands/keys";
 import { selectTerminal } from "../../state/focus";
-import { folderName, nameOf } from "../../state/names";
+import { nameOf } from "../../state/names";
+import { folderName } from "../../state/paths";
 import { useTerminal } from "../../state/store";
 import { Button, Clipped, Exact, formatSpan, toastError, useNow } from "../kit";
 

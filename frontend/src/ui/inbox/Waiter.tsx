@@ -1,6 +1,8 @@
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
-import { folderName, nameOf, sinceOf, stateOf } from "../../state/names";
+import { nameOf } from "../../state/names";
+import { folderName } from "../../state/paths";
+import { sinceOf, stateOf } from "../../state/standing";
 import { byNeed, continuesItself } from "../../state/need";
 import { listTerminals, type PageState } from "../../state/store";
 import { Clipped, formatSpan, useNow } from "../kit";

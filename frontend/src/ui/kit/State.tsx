@@ -12,7 +12,7 @@ import {
   Unplug,
 } from "lucide-react";
 import type { Terminal } from "../../api/wire";
-import { stateInFull, stateOf } from "../../state/names";
+import { stateInFull, stateOf } from "../../state/standing";
 
 // Each state has a shape and a word of its own, so that none is told by colour alone.
 const icons = {

@@ -2,7 +2,7 @@
 import "./kit.css";
 
 export { closeDialog, confirm, openDialog } from "../../state/dialogs";
-export { stateInFull, stateOf } from "../../state/names";
+export { stateInFull, stateOf } from "../../state/standing";
 export { counted, formatBytes, formatMoment, formatSpan, sentence } from "../../state/units";
 export { toast, toastError } from "../../state/toasts";
 export { Banner } from "./Banner";

@@ -4,7 +4,7 @@ import { host } from "../../api/link";
 import { machineOf } from "../../api/machines";
 import type { Terminal } from "../../api/wire";
 import { selectTerminal } from "../../state/focus";
-import { below } from "../../state/names";
+import { below } from "../../state/paths";
 import { usePage, useTopic } from "../../state/store";
 import { useAnswer } from "../../state/useAnswer";
 import { agentIn } from "../../state/worktrees";

@@ -6,7 +6,7 @@ import type { Machine } from "../../api/wire";
 import { runCommand } from "../../commands/table";
 import { openShell } from "../../commands/tabs";
 import { listing, selectTerminal } from "../../state/focus";
-import { awayOf } from "../../state/names";
+import { awayOf } from "../../state/standing";
 import { listTerminals, usePage, useTopic } from "../../state/store";
 import { Button, confirm, counted, EmptyState, IconButton, Panel, sentence, toastError, useNow } from "../kit";
 import { connect } from "./login";

@@ -1,4 +1,4 @@
-import { awayOf } from "../../state/names";
+import { awayOf } from "../../state/standing";
 import { useTopic } from "../../state/store";
 import { Banner } from "../kit";
 

@@ -6,7 +6,7 @@ import { machineOf, onMachine, withoutMachine } from "../../api/machines";
 import { useAnswer } from "../../state/useAnswer";
 import type { Terminal } from "../../api/wire";
 import { useMachineNames } from "../../state/machines";
-import { folderName, shortPath } from "../../state/names";
+import { folderName, shortPath } from "../../state/paths";
 import { listTerminals, usePage } from "../../state/store";
 import { Button, Suggest, toastError } from "../kit";
 import { MachineSelect } from "../machines/MachineSelect";

@@ -6,7 +6,8 @@ import { useShortcuts } from "../../commands/shortcuts";
 import { allCommands, isEnabled, runCommand } from "../../commands/table";
 import { selectTerminal } from "../../state/focus";
 import { bestFirst, type Findable } from "../../state/match";
-import { folderName, findable } from "../../state/names";
+import { findable } from "../../state/names";
+import { folderName } from "../../state/paths";
 import { listTerminals, usePage } from "../../state/store";
 import { Clipped, closeDialog, Dialog, openDialog, StateIcon, stateOf } from "../kit";
 

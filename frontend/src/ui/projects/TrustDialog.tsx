@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { host, messageOf } from "../../api/link";
 import type { Command, Role } from "../../api/wire";
-import { folderName } from "../../state/names";
+import { folderName } from "../../state/paths";
 import { useAnswer } from "../../state/useAnswer";
 import { Banner, Button, closeDialog, Dialog, Exact, Spinner } from "../kit";
 import "./projects.css";

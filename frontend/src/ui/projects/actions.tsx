@@ -34,7 +34,7 @@ export function retrySetup({ id }: Terminal, duty: Duty): Promise<void> {
   return onceTrusted(duty, () => host.call("terminal.restart", { terminal: id }));
 }
 
-export function runCheck(root: string): Promise<void> {
+export function checkAndTell(root: string): Promise<void> {
   return onceTrusted({ root, role: "check" }, async () => {
     const { result, terminal } = await host.call("project.check", { folder: root });
     if (result === "passed") toast("The check passed.");

@@ -6,7 +6,7 @@ import { runCommand } from "../../commands/table";
 import { nameOf } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Banner, Button, Exact, toastError } from "../kit";
-import { retrySetup, runCheck, runSetup, startRun, stopRun } from "./actions";
+import { retrySetup, checkAndTell, runSetup, startRun, stopRun } from "./actions";
 import { dutiesAt } from "./duties";
 import { Ports } from "./Ports";
 import { useProjectFile } from "./useProjectFile";
@@ -84,9 +84,9 @@ function RunBar({ terminal, duty: { root, name = "" } }: DutyProps) {
   );
 }
 
-function ErrandBar({ terminal, duty: { role, root } }: DutyProps) {
+function ChoreBar({ terminal, duty: { role, root } }: DutyProps) {
   if (terminal.status === "running") return null;
-  const again = role === "setup" ? runSetup : role === "check" ? runCheck : undefined;
+  const again = role === "setup" ? runSetup : role === "check" ? checkAndTell : undefined;
   const actions = (
     <>
       {again && terminal.exit_code !== 0 && (
@@ -139,6 +139,6 @@ export function ProjectBar({ terminal }: { terminal: Terminal }) {
   );
   if (duty?.first) return <FirstBar terminal={terminal} duty={duty} />;
   if (duty?.role === "run") return <RunBar terminal={terminal} duty={duty} />;
-  if (duty) return <ErrandBar terminal={terminal} duty={duty} />;
+  if (duty) return <ChoreBar terminal={terminal} duty={duty} />;
   return unprepared && worktree ? <SetupOffer root={worktree} /> : null;
 }

@@ -4,7 +4,7 @@ import { onTerminal, type Command } from "../../commands/table";
 import { usePage } from "../../state/store";
 import type { Feature } from "../features";
 import { openDialog, toastError } from "../kit";
-import { runCheck, runSetup, startRun, stopRun } from "./actions";
+import { checkAndTell, runSetup, startRun, stopRun } from "./actions";
 import { ProjectBar } from "./bars";
 import { runningIn } from "./duties";
 import { RunDialog } from "./RunDialog";
@@ -40,7 +40,7 @@ export default {
       enabled: (terminal) => !!terminal && runningIn(usePage.getState(), rootOf(terminal)).length > 0,
     },
     inCheckout("project.setup", "Run setup", runSetup),
-    inCheckout("project.check", "Run the check", runCheck),
+    inCheckout("project.check", "Run the check", checkAndTell),
     inCheckout("project.trust", "Review project commands…", (root) => openDialog(<TrustDialog folder={root} />)),
   ],
   paneBanner: ProjectBar,

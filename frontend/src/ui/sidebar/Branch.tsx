@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, FolderGit2, GitBranch, GitCompareArrows, TriangleAlert } from "lucide-react";
 import { useShallow } from "zustand/react/shallow";
 import type { GitStatus, Terminal } from "../../api/wire";
-import { baseName } from "../../state/names";
+import { baseName } from "../../state/paths";
 import { usePage } from "../../state/store";
 import { Counts } from "../changes/Counts";
 import { Clipped, counted } from "../kit";

@@ -8,7 +8,7 @@ import { cluster, inOrder, inStacks, ranked, type Group } from "../../layout/gro
 import { firstTerminal } from "../../layout/layout";
 import { arrange } from "../../state/arrange";
 import { listedIn } from "../../state/listed";
-import { projectLabel } from "../../state/names";
+import { projectLabel } from "../../state/paths";
 import { usePage, type PageState } from "../../state/store";
 import { IconButton, stateOf, toastError } from "../kit";
 import { PullRequestLink } from "../landing/marks";

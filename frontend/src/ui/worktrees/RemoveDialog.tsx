@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 import { host, messageOf } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
 import type { Removal } from "../../api/wire";
-import { shortPath } from "../../state/names";
+import { shortPath } from "../../state/paths";
 import { usePage } from "../../state/store";
 import { Button, closeDialog, Dialog, openDialog, Spinner, toast } from "../kit";
 import { TrustDialog } from "../projects/TrustDialog";

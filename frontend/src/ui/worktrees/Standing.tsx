@@ -1,6 +1,6 @@
 import { GitMerge } from "lucide-react";
 import type { Worktree } from "../../api/wire";
-import { baseName } from "../../state/names";
+import { baseName } from "../../state/paths";
 import { counted, Exact } from "../kit";
 
 const mostNamed = 3;

@@ -4,7 +4,7 @@ import { host } from "../../api/link";
 import { useAnswer } from "../../state/useAnswer";
 import type { Tidied, Worktree } from "../../api/wire";
 import { handOver, selectTerminal } from "../../state/focus";
-import { baseName, folderName, shortPath } from "../../state/names";
+import { baseName, folderName, shortPath } from "../../state/paths";
 import { usePage } from "../../state/store";
 import {
   Button,
