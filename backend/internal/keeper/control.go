@@ -46,7 +46,7 @@ func Ask(ctx context.Context, h home.Home, op Op, binary string) (Status, error)
 		return Status{}, ErrAbsent
 	}
 	// This shows a frozen keeper soon, and leaves it no order to carry out whenever it thaws.
-	frozen := errFrozen(0, "; if its process, `berth keeper`, was stopped, `kill -CONT` continues it")
+	frozen := errFrozen(0, "")
 	status, err := exchange(ctx, a, Request{Protocol, a.Token, OpStatus, ""}, callPatience, frozen)
 	if err != nil || op == OpStatus {
 		return status, err

@@ -24,12 +24,13 @@ const (
 
 // errFrozen is the error of a keeper that lives and does not answer.
 func errFrozen(pid int, consequence string) error {
-	who := "the keeper"
+	who, remedy := "the keeper", "; if its process, `berth keeper`, was stopped, `kill -CONT` continues it"
 	if pid != 0 {
 		who = fmt.Sprintf("the keeper (pid %d)", pid)
+		remedy = fmt.Sprintf("; if it was stopped, `kill -CONT %d` continues it", pid)
 	}
-	if pid != 0 && runtime.GOOS != "windows" {
-		consequence += fmt.Sprintf("; if it was stopped, `kill -CONT %d` continues it", pid)
+	if runtime.GOOS != "windows" {
+		consequence += remedy
 	}
 	return api.Errorf(api.CodeTimeout, "%s does not answer and seems to be frozen%s", who, consequence)
 }
