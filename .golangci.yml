@@ -21,7 +21,7 @@ linters:
         wails:
           files: ["**/backend/**", "**/frontend/**"]
           deny:
-            - { pkg: github.com/wailsapp, desc: only main.go and app.go know Wails }
+            - { pkg: github.com/wailsapp, desc: only the files at the root know Wails }
         term:
           files: ["**/backend/internal/term/**"]
           deny:
