@@ -127,7 +127,8 @@ func serve(ctx context.Context, at home.Home, link *keeper.Link, log *zap.Logger
 		log.Error("the keeper is gone")
 		orphans = h.Terminals.PIDs()
 	case err = <-h.Done():
-		if why = keeper.LeaveRestart; err == nil {
+		why = keeper.LeaveRestart
+		if err == nil {
 			why = keeper.LeaveStop
 			link.Quit()
 		}

@@ -5,6 +5,7 @@ import { ViewPath, type Terminal, type ViewMessage } from "../api/wire";
 import { nameOf } from "../state/names";
 import { usePage } from "../state/store";
 import { toast } from "../state/toasts";
+import { sentence } from "../state/units";
 import { isReport, Outbox } from "./outbox";
 
 export interface Listener {
@@ -119,8 +120,7 @@ export class Channel {
 
   private complain(text: string): void {
     const row = usePage.getState().terminals.get(this.terminal);
-    const sentence = text.charAt(0).toUpperCase() + text.slice(1);
-    toast(row ? `${nameOf(row)}: ${text}` : sentence, { tone: "error", key: `input ${this.terminal}` });
+    toast(row ? `${nameOf(row)}: ${text}` : sentence(text), { tone: "error", key: `input ${this.terminal}` });
   }
 
   private attach(): void {

@@ -32,7 +32,7 @@ type Cards interface {
 	AskLocked(context.Context, *Program, agent.Card) (api.ApprovalStatus, error)
 	// AnsweredLocked ends the card that an agent's later event names.
 	AnsweredLocked(*Program, agent.Card)
-	// PromptEndedLocked ends the cards that an Outcome takes with it.
+	// PromptEndedLocked ends the cards that an Ending takes with it.
 	PromptEndedLocked(*Program, agent.Ending)
 	// VisitedLocked says that a person has turned to the terminal.
 	VisitedLocked(*Program)

@@ -6,7 +6,7 @@ import { runCommand } from "../../commands/table";
 import { nameOf } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Banner, Button, Exact, toastError } from "../kit";
-import { retrySetup, checkAndTell, runSetup, startRun, stopRun } from "./actions";
+import { checkAndTell, retrySetup, runSetup, startRun, stopRun } from "./actions";
 import { dutiesAt } from "./duties";
 import { Ports } from "./Ports";
 import { useProjectFile } from "./useProjectFile";
