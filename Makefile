@@ -60,13 +60,14 @@ test: test-go test-page ## Run every test: Go, the real window, the page, and th
 
 # The screen model and the report have no goroutines to race, and the detector slows their tests tenfold.
 # Most packages' tests wait for real programs, so more of them run at once than there may be cores.
+# The window's go first, as they would otherwise end long after the rest.
 test-go: setup-test build ## Run the Go tests, with the race detector
 	go test ./backend/internal/screen ./backend/internal/report
-	go test -race -p 4 -timeout 30m $$(go list ./... | grep -vE '/internal/(screen|report)$$')
+	go test -race -p 4 -timeout 30m ./backend/window $$(go list ./... | grep -vE '/internal/(screen|report)$$')
 
 test-page: setup-test console ## Run the page's unit tests and browser tests
 	$(NPM) test
-	$(NPM) run e2e
+	BERTH_BIN='$(CURDIR)/$(BIN)/berth$(EXE)' $(NPM) run e2e
 
 lint: setup-build $(MODULES) ## Run golangci-lint, tsc, ESLint and Prettier
 	@$(SETUP) linter
