@@ -2,6 +2,9 @@ package host_test
 
 import (
 	"context"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -103,4 +106,45 @@ func TestABusyScreenHoldsUpNoOtherTerminal(t *testing.T) {
 	if err := <-resized; err != nil || r.show(busy).Cols != 50 {
 		t.Errorf("its own resize gave %v", err)
 	}
+}
+
+func TestALargePasteReachesASlowReaderWhole(t *testing.T) {
+	r := newRig(t, "")
+	data := make([]byte, 1<<20)
+	for i := range data {
+		data[i] = byte(i * 31 % 251)
+	}
+	got := filepath.Join(t.TempDir(), "got")
+	id := bt.Script(t, r.Client, "stty raw -echo; echo ready; sleep 0.3; head -c 1048576 > "+got).ID
+	bt.WaitText(t, r.Client, id, "ready")
+	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Data: data, Paste: true})
+	r.RestartHost() // what the keeper has taken is safe
+	r.exit(id)
+	if read, _ := os.ReadFile(got); sha256.Sum256(read) != sha256.Sum256(data) {
+		t.Errorf("it read %d bytes that differ", len(read))
+	}
+}
+
+func TestAPasteCannotEndItself(t *testing.T) {
+	r := newRig(t, "")
+	id := bt.Script(t, r.Client, `printf '\033[?2004h'; stty -echo; echo ready; head -n 1 | cat -v`).ID
+	bt.WaitText(t, r.Client, id, "ready")
+	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: "a\x1b[20\x1b[201~1~b", Paste: true, Enter: true})
+	r.exit(id)
+	if got := r.read(id); got != "ready\n^[[200~ab^[[201~\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAProgramThatDoesNotReadBlocksNoOther(t *testing.T) {
+	r := newRig(t, "")
+	deaf, other := bt.Script(t, r.Client, "stty raw -echo; echo ready; sleep 600").ID, r.terminal("")
+	bt.WaitText(t, r.Client, deaf, "ready")
+	chunk := api.SendRequest{Terminal: deaf, Text: strings.Repeat("x", 3<<20)}
+	bt.Do(t, r.Client, api.OpSend, chunk)
+	if _, err := bt.Try(r.Client, api.OpSend, chunk); api.CodeOf(err) != api.CodeRefused {
+		t.Errorf("a full queue gave %v", err)
+	}
+	r.press(other, "hello")
+	bt.WaitText(t, r.Client, other, "hello")
 }

@@ -17,32 +17,6 @@ import (
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
-func (r *rig) failing(dir, script string) string {
-	bt.NeedUnix(r.t)
-	return bt.Do(r.t, r.Client, api.OpNew, api.NewRequest{Command: []string{"sh", "-c", script}, Cwd: dir, Restart: true}).ID
-}
-
-func (r *rig) untilRunEnds(id string, run int) {
-	r.t.Helper()
-	bt.Eventually(r.t, "the run has ended", func() bool {
-		d := r.show(id)
-		return d.Run == run && d.Status == api.StatusExited
-	})
-}
-
-func (r *rig) read(id string) string {
-	return bt.Do(r.t, r.Client, api.OpRead, api.ReadRequest{Terminal: id, All: true}).Text
-}
-
-func (r *rig) notice(kind api.NoticeKind) (found api.Notice) {
-	for _, n := range bt.Do(r.t, r.Client, api.OpStatus, api.None{}).Notices {
-		if n.Kind == kind {
-			found = n
-		}
-	}
-	return found
-}
-
 func TestRestartWaitsOutTheCooldownAndStopsAtTheCap(t *testing.T) {
 	r := newRig(t, "")
 	id := r.failing(t.TempDir(), "echo try; exit 7")

@@ -10,13 +10,6 @@ import (
 	"berth/backend/internal/testkit/berthtest"
 )
 
-func saveFile(t *testing.T, path, text string, mode os.FileMode) {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(text), mode); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func configNotice(t *testing.T, b *berthtest.Berth) string {
 	for _, n := range berthtest.Do(t, b.Client, api.OpStatus, api.None{}).Notices {
 		if n.Kind == api.NoticeConfig {

@@ -1,7 +1,6 @@
 package host_test
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,10 +61,6 @@ func (m *mirror) press(keys string) {
 	if err := m.view.Input(m.t.Context(), []byte(keys)); err != nil {
 		m.t.Fatal(err)
 	}
-}
-
-func (r *rig) press(id, keys string) {
-	bt.Do(r.t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: keys})
 }
 
 func TestAQueryGetsOneReplyWhoeverIsWatching(t *testing.T) {
@@ -153,47 +148,6 @@ func TestTheSafeViewShowsTextAndTakesKeys(t *testing.T) {
 	if err != nil || m.Text != "keys\ngot keys\n" {
 		t.Errorf("got %+v, %v", m, err)
 	}
-}
-
-func TestALargePasteReachesASlowReaderWhole(t *testing.T) {
-	r := newRig(t, "")
-	data := make([]byte, 1<<20)
-	for i := range data {
-		data[i] = byte(i * 31 % 251)
-	}
-	got := filepath.Join(t.TempDir(), "got")
-	id := bt.Script(t, r.Client, "stty raw -echo; echo ready; sleep 0.3; head -c 1048576 > "+got).ID
-	bt.WaitText(t, r.Client, id, "ready")
-	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Data: data, Paste: true})
-	r.RestartHost() // what the keeper has taken is safe
-	r.exit(id)
-	if read, _ := os.ReadFile(got); sha256.Sum256(read) != sha256.Sum256(data) {
-		t.Errorf("it read %d bytes that differ", len(read))
-	}
-}
-
-func TestAPasteCannotEndItself(t *testing.T) {
-	r := newRig(t, "")
-	id := bt.Script(t, r.Client, `printf '\033[?2004h'; stty -echo; echo ready; head -n 1 | cat -v`).ID
-	bt.WaitText(t, r.Client, id, "ready")
-	bt.Do(t, r.Client, api.OpSend, api.SendRequest{Terminal: id, Text: "a\x1b[20\x1b[201~1~b", Paste: true, Enter: true})
-	r.exit(id)
-	if got := r.read(id); got != "ready\n^[[200~ab^[[201~\n" {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestAProgramThatDoesNotReadBlocksNoOther(t *testing.T) {
-	r := newRig(t, "")
-	deaf, other := bt.Script(t, r.Client, "stty raw -echo; echo ready; sleep 600").ID, r.terminal("")
-	bt.WaitText(t, r.Client, deaf, "ready")
-	chunk := api.SendRequest{Terminal: deaf, Text: strings.Repeat("x", 3<<20)}
-	bt.Do(t, r.Client, api.OpSend, chunk)
-	if _, err := bt.Try(r.Client, api.OpSend, chunk); api.CodeOf(err) != api.CodeRefused {
-		t.Errorf("a full queue gave %v", err)
-	}
-	r.press(other, "hello")
-	bt.WaitText(t, r.Client, other, "hello")
 }
 
 func TestWaitLooksInTheScrollbackAndNeverForEver(t *testing.T) {
