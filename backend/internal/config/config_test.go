@@ -251,3 +251,17 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+func TestSizesAreReadAsPeopleWriteThem(t *testing.T) {
+	for text, want := range map[string]uint64{"4GiB": 4 << 30, "1.5 GiB": 3 << 29, "500MB": 500e6, "50%": 500, "0": 0} {
+		c, err := Load(file(t, "terminal.max_memory = '"+text+"'"))
+		if got := Bytes(c.Terminal.MaxMemory, 1000); err != nil || got != want {
+			t.Errorf("%s is %d bytes: %v", text, got, err)
+		}
+	}
+	for _, line := range []string{"terminal.max_memory = 'lots'", "terminal.max_memory = '200%'", "history.max_size = '50%'", "history.max_size = '-1'"} {
+		if _, err := Load(file(t, line)); err == nil {
+			t.Errorf("%s was taken", line)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,4 +109,43 @@ func needsUnix(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs links, scripts or file names that Windows lacks")
 	}
+}
+
+// beside returns a path next to a checkout.
+func (f clone) beside(name string) clone { return f.at(filepath.Join(filepath.Dir(f.path), name)) }
+
+func (f clone) commitFiles(namesAndTexts ...string) {
+	f.t.Helper()
+	f.write(namesAndTexts...)
+	f.commit("Change " + namesAndTexts[0])
+}
+
+func noAttempts(string) string { return "" }
+
+func (f clone) inspect(which string) Doomed {
+	f.t.Helper()
+	d, err := f.Inspect(f.t.Context(), f.checkout(), which)
+	check(f.t, err)
+	return d
+}
+
+func (f clone) snap() Snapshot {
+	f.t.Helper()
+	s, err := f.Snapshot(f.t.Context(), f.checkout())
+	check(f.t, err)
+	return s
+}
+
+func (f clone) unlink(names ...string) {
+	for _, name := range names {
+		check(f.t, os.RemoveAll(filepath.Join(f.path, name)))
+	}
+}
+
+func numbered(n int, edits ...string) string {
+	var b strings.Builder
+	for i := 1; i <= n; i++ {
+		fmt.Fprintf(&b, "line %d\n", i)
+	}
+	return strings.NewReplacer(edits...).Replace(b.String())
 }

@@ -15,13 +15,6 @@ import (
 	"berth/backend/api"
 )
 
-func (f clone) snap() Snapshot {
-	f.t.Helper()
-	s, err := f.Snapshot(f.t.Context(), f.checkout())
-	check(f.t, err)
-	return s
-}
-
 // A doneTurn is the two trees that are kept of a turn.
 type doneTurn struct {
 	Span
@@ -51,12 +44,6 @@ func (f clone) carryOut(r Reversal) {
 		f.t.Fatalf("conflicts %q, unheld %q", r.Conflicts, r.Unheld)
 	}
 	check(f.t, r.Apply(f.t.Context()))
-}
-
-func (f clone) unlink(names ...string) {
-	for _, name := range names {
-		check(f.t, os.RemoveAll(filepath.Join(f.path, name)))
-	}
 }
 
 // onDisk returns every file of the checkout, ignored or not.
@@ -90,14 +77,6 @@ func (f clone) expectOnDisk(want map[string]string) {
 
 func (f clone) gitState() string {
 	return f.read(".git/index") + f.read(".git/HEAD") + f.git("for-each-ref", "refs/heads", "refs/stash") + f.git("log", "--all", "--oneline")
-}
-
-func numbered(n int, edits ...string) string {
-	var b strings.Builder
-	for i := 1; i <= n; i++ {
-		fmt.Fprintf(&b, "line %d\n", i)
-	}
-	return strings.NewReplacer(edits...).Replace(b.String())
 }
 
 func TestUndoReversesEveryKindOfChangeAndNothingOfGits(t *testing.T) {

@@ -13,8 +13,6 @@ import (
 	"berth/backend/api"
 )
 
-func noAttempts(string) string { return "" }
-
 // standings returns every worktree, by branch.
 func (f clone) standings(attemptsOf func(string) string) map[string]api.Worktree {
 	f.t.Helper()
@@ -26,12 +24,6 @@ func (f clone) standings(attemptsOf func(string) string) map[string]api.Worktree
 		all[w.Branch] = w
 	}
 	return all
-}
-
-func (f clone) commitFiles(namesAndTexts ...string) {
-	f.t.Helper()
-	f.write(namesAndTexts...)
-	f.commit("Change " + namesAndTexts[0])
 }
 
 func (f clone) squash(branch string) {

@@ -115,13 +115,6 @@ func TestFailedAddLeavesNothing(t *testing.T) {
 	}
 }
 
-func (f clone) inspect(which string) Doomed {
-	f.t.Helper()
-	d, err := f.Inspect(f.t.Context(), f.checkout(), which)
-	check(f.t, err)
-	return d
-}
-
 func TestInspectNamesAllThatWouldBeLost(t *testing.T) {
 	repo := newRepo(t)
 	repo.git("config", "status.showUntrackedFiles", "no")

@@ -13,9 +13,6 @@ import (
 	"berth/backend/internal/pathname"
 )
 
-// beside returns a path next to a checkout.
-func (f clone) beside(name string) clone { return f.at(filepath.Join(filepath.Dir(f.path), name)) }
-
 // liveThrough takes a new worktree through a commit, a merge and its removal.
 func (f clone) liveThrough(tree clone, branch string) {
 	f.t.Helper()
