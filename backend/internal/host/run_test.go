@@ -3,7 +3,6 @@ package host_test
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -226,10 +225,7 @@ func TestARepeatedRequestMakesOneTerminal(t *testing.T) {
 func TestAShellJoinsTheProjectOfARepositoryThatItEnters(t *testing.T) {
 	bt.NeedUnix(t)
 	r := newRig(t, "[terminal]\nshell = \"/bin/sh\"\n")
-	repository, _ := filepath.EvalSymlinks(t.TempDir())
-	if out, err := exec.Command("git", "init", repository).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	repository, _ := filepath.EvalSymlinks(bt.Repository(t))
 	id := bt.Do(t, r.Client, api.OpNew, api.NewRequest{}).ID
 	for _, dir := range []string{repository, "/"} {
 		r.press(id, "cd "+dir+"\n")

@@ -26,10 +26,7 @@ func TestARestartAfterASleepWaitsOnlyForItsCooldown(t *testing.T) {
 	r.remount(r.terminal(""))
 	r.Clock.Sleep(15 * time.Hour)
 	id := bt.Do(t, r.Client, api.OpNew, api.NewRequest{Command: []string{"false"}, Restart: true}).ID
-	ended := func(run int) func() bool {
-		return func() bool { d := r.show(id); return d.Run == run && d.Status == api.StatusExited }
-	}
-	bt.Eventually(t, "the second run has failed", ended(2))
+	r.untilRunEnds(id, 2)
 	r.Clock.Advance(time.Second)
-	bt.Eventually(t, "the third run has failed", ended(3))
+	r.untilRunEnds(id, 3)
 }

@@ -161,9 +161,7 @@ func TestARemovalThatGitCannotRecordLeavesTheFolder(t *testing.T) {
 	repo := newRepo(t)
 	tree := repo.add("fix")
 	tree.write("draft", "mine\n")
-	d, err := repo.Inspect(t.Context(), repo.checkout(), "fix")
-	check(t, err)
-	_, err = repo.Remove(t.Context(), d, func(Unfinished) error {
+	_, err := repo.Remove(t.Context(), repo.inspect("fix"), func(Unfinished) error {
 		repo.write(".git/config", "[broken")
 		return nil
 	})
