@@ -1,7 +1,6 @@
 package host_test
 
 import (
-	"context"
 	"crypto/sha256"
 	"os"
 	"path/filepath"
@@ -17,8 +16,7 @@ import (
 // answer sends numbered keys, and returns what the host says of them.
 func answer(t *testing.T, v *client.View, keys api.Keys) api.ViewMessage {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), bt.Patience)
-	defer cancel()
+	ctx := patient(t)
 	err := v.Send(ctx, api.ViewMessage{Type: api.ViewInput, Keys: &keys})
 	for err == nil {
 		var m *api.ViewMessage
@@ -65,8 +63,7 @@ func TestKeysAndOutputDoNotWaitForTheStateLock(t *testing.T) {
 	v, _ := r.attach(id, client.ViewOptions{})
 	release := r.Host.HoldLock()
 	defer release()
-	ctx, cancel := context.WithTimeout(t.Context(), bt.Patience)
-	defer cancel()
+	ctx := patient(t)
 	for _, word := range []string{"one", "two", "three"} {
 		err := v.Input(ctx, []byte(word+"\n"))
 		for shown := ""; err == nil && !strings.Contains(shown, "<"+word+">"); {

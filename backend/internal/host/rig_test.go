@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"runtime"
@@ -22,6 +23,13 @@ type rig struct {
 }
 
 func newRig(t *testing.T, config string) *rig { return &rig{Berth: bt.Start(t, config), t: t} }
+
+// patient returns the context for a wait, which ends after bt.Patience.
+func patient(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), bt.Patience)
+	t.Cleanup(cancel)
+	return ctx
+}
 
 // terminal starts a program that keeps running. On Unix it ends at Ctrl+D.
 func (r *rig) terminal(name string) string {
@@ -54,7 +62,7 @@ func (r *rig) attach(id string, o client.ViewOptions) (*client.View, *api.ViewMe
 		r.t.Fatal(err)
 	}
 	r.t.Cleanup(v.Close)
-	m, _, err := v.Next(r.t.Context())
+	m, _, err := v.Next(patient(r.t))
 	if err != nil {
 		r.t.Fatal(err)
 	}

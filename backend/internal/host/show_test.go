@@ -84,8 +84,9 @@ func TestAProgramIsToldItsSizeInPixels(t *testing.T) {
 func (m *mirror) ask(q api.Question) (*api.Answer, string) {
 	m.t.Helper()
 	m.send(api.ViewMessage{Type: api.ViewAsk, Seq: 7, Question: &q})
+	ctx := patient(m.t)
 	for {
-		message, _, err := m.view.Next(m.t.Context())
+		message, _, err := m.view.Next(ctx)
 		if err != nil {
 			m.t.Fatal(err)
 		}

@@ -29,8 +29,9 @@ func (r *rig) mirror(id string) *mirror {
 
 func (m *mirror) until(holds func(all string) bool) {
 	m.t.Helper()
+	ctx := patient(m.t)
 	for !holds(m.screen.Text(true)) {
-		message, output, err := m.view.Next(m.t.Context())
+		message, output, err := m.view.Next(ctx)
 		switch {
 		case err != nil:
 			m.t.Fatal(err)
@@ -141,9 +142,10 @@ func TestTheSafeViewShowsTextAndTakesKeys(t *testing.T) {
 	r := newRig(t, "")
 	id := bt.Script(t, r.Client, `read a; printf '\033[31mgot %s' "$a"; cat`).ID
 	v, m := r.attach(id, client.ViewOptions{Safe: true})
-	err := v.Input(t.Context(), []byte("keys\r"))
+	ctx := patient(t)
+	err := v.Input(ctx, []byte("keys\r"))
 	for err == nil && !strings.Contains(m.Text, "got") {
-		m, _, err = v.Next(t.Context())
+		m, _, err = v.Next(ctx)
 	}
 	if err != nil || m.Text != "keys\ngot keys\n" {
 		t.Errorf("got %+v, %v", m, err)
@@ -168,14 +170,15 @@ func TestEventsCarryRowsAndTopics(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer events.Close()
-	e, err := events.Next(t.Context())
+	ctx := patient(t)
+	e, err := events.Next(ctx)
 	if err != nil || !e.Full || len(e.Terminals) != 1 || string(e.Topics["layout"]) != "null" || e.Topics["settings"] == nil {
 		t.Fatalf("the first event is %+v, %v", e, err)
 	}
 	bt.Do(t, r.Client, api.OpClose, api.CloseRequest{Terminal: first})
 	r.layout("x")
 	for removed, layout := false, false; !removed || !layout; {
-		if e, err = events.Next(t.Context()); err != nil {
+		if e, err = events.Next(ctx); err != nil {
 			t.Fatal(err)
 		}
 		removed = removed || len(e.Removed) == 1 && e.Removed[0] == first

@@ -39,8 +39,11 @@ func TestCtrlCReachesAProgramWhoseQueriesHaveFilledItsInput(t *testing.T) {
 			if err := l.Type(1, api.Keys{Run: 1, Data: []byte(ctrlC)}); err != nil {
 				t.Fatal(err)
 			}
-			for l.Type(1, api.Keys{Run: 1, Data: []byte("next\n")}) != nil {
-				time.Sleep(time.Millisecond) // until there is room
+			next := api.Keys{Run: 1, Data: []byte("next\n")}
+			for deadline := time.Now().Add(time.Minute); l.Type(1, next) != nil; time.Sleep(time.Millisecond) {
+				if time.Now().After(deadline) {
+					t.Fatal("Ctrl+C made no room for more keys")
+				}
 			}
 			if got := drain(s); !bytes.HasSuffix(got, []byte("got next\r\n")) {
 				t.Errorf("the program said %q", got)
