@@ -51,10 +51,11 @@ func TestLoginPathSurvivesAShellThatReplacesItself(t *testing.T) {
 func TestLoginPathGivesUpOnAShellThatHangs(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	for _, shell := range []string{program(t, t.TempDir(), "slow", "#!/bin/sh\nsleep 3600\n"), "/missing"} {
-		if path := LoginPath(ctx, shell); path != "" {
-			t.Errorf("%s gave %q", shell, path)
-		}
+	if path := LoginPath(ctx, program(t, t.TempDir(), "slow", "#!/bin/sh\nsleep 3600\n")); path != "" {
+		t.Errorf("a shell that hangs gave %q", path)
+	}
+	if path := LoginPath(t.Context(), "/missing"); path != "" {
+		t.Errorf("a missing shell gave %q", path)
 	}
 }
 

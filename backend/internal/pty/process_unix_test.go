@@ -168,6 +168,7 @@ func TestEndOrphansSparesWhatStartedLater(t *testing.T) {
 func TestEndHangsUpFirstAndReturnsEarly(t *testing.T) {
 	s := sh(t, "trap 'sleep 0.1 && exit 5' HUP; echo ready; kill -STOP $$; while :; do read x; done")
 	s.line()
+	eventually(t, "the shell has stopped itself", func() bool { return Stopped(s.Pid()) })
 	s.End(time.Hour)
 	if exit := s.Wait(); exit.Code != 5 {
 		t.Errorf("the program could not clean up: %v", exit)

@@ -156,7 +156,7 @@ func TestATabFollowsItsPullRequestWhileAWindowIsOpen(t *testing.T) {
 	pass := func(d time.Duration) {
 		for ; d > 0; d -= 30 * time.Second {
 			s.Clock.Advance(30 * time.Second)
-			time.Sleep(10 * time.Millisecond)
+			bt.Eventually(t, "the poll has ended", func() bool { return !s.Host.Landing.Polling() })
 		}
 	}
 	if pass(5 * time.Minute); forge.Lists() > 0 {

@@ -126,7 +126,7 @@ func TestAPendingDelegationKeepsItsTextAndOneTooManyIsRefused(t *testing.T) {
 		t.Error(err)
 	}
 	all := o.list(api.MessagesRequest{})
-	if oldest := all[0]; len(all) != mail.MaxPending+2 || oldest.ID != "1" || !oldest.Pending {
+	if oldest := all[0]; len(all) != mail.MaxPending+2 || oldest.ID != "1" || !oldest.Pending || oldest.Text != "work" {
 		t.Errorf("%d are kept, from %+v", len(all), oldest)
 	}
 }
