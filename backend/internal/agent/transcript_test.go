@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"berth/backend/api"
@@ -32,30 +33,32 @@ func TestTokensAreCountedOnceAndFromTheTurnsStart(t *testing.T) {
 }
 
 func TestQwenEndsATurnOnceItsTokensAreWrittenDown(t *testing.T) {
-	const (
-		usage  = `"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":1}}` + "\n"
-		call   = `{"type":"user"}` + "\n" + `{"uuid":"a","type":"assistant","message":{"parts":[{"functionCall":{}}]},` + usage
-		answer = `{"type":"tool_result"}` + "\n" + `{"uuid":"b","type":"assistant","message":{"parts":[{"text":"done"}]},` + usage
-	)
-	path := t.TempDir() + "/transcript.jsonl"
-	transcript, err := os.Create(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := transcript.WriteString(call); err != nil {
-		t.Fatal(err)
-	}
-	written := make(chan error, 1)
-	time.AfterFunc(100*time.Millisecond, func() {
-		_, err := transcript.WriteString(answer)
-		written <- errors.Join(err, transcript.Close())
+	synctest.Test(t, func(t *testing.T) {
+		const (
+			usage  = `"usageMetadata":{"promptTokenCount":10,"candidatesTokenCount":1}}` + "\n"
+			call   = `{"type":"user"}` + "\n" + `{"uuid":"a","type":"assistant","message":{"parts":[{"functionCall":{}}]},` + usage
+			answer = `{"type":"tool_result"}` + "\n" + `{"uuid":"b","type":"assistant","message":{"parts":[{"text":"done"}]},` + usage
+		)
+		path := t.TempDir() + "/transcript.jsonl"
+		transcript, err := os.Create(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := transcript.WriteString(call); err != nil {
+			t.Fatal(err)
+		}
+		written := make(chan error, 1)
+		time.AfterFunc(100*time.Millisecond, func() {
+			_, err := transcript.WriteString(answer)
+			written <- errors.Join(err, transcript.Close())
+		})
+		a := Builtin().Find("qwen")
+		e := a.Hook([]byte(document(object{"hook_event_name": "Stop", "transcript_path": path})))
+		if got := a.Count(Transcript{Path: path}); e.Kind != EventStop || got != (api.Tokens{Input: 20, Output: 2}) {
+			t.Errorf("at the event %q, it had used %+v", e.Kind, got)
+		}
+		if err := <-written; err != nil {
+			t.Fatal(err)
+		}
 	})
-	a := Builtin().Find("qwen")
-	e := a.Hook([]byte(document(object{"hook_event_name": "Stop", "transcript_path": path})))
-	if got := a.Count(Transcript{Path: path}); e.Kind != EventStop || got != (api.Tokens{Input: 20, Output: 2}) {
-		t.Errorf("at the event %q, it had used %+v", e.Kind, got)
-	}
-	if err := <-written; err != nil {
-		t.Fatal(err)
-	}
 }

@@ -11,7 +11,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"berth/backend/api"
 	"berth/backend/internal/archive"
@@ -169,7 +168,7 @@ func writeSampleFolder(t *testing.T, folder string) {
 	r.exit(tests)
 	r.doSampleTask()
 	r.addSampleMachine(build)
-	time.Sleep(time.Second) // for the title to be stored
+	bt.Eventually(t, "the title is known", func() bool { return r.show(build).Title == "a title" })
 	r.Reboot()
 	want, _ := json.MarshalIndent(r.contents(true), "", " ")
 	r.Shutdown(keeper.LeaveStop)

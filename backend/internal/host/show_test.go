@@ -1,7 +1,6 @@
 package host_test
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"os/exec"
@@ -53,16 +52,12 @@ func TestAPageThatShowsInALoopIsPaced(t *testing.T) {
 		}
 		v.Close()
 	}
-	v, err := r.Client.Attach(t.Context(), id, showing)
-	if err != nil {
-		t.Fatal(err)
+	began := time.Now()
+	_, m := r.attach(id, showing)
+	if waited := time.Since(began); waited < 500*time.Millisecond {
+		t.Errorf("the hundred and first showing got %s after only %v", m.Type, waited)
 	}
-	soon, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-	defer cancel()
-	if m, _, err := v.Next(soon); err == nil {
-		t.Errorf("the hundred and first showing got %s at once", m.Type)
-	}
-	if _, m := r.attach(id, showing); m.Type != api.ViewSnapshot || r.show(id).Budgets.View.Used != 0 {
+	if m.Type != api.ViewSnapshot || r.show(id).Budgets.View.Used != 0 {
 		t.Errorf("a showing that waited got %s, with %d remounts used", m.Type, r.show(id).Budgets.View.Used)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"berth/backend/api"
@@ -87,21 +88,22 @@ func TestAFrozenKeeperHoldsUpNoCallerAndWhatWaitsIsBounded(t *testing.T) {
 }
 
 func TestAProgramThatStartsAfterItsDeadlineIsEnded(t *testing.T) {
-	l, w := byHand(t, released)
-	l.spawnPatience = 200 * time.Millisecond
-	failed := make(chan error)
-	go func() {
+	synctest.Test(t, func(t *testing.T) {
+		l, w := byHand(t, released)
+		failed := make(chan error)
+		go func() {
+			_, err := l.Spawn(4, Spawn{Run: 1})
+			failed <- err
+		}()
+		request := expect(t, w, kindSpawn)
+		wantError(t, <-failed, "was not started")
 		_, err := l.Spawn(4, Spawn{Run: 1})
-		failed <- err
-	}()
-	request := expect(t, w, kindSpawn)
-	wantError(t, <-failed, "was not started")
-	_, err := l.Spawn(4, Spawn{Run: 1})
-	wantError(t, err, "was not started")
-	_ = w.send(frame{kind: kindResult, n: request.n, payload: encode(result{PID: 9})})
-	if f := expect(t, w, kindForget); f.id != 4 {
-		t.Errorf("program %d was ended", f.id)
-	}
+		wantError(t, err, "was not started")
+		_ = w.send(frame{kind: kindResult, n: request.n, payload: encode(result{PID: 9})})
+		if f := expect(t, w, kindForget); f.id != 4 {
+			t.Errorf("program %d was ended", f.id)
+		}
+	})
 }
 
 func TestAThawedKeeperStartsNothingThatTheHostGaveUpOn(t *testing.T) {
