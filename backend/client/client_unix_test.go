@@ -17,16 +17,6 @@ import (
 
 func TestMain(m *testing.M) { bt.Main(m) }
 
-func signal(t *testing.T, pid int, s syscall.Signal) {
-	t.Helper()
-	if pid <= 1 {
-		t.Fatalf("no process to signal: pid %d", pid)
-	}
-	if err := syscall.Kill(pid, s); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
 	b := bt.Install(t, "")
 	id := b.Must("new", "--", "cat")
@@ -38,8 +28,8 @@ func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
 	}
 
 	for _, pid := range []int{s.KeeperPID, s.PID} {
-		signal(t, pid, syscall.SIGSTOP)
-		defer signal(t, pid, syscall.SIGCONT)
+		bt.Signal(t, pid, syscall.SIGSTOP)
+		defer bt.Signal(t, pid, syscall.SIGCONT)
 	}
 	var listing, waiting, attaching, restarting error
 	var calls sync.WaitGroup
@@ -66,7 +56,7 @@ func TestAClientThatHonoursAStopStartsOnlyAfterACrash(t *testing.T) {
 	}
 	defer c.Close()
 	first := bt.Do(t, c, api.OpStatus, api.None{})
-	signal(t, first.KeeperPID, syscall.SIGKILL)
+	bt.Signal(t, first.KeeperPID, syscall.SIGKILL)
 	bt.Eventually(t, "a killed keeper is replaced", func() bool {
 		s, err := bt.Try(c, api.OpStatus, api.None{})
 		return err == nil && s.KeeperPID != first.KeeperPID

@@ -149,7 +149,7 @@ func TestAttachFollowsSizesAndHosts(t *testing.T) {
 	b.Must("host", "restart")
 	b.Must("send", id, "--enter", "restarted")
 	o.shows("restarted is")
-	_ = syscall.Kill(berthtest.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL)
+	berthtest.Signal(t, berthtest.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL)
 	berthtest.Eventually(t, "a host takes input", func() bool { return b.Run("send", id, "--enter", "killed").Code == 0 })
 	o.shows("killed is")
 	o.press("\x1b[200~\x1d\x1b[201~\x15pasted\r")

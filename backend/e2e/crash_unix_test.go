@@ -150,9 +150,7 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 		time.Sleep(time.Duration(random.IntN(150)) * time.Millisecond)
 		last := victim
 		bt.Eventually(t, "there is a host", func() bool { victim, _ = children(keeper); return victim != 0 && victim != last })
-		if err := syscall.Kill(victim, syscall.SIGKILL); err != nil {
-			t.Fatal(err)
-		}
+		bt.Signal(t, victim, syscall.SIGKILL)
 		if random.IntN(4) == 0 {
 			continue // the next kill may land while the host starts
 		}

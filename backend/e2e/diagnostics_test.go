@@ -94,7 +94,7 @@ keys.%[1]s = "Ctrl+Shift+Y"
 	}
 	// SIGABRT has the Go runtime write every stack, as at a fatal error.
 	before := berthtest.JSON[api.HostStatus](b, "host", "status")
-	_ = syscall.Kill(before.PID, syscall.SIGABRT)
+	berthtest.Signal(t, before.PID, syscall.SIGABRT)
 	berthtest.Eventually(t, "the crash is in the journal", func() bool { return strings.Contains(b.Run("journal", "--json").Stdout, "SIGABRT") })
 	if journal := b.Must("journal", "--json"); strings.Count(journal, secret) < 4 {
 		t.Fatalf("the secret was not planted in the journal:\n%s", journal)
@@ -143,7 +143,7 @@ keys.%[1]s = "Ctrl+Shift+Y"
 func TestBundleHasAKeepersCrashThatNoHostHasSeen(t *testing.T) {
 	b := berthtest.Install(t, "")
 	b.Must("host", "start")
-	_ = syscall.Kill(berthtest.JSON[api.HostStatus](b, "host", "status").KeeperPID, syscall.SIGABRT)
+	berthtest.Signal(t, berthtest.JSON[api.HostStatus](b, "host", "status").KeeperPID, syscall.SIGABRT)
 	berthtest.Eventually(t, "both have ended", func() bool {
 		var status api.HostStatus
 		return json.Unmarshal([]byte(b.Run("host", "status", "--json").Stdout), &status) == nil && status.Collections != nil && status.KeeperPID == 0 && !status.Running

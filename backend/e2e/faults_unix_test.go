@@ -37,12 +37,7 @@ func lives(pid int) bool {
 
 func strike(t *testing.T, pid int, signal syscall.Signal) {
 	t.Helper()
-	if pid <= 1 {
-		t.Fatalf("no process to signal: pid %d", pid)
-	}
-	if err := syscall.Kill(pid, signal); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, pid, signal)
 	bt.Eventually(t, "the process is gone", func() bool { return !lives(pid) })
 }
 
@@ -188,8 +183,10 @@ func TestShellsThatDieAheadOfEverythingElseAreStopped(t *testing.T) {
 		s := hostStatus(b)
 		strike(t, row(b, id).PID, syscall.SIGHUP)
 		bt.Do(t, b.Client, api.OpWait, api.WaitRequest{Terminal: id, Exit: true})
-		_ = syscall.Kill(s.KeeperPID, signal)
-		_ = syscall.Kill(s.PID, signal)
+		bt.Signal(t, s.KeeperPID, signal)
+		if s.PID > 1 {
+			_ = syscall.Kill(s.PID, signal) // it may have left with its keeper
+		}
 		bt.Eventually(t, "both are gone", func() bool { return !lives(s.PID) && !lives(s.KeeperPID) })
 		if d := row(b, id); d.Status != api.StatusStopped || b.Must("layout", "get") != `["kept"]` {
 			t.Errorf("after %v: %+v", signal, d)
@@ -282,9 +279,7 @@ func TestAHungHostIsNamedAndReplaced(t *testing.T) {
 	b := bt.Install(t, "")
 	id := b.Must("new", "--", "cat")
 	pid, old := row(b, id).PID, hostStatus(b)
-	if err := syscall.Kill(old.PID, syscall.SIGSTOP); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, old.PID, syscall.SIGSTOP)
 	if s := hostStatus(b); s.Running || !strings.Contains(s.Problem, "does not answer") {
 		t.Errorf("the status is %+v", s)
 	}

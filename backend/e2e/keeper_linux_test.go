@@ -26,9 +26,7 @@ func TestAFrozenHostIsReplacedUnaskedWithinItsBudget(t *testing.T) {
 	b.Env = append(b.Env, "BERTH_HANG_LIMIT=3s")
 	id := b.Must("new", "--", "cat")
 	pid, old := row(b, id).PID, hostStatus(b)
-	if err := syscall.Kill(old.PID, syscall.SIGSTOP); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, old.PID, syscall.SIGSTOP)
 	awaitNextHost(t, b, old.PID)
 	if now := hostStatus(b); row(b, id).PID != pid || now.Budgets["host"].Used != 1 {
 		t.Errorf("row %+v, budgets %+v", row(b, id), now.Budgets)

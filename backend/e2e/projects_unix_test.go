@@ -40,7 +40,7 @@ func killServingHost(t *testing.T, b *bt.Installed) {
 	t.Helper()
 	var victim int
 	bt.Eventually(t, "a host serves", func() bool { s, _ := b.Client.Status(t.Context()); victim = s.PID; return s.Running })
-	_ = syscall.Kill(victim, syscall.SIGKILL)
+	bt.Signal(t, victim, syscall.SIGKILL)
 	bt.Eventually(t, "the next host serves", func() bool { s, _ := b.Client.Status(t.Context()); return s.Running && s.PID != victim })
 }
 

@@ -213,7 +213,7 @@ func TestARemovalThatAKillCutsShortIsFinishedOrNeverBegan(t *testing.T) {
 			pause /= 5
 		}
 		time.Sleep(pause)
-		_ = syscall.Kill(host, syscall.SIGSTOP) // so that it does not see its client go
+		bt.Signal(t, host, syscall.SIGSTOP) // so that it does not see its client go
 		_, _ = removal.Process.Kill(), removal.Wait()
 		strike(t, host, syscall.SIGKILL)
 

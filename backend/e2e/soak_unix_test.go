@@ -146,9 +146,7 @@ func BenchmarkHostGap(b *testing.B) {
 		old := hostStatus(berth).PID
 		berth.Must("search", "full") // every terminal is loaded
 		b.StartTimer()
-		if err := syscall.Kill(old, syscall.SIGKILL); err != nil {
-			b.Fatal(err)
-		}
+		bt.Signal(b, old, syscall.SIGKILL)
 		bt.Eventually(b, "a new host serves", func() bool { s, _ := berth.Client.Status(b.Context()); return s.Running && s.PID != old })
 	}
 }

@@ -30,7 +30,7 @@ func TestAWorktreeThatAKillCutsShortIsFinishedOrTakenBack(t *testing.T) {
 			}
 			bt.Eventually(t, "git is in its hook", func() bool { _, err := os.Stat(marks + "/held"); return err == nil })
 			host := hostStatus(s.Installed).PID
-			_ = syscall.Kill(host, syscall.SIGSTOP) // so that it does not see its client go
+			bt.Signal(t, host, syscall.SIGSTOP) // so that it does not see its client go
 			_, _ = first.Process.Kill(), first.Wait()
 			strike(t, host, syscall.SIGKILL)
 			if err := os.WriteFile(marks+"/go", nil, 0o600); err != nil {

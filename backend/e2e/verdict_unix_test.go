@@ -115,9 +115,7 @@ func TestWhatAPersonChoseIsNoFault(t *testing.T) {
 func TestAFrozenHostThatIsRestartedIsReportedAsHung(t *testing.T) {
 	b := bt.Install(t, "")
 	b.Must("new", "--", "cat")
-	if err := syscall.Kill(hostStatus(b).PID, syscall.SIGSTOP); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, hostStatus(b).PID, syscall.SIGSTOP)
 	b.Must("host", "restart")
 	reportSays(t, b, "Recoveries: 0 admitted, 0 refused. Crashes: 1.", "the host crashed (hung)")
 }

@@ -26,8 +26,7 @@ test("views reconnect after the host is killed, uncharged, with every line once"
   const { pid } = await berth.show(id);
 
   for (const line of [1, 2]) {
-    const host = (await berth.status()).pid;
-    process.kill(host, "SIGKILL");
+    const host = await berth.signalHost("SIGKILL");
     await expect.poll(async () => [0, host].includes((await berth.status()).pid)).toBe(false);
     await page.locator("[data-link=live]").waitFor();
     const last = Number((await berth.read(id)).trim().split("\n").at(-1));
@@ -83,9 +82,7 @@ test("a browser says why no host is there, and the panel then has each decision"
   await shows(page, id, "$");
   for (let kills = 0; kills < 4; kills++) {
     await berth.cli("ls");
-    const { pid } = await berth.status();
-    expect(pid).toBeGreaterThan(1);
-    process.kill(pid, "SIGKILL");
+    const pid = await berth.signalHost("SIGKILL");
     await expect.poll(async () => (await berth.status()).pid).not.toBe(pid);
   }
   await page.getByRole("alert").getByText("ended unexpectedly").waitFor();
@@ -109,10 +106,8 @@ test("a frozen host does not look healthy", async () => {
   const id = await berth.start("shell");
   const page = await openPage(berth);
   await shows(page, id, "$");
-  const { pid } = await berth.status();
-  expect(pid).toBeGreaterThan(1);
   const warning = page.getByText("The host has stopped answering");
-  process.kill(pid, "SIGSTOP");
+  const pid = await berth.signalHost("SIGSTOP");
   try {
     await warning.waitFor();
   } finally {

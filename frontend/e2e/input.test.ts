@@ -8,11 +8,10 @@ test("each key arrives once, though the host is killed under the typing", async 
   await shows(page, id, "ready");
   let typed = "";
   for (let kill = 0; kill < 2; kill++) {
-    const { pid } = await berth.status();
     const text = Array.from({ length: 40 }, (_, i) => `${kill}.${i} `).join("");
     const typing = page.keyboard.type(text, { delay: 5 });
     await expect.poll(() => berth.file("keys").length, { interval: 5 }).toBeGreaterThan(typed.length + 10);
-    process.kill(pid, "SIGKILL");
+    await berth.signalHost("SIGKILL");
     await typing;
     await expect.poll(() => berth.file("keys")).toBe((typed += text));
   }

@@ -68,9 +68,7 @@ func TestAPendingApprovalSurvivesAHostCrash(t *testing.T) {
 	if table := b.Must("approvals"); !strings.Contains(table, "ls<U+202E><U+001B>[2J") {
 		t.Errorf("the table hides a character: %q", table)
 	}
-	if err := syscall.Kill(bt.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, bt.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL)
 	equal(t, "the card", onlyCard(t, b).ID, card.ID)
 	b.Must("approve", card.ID)
 	shows(b, id, `"behavior": "allow"`)

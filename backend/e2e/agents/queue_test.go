@@ -48,9 +48,7 @@ func reaches(b *bt.Installed, id string, state api.State) {
 func killHost(t *testing.T, b *bt.Installed) {
 	t.Helper()
 	b.Must("ls") // which waits for a host
-	if err := syscall.Kill(bt.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, bt.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL)
 }
 
 const manyCrashes = "[recovery.host]\nmax = 100\n"

@@ -52,16 +52,6 @@ func impatient(c *trial) {
 	c.berth.Must("host", "start")
 }
 
-func (c *trial) signal(pid int, signal syscall.Signal) {
-	c.Helper()
-	if pid <= 1 {
-		c.Fatalf("no process to signal: pid %d", pid)
-	}
-	if err := syscall.Kill(pid, signal); err != nil {
-		c.Fatal(err)
-	}
-}
-
 // hostAfter waits for a host other than last, which may not yet serve.
 func (c *trial) hostAfter(last int) (pid int) {
 	c.Helper()
@@ -76,7 +66,7 @@ func (c *trial) hostAfter(last int) (pid int) {
 func signalHosts(c *trial, signal syscall.Signal, cause string) {
 	victim := c.hostAfter(0)
 	for range 1 + c.dice.IntN(3) {
-		c.signal(victim, signal)
+		bt.Signal(c, victim, signal)
 		c.did.crashes[cause]++
 		victim = c.hostAfter(victim)
 		c.pause(80 * time.Millisecond)
@@ -118,15 +108,15 @@ func upgrade(c *trial) {
 
 func freezeHost(c *trial) {
 	victim := c.hostAfter(0)
-	c.signal(victim, syscall.SIGSTOP)
+	bt.Signal(c, victim, syscall.SIGSTOP)
 	c.did.crashes[crash.Hung]++
 	c.hostAfter(victim)
 }
 
 // freezeKeeper stops all keys and output for a while, but nothing that the host can answer alone.
 func freezeKeeper(c *trial) {
-	c.signal(c.keeper, syscall.SIGSTOP)
-	defer c.signal(c.keeper, syscall.SIGCONT)
+	bt.Signal(c, c.keeper, syscall.SIGSTOP)
+	defer bt.Signal(c, c.keeper, syscall.SIGCONT)
 	c.pause(500 * time.Millisecond)
 	c.show(c.bystander.ID)
 	c.lines(c.printer.ID)

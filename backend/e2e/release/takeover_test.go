@@ -107,9 +107,7 @@ func TestTodaysHostTakesOverTheReleasedKeeper(t *testing.T) {
 	flood := b.Must("new", "--", "sh", "-c", "read go; seq 9000; stty size; exit 3")
 	b.Must("resize", flood, "90x20")
 	b.Must("send", flood, "--enter")
-	if err := syscall.Kill(s.PID, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
-	}
+	bt.Signal(t, s.PID, syscall.SIGKILL)
 	b.Must("wait", flood, "--exit")
 	lines := strings.Fields(b.Must("read", flood, "--all"))
 	if d := bt.JSON[api.Terminal](b, "show", flood); len(lines) != 9002 || lines[9001] != "90" || *d.ExitCode != 3 {

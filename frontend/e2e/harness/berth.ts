@@ -91,6 +91,14 @@ export class Berth {
   async status(): Promise<HostStatus> {
     return JSON.parse(await this.cli("host", "status", "--json")) as HostStatus;
   }
+
+  /** Signals the host and returns its pid. Without a host that is 0, which kill takes for the whole process group. */
+  async signalHost(signal: NodeJS.Signals): Promise<number> {
+    const { pid } = await this.status();
+    if (pid <= 1) throw new Error("no host to signal");
+    process.kill(pid, signal);
+    return pid;
+  }
 }
 
 /** Starts a host, which is stopped and erased when the current test ends. */
