@@ -144,10 +144,7 @@ func TestAHostThatCrashesAtEveryStartGetsThreeTries(t *testing.T) {
 	if s := hostStatus(b); string(made) != "try\ntry\ntry\n" || s.Running || s.Problem == "" || !lives(pid) {
 		t.Fatalf("tries %q, status %+v, program alive: %v", made, s, lives(pid))
 	}
-	b.Must("diagnostics", "export", "-o", "down.zip")
-	if text := b.Must("diagnostics", "show", "down.zip"); !strings.Contains(text, "host") || !strings.Contains(text, "4") {
-		t.Errorf("the bundle says:\n%s", text)
-	}
+	reportSays(t, b, "Recoveries: 3 admitted, 1 refused. Crashes: 4.", "the host needed 4 restarts", "Berth gave up")
 	b.Must("host", "start")
 	if s := hostStatus(b); row(b, id).PID != pid || s.Budgets["host"].Used != 3 || len(journalOf(b, api.KindCrash)) != 4 {
 		t.Errorf("after a person's start: %+v", s.Budgets)

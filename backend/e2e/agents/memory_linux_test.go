@@ -79,7 +79,10 @@ func TestAPausedTerminalCanBeClosed(t *testing.T) {
 	id, pid := w.hog()
 	w.awaitPause(pid)
 	w.close(id)
-	bt.Eventually(t, "its processes are gone", func() bool { return !isStopped(pid) })
+	bt.Eventually(t, "its processes are gone", func() bool {
+		stat := contents(fmt.Sprintf("/proc/%d/stat", pid))
+		return stat == "" || strings.Contains(stat, ") Z ")
+	})
 	equal(t, "cards", len(w.cards()), 0)
 }
 
