@@ -5,6 +5,7 @@ package agents
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -149,9 +150,13 @@ func TestAPowerCutInterruptsPausesAndKeepsWhatIsUnread(t *testing.T) {
 	equal(t, "the working one", fmt.Sprintln(cut.Outcome, cut.Resumable, cut.Queued, cut.QueuePaused), "interrupted claude 1 true\n")
 	equal(t, "the finished one", fmt.Sprintln(unread.State, unread.Outcome, unread.LastMessage), "done ok All tests pass.\n")
 
+	tty := filepath.Join(working.dir, "tty")
+	if err := os.Remove(tty); err != nil {
+		t.Fatal(err)
+	}
 	bt.Do(t, w.Client, api.OpResume, api.Ref{Terminal: working.id})
 	bt.Eventually(t, "it is resumed", func() bool { return strings.Contains(contents(filepath.Join(working.dir, "args")), "--resume") })
-	time.Sleep(time.Second) // for it to name its new terminal
+	bt.Eventually(t, "it names its new terminal", func() bool { return contents(tty) != "" })
 	working.greet()
 	working.untyped("commit")
 }

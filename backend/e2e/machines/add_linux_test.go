@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"berth/backend/api"
 	bt "berth/backend/internal/testkit/berthtest"
 )
@@ -91,6 +93,20 @@ func TestEachFailureNamesItsCauseAndAddsNothing(t *testing.T) {
 	}
 }
 
+// awaitNoEcho waits until a process's terminal no longer shows what is typed.
+func awaitNoEcho(t *testing.T, pid int) {
+	t.Helper()
+	tty, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", pid), os.O_RDONLY|unix.O_NOCTTY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tty.Close()
+	bt.Eventually(t, "the echo is off", func() bool {
+		modes, err := unix.IoctlGetTermios(int(tty.Fd()), unix.TCGETS)
+		return err == nil && modes.Lflag&unix.ECHO == 0
+	})
+}
+
 func TestALoginIsAskedForOnceAndNeverRetriedUnasked(t *testing.T) {
 	p := newPair(t, "bash", "")
 	p.write(filepath.Join(p.server.Dir, "known_hosts"), "")
@@ -101,7 +117,7 @@ func TestALoginIsAskedForOnceAndNeverRetriedUnasked(t *testing.T) {
 	bt.WaitText(t, p.Client, id, "(yes/no")
 	p.Must("send", id, "--enter", "yes")
 	bt.WaitText(t, p.Client, id, "passphrase")
-	time.Sleep(100 * time.Millisecond) // in which the echo goes off
+	awaitNoEcho(t, bt.JSON[api.Terminal](p.Installed, "show", id).PID)
 	p.Must("send", id, "--enter", "open sesame")
 	bt.WaitText(t, p.Client, id, "far is connected")
 	if found, _ := exec.Command("grep", "-rl", "open sesame", p.Home.Dir).Output(); len(found) > 0 {
