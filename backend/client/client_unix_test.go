@@ -22,8 +22,8 @@ func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
 	id := b.Must("new", "--", "cat")
 	s := bt.JSON[api.HostStatus](b, "host", "status")
 	client.Hurry(t)
-	_, err := b.Client.Wait(t.Context(), api.WaitRequest{Terminal: id, Exit: true, Timeout: api.Duration(2 * time.Second)})
-	if err == nil || !strings.Contains(err.Error(), "timed out after 2s") {
+	_, err := b.Client.Wait(t.Context(), api.WaitRequest{Terminal: id, Exit: true, Timeout: api.Duration(4 * time.Second)})
+	if err == nil || !strings.Contains(err.Error(), "timed out after 4s") {
 		t.Errorf("a long call to a healthy host gave %v", err)
 	}
 

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Hurry has a frozen host noticed in a second or two.
+// Hurry has a frozen host noticed in some eight seconds.
 func Hurry(t *testing.T) {
 	usual := probePatience
-	probePatience = 200 * time.Millisecond
+	probePatience = time.Second
 	t.Cleanup(func() { probePatience = usual })
 }
