@@ -51,8 +51,7 @@ func checkNumbered(lines []string) (first, last int, err error) {
 
 type crashTest struct {
 	*testing.T
-	c          *client.Client
-	operations atomic.Int64
+	c *client.Client
 }
 
 // repeat runs an operation through any number of crashes.
@@ -61,7 +60,6 @@ func repeat[Request, Response any](c *crashTest, op api.Op[Request, Response], r
 	if err != nil {
 		c.Errorf("%s %+v: %v", op, r, err)
 	}
-	c.operations.Add(1)
 	return response
 }
 
@@ -145,7 +143,6 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 	}
 
 	random := mathrand.New(mathrand.NewPCG(7, uint64(kills)))
-	var gaps []time.Duration
 	for kill, victim := 0, 0; kill < kills && !t.Failed(); kill++ {
 		time.Sleep(time.Duration(random.IntN(150)) * time.Millisecond)
 		last := victim
@@ -154,9 +151,7 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 		if random.IntN(4) == 0 {
 			continue // the next kill may land while the host starts
 		}
-		killed := time.Now()
 		bt.Eventually(t, "a new host serves", func() bool { s, _ := b.Client.Status(t.Context()); return s.Running && s.PID != victim })
-		gaps = append(gaps, time.Since(killed))
 		if lines := c.lines(flood.ID); len(lines) > 1 {
 			if _, _, err := checkNumbered(lines[:len(lines)-1]); err != nil {
 				t.Errorf("the flood after kill %d: %v", kill+1, err)
@@ -174,9 +169,5 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 		if found := journalOf(b, kind); len(found) > 0 {
 			t.Errorf("a kill was taken for worse: %+v", found)
 		}
-	}
-	if slices.Sort(gaps); len(gaps) > 0 {
-		t.Logf("%d kills, %d operations; a new host served after %v (median), %v (p99), %v (most)",
-			kills, c.operations.Load(), gaps[len(gaps)/2], gaps[len(gaps)*99/100], gaps[len(gaps)-1])
 	}
 }

@@ -283,4 +283,5 @@ func TestAHungHostIsNamedAndReplaced(t *testing.T) {
 	if b.Must("host", "restart"); row(b, id).PID != pid || lives(old.PID) {
 		t.Errorf("after the restart: %+v", row(b, id))
 	}
+	reportSays(t, b, "Recoveries: 0 admitted, 0 refused. Crashes: 1.", "the host crashed (hung)")
 }

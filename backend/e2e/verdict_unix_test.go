@@ -112,14 +112,6 @@ func TestWhatAPersonChoseIsNoFault(t *testing.T) {
 	reportSays(t, b, "Crashes: 1. Other faults: 2.", "2 terminals ended with the machine or the keeper")
 }
 
-func TestAFrozenHostThatIsRestartedIsReportedAsHung(t *testing.T) {
-	b := bt.Install(t, "")
-	b.Must("new", "--", "cat")
-	bt.Signal(t, hostStatus(b).PID, syscall.SIGSTOP)
-	b.Must("host", "restart")
-	reportSays(t, b, "Recoveries: 0 admitted, 0 refused. Crashes: 1.", "the host crashed (hung)")
-}
-
 func TestEachPageErrorIsCounted(t *testing.T) {
 	b := bt.Install(t, "")
 	b.Must("host", "start")

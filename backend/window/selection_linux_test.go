@@ -10,7 +10,7 @@ func TestMiddleClickPastesTheSelectionAndNotTheClipboard(t *testing.T) {
 	if _, err := exec.LookPath("xclip"); err != nil {
 		t.Skip("this test needs xclip, which `make test` installs")
 	}
-	r := newRig(t, "[appearance]\nrenderer = \"webgl\"\n") // which once drew each key only after the next
+	r := newRig(t, "")
 	_, shell := r.open()
 	offer := func(selection, text string) {
 		cmd := r.command("xclip", "-selection", selection) // It stays, until the X server ends.

@@ -184,7 +184,7 @@ test("a storm of views that break at birth gets three remounts a terminal, whate
   await stormOn();
   const refused = await counted(berth, "remount.refused");
 
-  // The incident's trigger: the tabs go missing, and their panes are torn down and built again.
+  // The tabs go missing, and their panes are torn down and built again.
   for (let i = 0; i < 15; i++) {
     await berth.call("layout.set", { tabs: [] });
     await expect.poll(() => page.locator("[data-pane]").count()).toBe(1);
