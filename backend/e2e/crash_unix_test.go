@@ -16,8 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"berth/backend/api"
 	"berth/backend/client"
 	bt "berth/backend/internal/testkit/berthtest"
@@ -105,23 +103,6 @@ func (c *crashTest) churn() {
 	c.close(d.ID)
 }
 
-// children returns the keeper's host, which may still be starting, and its programs.
-func children(keeper int) (host int, programs []int) {
-	parent, err := process.NewProcess(int32(keeper))
-	if err != nil {
-		return 0, nil
-	}
-	all, _ := parent.Children()
-	for _, p := range all {
-		if line, _ := p.Cmdline(); strings.HasSuffix(line, "host serve") {
-			host = int(p.Pid)
-		} else {
-			programs = append(programs, int(p.Pid))
-		}
-	}
-	return host, programs
-}
-
 // The matrix gives each case a new Berth. This has one Berth live through many kills under mixed work.
 func TestTwentyKillsLoseNothing(t *testing.T) {
 	const kills = 20
@@ -146,7 +127,7 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 	for kill, victim := 0, 0; kill < kills && !t.Failed(); kill++ {
 		time.Sleep(time.Duration(random.IntN(150)) * time.Millisecond)
 		last := victim
-		bt.Eventually(t, "there is a host", func() bool { victim, _ = children(keeper); return victim != 0 && victim != last })
+		bt.Eventually(t, "there is a host", func() bool { victim, _ = bt.Children(keeper); return victim != 0 && victim != last })
 		bt.Signal(t, victim, syscall.SIGKILL)
 		if random.IntN(4) == 0 {
 			continue // the next kill may land while the host starts
@@ -164,7 +145,7 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 	if rows := repeat(c, api.OpList, api.None{}); len(rows) != 1 || rows[0].PID != flood.PID || rows[0].Status != api.StatusRunning {
 		t.Errorf("the rows left are %+v", rows)
 	}
-	bt.Eventually(t, "no program is without a row", func() bool { _, programs := children(keeper); return slices.Equal(programs, []int{flood.PID}) })
+	bt.Eventually(t, "no program is without a row", func() bool { _, programs := bt.Children(keeper); return slices.Equal(programs, []int{flood.PID}) })
 	for _, kind := range []api.Kind{api.KindAdopted, api.KindOutputDamaged, api.KindDatabaseDamaged, api.KindStopped} {
 		if found := journalOf(b, kind); len(found) > 0 {
 			t.Errorf("a kill was taken for worse: %+v", found)

@@ -3,10 +3,8 @@
 package e2e
 
 import (
-	"archive/zip"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,21 +20,7 @@ func exportBundle(t *testing.T, b *berthtest.Installed) (files map[string]string
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "bundle.zip")
 	b.Must("diagnostics", "export", "-o", path)
-	z, err := zip.OpenReader(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = z.Close() }()
-	files = map[string]string{}
-	for _, f := range z.File {
-		r, err := f.Open()
-		if err != nil {
-			t.Fatal(err)
-		}
-		text, _ := io.ReadAll(r)
-		files[f.Name] = string(text)
-	}
-	return files, b.Must("diagnostics", "show", path)
+	return berthtest.Unzip(t, path), b.Must("diagnostics", "show", path)
 }
 
 func TestBundleHoldsNoneOfTheUsersText(t *testing.T) {

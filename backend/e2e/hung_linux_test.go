@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	"berth/backend/client"
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
@@ -20,12 +19,7 @@ func TestAHungFolderAffectsOnlyItsOwnTabs(t *testing.T) {
 	command := b.Must("new", "--cwd", mount, "--", "cat")
 	other := b.Must("new", "--cwd", repository)
 	pid, host := row(b, command).PID, hostStatus(b).PID
-	c, err := client.New(client.Options{Dir: b.Home.Dir, NoStart: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer c.Close()
-	events, err := c.Events(t.Context()) // a window, so that git looks at every checkout
+	events, err := b.Client.Events(t.Context()) // a window, so that git looks at every checkout
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,8 +47,8 @@ func TestAHungFolderAffectsOnlyItsOwnTabs(t *testing.T) {
 	b.Must("wait", other, "--text", "goes-2-on", "--timeout", "60s")
 	stuck.Wait()
 
-	bt.Do(t, c, api.OpWorktrees, api.FolderRef{Folder: repository})
-	if _, err := bt.Try(c, api.OpChanges, api.ChangesRequest{Terminal: command}); err == nil || !strings.Contains(err.Error(), "does not answer") {
+	bt.Do(t, b.Client, api.OpWorktrees, api.FolderRef{Folder: repository})
+	if _, err := bt.Try(b.Client, api.OpChanges, api.ChangesRequest{Terminal: command}); err == nil || !strings.Contains(err.Error(), "does not answer") {
 		t.Errorf("its changes gave %v", err)
 	}
 	bt.Eventually(t, "the shell that left is known to have", func() bool { return row(b, leaver).Cwd == "/" })

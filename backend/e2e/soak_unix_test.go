@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -20,14 +19,8 @@ import (
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
-func soak(t *testing.T) {
-	if os.Getenv("BERTH_SOAK") == "" {
-		t.Skip("takes minutes: `make soak` runs it")
-	}
-}
-
 func TestSoakHostAndKeeperEndAfterAnIdleMinute(t *testing.T) {
-	soak(t)
+	bt.NeedSoak(t)
 	idle, busy := bt.Install(t, ""), bt.Install(t, "")
 	idle.Must("wait", idle.Must("new", "--", "true"), "--exit")
 	busy.Must("new", "--", "cat")
@@ -75,7 +68,7 @@ func gauge(t *testing.T, b *bt.Installed) []int {
 }
 
 func TestSoakChurnLevelsOff(t *testing.T) {
-	soak(t)
+	bt.NeedSoak(t)
 	// 10,000 terminals would not fill the default journal, and so could not show it level off.
 	b := bt.Install(t, "[journal]\nmax_events = 5000\n")
 	stormy := b.Must("new", "--", "cat")

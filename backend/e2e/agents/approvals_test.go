@@ -5,7 +5,6 @@ package agents
 import (
 	"context"
 	"errors"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -224,9 +223,7 @@ func TestANotificationGoesOutOnceAndNeverForTheTabInView(t *testing.T) {
 func TestTheMostApprovalsAndDelegationsAreSweptWithoutTraffic(t *testing.T) { fillAndSweep(t, 97_000) }
 
 func TestSoakTheMostApprovalsAndDelegationsAreSweptWithoutTraffic(t *testing.T) {
-	if os.Getenv("BERTH_SOAK") == "" {
-		t.Skip("runs under `make soak`")
-	}
+	bt.NeedSoak(t)
 	fillAndSweep(t, 0)
 }
 

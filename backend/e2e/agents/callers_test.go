@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"berth/backend/api"
-	"berth/backend/client"
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
@@ -60,16 +59,11 @@ func TestMessagesPrintsAllOfALongListAsOneDocument(t *testing.T) {
 	b := bt.Install(t, "")
 	id := b.Must("new", "--", "cat")
 	equal(t, "no messages", b.Must("messages", "--json"), "[]")
-	c, err := client.New(client.Options{Dir: b.Home.Dir, NoStart: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer c.Close()
 	const n = 600
 	for i := range n {
-		bt.Do(t, c, api.OpDelegate, api.DelegateRequest{To: id, Text: "work " + strconv.Itoa(i)})
+		bt.Do(t, b.Client, api.OpDelegate, api.DelegateRequest{To: id, Text: "work " + strconv.Itoa(i)})
 	}
-	want, _ := json.MarshalIndent(bt.Do(t, c, api.OpMessages, api.MessagesRequest{}), "", "  ")
+	want, _ := json.MarshalIndent(bt.Do(t, b.Client, api.OpMessages, api.MessagesRequest{}), "", "  ")
 	if got := b.Must("messages", "--json"); got != string(want) || strings.Count(got, `"id"`) != n {
 		t.Errorf("it printed %d bytes, and not %d", len(got), len(want))
 	}

@@ -3,7 +3,6 @@
 package agents
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -98,9 +97,7 @@ func TestAPromptQueuedDuringALimitFollowsItsEnd(t *testing.T) {
 
 // The real binary goes by the machine's clock, so its agents are continued over five minutes.
 func TestSoakTwentyLimitedAgentsOutliveTheirHosts(t *testing.T) {
-	if os.Getenv("BERTH_SOAK") == "" {
-		t.Skip("takes five minutes: run `make soak`")
-	}
+	bt.NeedSoak(t)
 	b := bt.Install(t, manyCrashes+"[limits]\ncontinue = true")
 	for range 20 {
 		id := b.Must("new", "--", "sh", "-c", `berth state done --outcome limited --text 'Try again in 1 second'; exec cat >typed-$BERTH_TERMINAL`)

@@ -1,9 +1,7 @@
 package machines
 
 import (
-	"archive/zip"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -180,17 +178,10 @@ func TestAnOutageSpendsItsBudgetAndIsNeverGivenUpOn(t *testing.T) {
 
 	bundle := filepath.Join(t.TempDir(), "bundle.zip")
 	p.Must("diagnostics", "export", "-o", bundle)
-	files, err := zip.OpenReader(bundle)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer files.Close()
-	for _, f := range files.File {
-		r, _ := f.Open()
-		data, _ := io.ReadAll(r)
+	for name, text := range bt.Unzip(t, bundle) {
 		for _, private := range []string{`"far"`, "127.0.0.1", p.server.Dir} {
-			if strings.Contains(string(data), private) {
-				t.Errorf("%s has %s", f.Name, private)
+			if strings.Contains(text, private) {
+				t.Errorf("%s has %s", name, private)
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -128,9 +127,7 @@ func (p *pair) exchange(stop context.Context, log string) (rounds int) {
 func TestNothingIsLostOrDoubledWhenTheLinkIsCut(t *testing.T) { cutLink(t, 10) }
 
 func TestSoakOfCutLinks(t *testing.T) {
-	if os.Getenv("BERTH_SOAK") == "" {
-		t.Skip("it runs under `make soak`")
-	}
+	bt.NeedSoak(t)
 	cutLink(t, 200)
 }
 

@@ -1,10 +1,7 @@
 package machines
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/json"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -171,47 +168,31 @@ func TestTheBundleHasEachMachinesHostAndNoNames(t *testing.T) {
 	p.Must("--on", "zanzibar", "new", "true")
 	p.server.Cut()
 	p.await(api.LinkUnreachable)
-	export := func() map[string][]byte {
-		return unzip(t, []byte(p.read(p.Must("diagnostics", "export", "-o", filepath.Join(t.TempDir(), "bundle.zip")))))
+	export := func() map[string]string {
+		return bt.Unzip(t, p.Must("diagnostics", "export", "-o", filepath.Join(t.TempDir(), "bundle.zip")))
 	}
-	if files := export(); !bytes.Contains(files["report.html"], []byte("another machine did not answer")) {
+	if files := export(); !strings.Contains(files["report.html"], "another machine did not answer") {
 		t.Error("the report does not say that it lacks a machine")
 	}
 	p.server.Mend()
 	p.Must("machine", "connect", "zanzibar")
 	files := export()
-	for name, data := range unzip(t, files["machines/1.zip"]) {
-		files["theirs/"+name] = data
-	}
 	theirs := filepath.Join(t.TempDir(), "1.zip")
-	if err := os.WriteFile(theirs, files["machines/1.zip"], 0o600); err != nil {
-		t.Fatal(err)
+	p.write(theirs, files["machines/1.zip"])
+	for name, text := range bt.Unzip(t, theirs) {
+		files["theirs/"+name] = text
 	}
 	p.Must("diagnostics", "show", theirs)
 	var first api.Entry
-	_ = json.NewDecoder(bytes.NewReader(files["theirs/journal.ndjson"])).Decode(&first)
-	if first.Kind == "" || !bytes.Contains(files["journal.ndjson"], []byte(api.KindLinkLost)) {
+	_ = json.NewDecoder(strings.NewReader(files["theirs/journal.ndjson"])).Decode(&first)
+	if first.Kind == "" || !strings.Contains(files["journal.ndjson"], string(api.KindLinkLost)) {
 		t.Error("a journal is missing")
 	}
-	for name, data := range files {
+	for name, text := range files {
 		for _, secret := range []string{"zanzibar", "127.0.0.1", p.server.Dir, "my berth"} {
-			if bytes.Contains(data, []byte(secret)) {
+			if strings.Contains(text, secret) {
 				t.Errorf("%s has %q", name, secret)
 			}
 		}
 	}
-}
-
-func unzip(t *testing.T, data []byte) map[string][]byte {
-	t.Helper()
-	z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := map[string][]byte{}
-	for _, f := range z.File {
-		r, _ := f.Open()
-		files[f.Name], _ = io.ReadAll(r)
-	}
-	return files
 }

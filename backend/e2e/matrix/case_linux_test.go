@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"berth/backend/api"
 	"berth/backend/client"
 	bt "berth/backend/internal/testkit/berthtest"
@@ -162,20 +160,6 @@ func (c *trial) bystanderAnswers() {
 	c.waitText(c.bystander.ID, text)
 }
 
-// children returns the keeper's host, which may still be starting, and its programs.
-func (c *trial) children() (host int, programs []int) {
-	all, _ := (&process.Process{Pid: int32(c.keeper)}).Children()
-	for _, p := range all {
-		if line, _ := p.Cmdline(); strings.HasSuffix(line, "host serve") {
-			host = int(p.Pid)
-		} else {
-			programs = append(programs, int(p.Pid))
-		}
-	}
-	slices.Sort(programs)
-	return host, programs
-}
-
 // checkOthers checks the terminals that only stood by, the budgets, and that programs and rows match.
 func (c *trial) checkOthers() {
 	c.bystanderAnswers()
@@ -202,7 +186,7 @@ func (c *trial) checkOthers() {
 			}
 		}
 		slices.Sort(pids)
-		_, programs := c.children()
+		_, programs := bt.Children(c.keeper)
 		return slices.Equal(pids, programs)
 	})
 }

@@ -56,7 +56,7 @@ func impatient(c *trial) {
 func (c *trial) hostAfter(last int) (pid int) {
 	c.Helper()
 	bt.Eventually(c, "there is a new host", func() bool {
-		pid, _ = c.children()
+		pid, _ = bt.Children(c.keeper)
 		return pid != 0 && pid != last
 	})
 	return pid
@@ -125,7 +125,7 @@ func freezeKeeper(c *trial) {
 // sleep stops Berth and its programs together, and wakes them in any order. Their clocks jump, as
 // they do in a laptop's sleep on some systems.
 func sleep(c *trial, least time.Duration) {
-	host, programs := c.children()
+	host, programs := bt.Children(c.keeper)
 	all := slices.Concat([]int{c.keeper, host}, programs)
 	signalAll := func(signal syscall.Signal) {
 		for _, i := range c.dice.Perm(len(all)) {

@@ -231,6 +231,14 @@ func NeedUnix(t testing.TB) {
 	}
 }
 
+// NeedSoak skips a test that takes minutes, unless BERTH_SOAK is set.
+func NeedSoak(t testing.TB) {
+	t.Helper()
+	if os.Getenv("BERTH_SOAK") == "" {
+		t.Skip("takes minutes: `make soak` runs it")
+	}
+}
+
 // WaitText waits until a terminal shows text, and fails with what it shows instead.
 func WaitText(t TB, c *client.Client, id, text string) {
 	t.Helper()
