@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { focused, listed, openPage, seriousViolations } from "./harness";
-import { git } from "./repository";
-import { commitAll, shot, startShop } from "./tasks";
+import { commitAll, git } from "./repository";
+import { shot, startShop } from "./tasks";
 
 test("attempts stay together, are compared and checked, and one is kept", async () => {
   const check = "grep -q good answer.txt";

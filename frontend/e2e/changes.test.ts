@@ -2,7 +2,7 @@ import { chmodSync, renameSync, writeFileSync } from "node:fs";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { focused, openPage, painted, runCommand, seriousViolations, startBerth, tab } from "./harness";
-import { cart, git, idleAgent, makeShop } from "./repository";
+import { cart, commitAll, git, idleAgent, makeShop } from "./repository";
 import { added, box, button, comment, headings, rowsOf, showScope } from "./review";
 
 const edited = cart.replace("sum += price", "sum += max(price, 0) // <b>refunds</b>");
@@ -81,8 +81,7 @@ test("each file is said as it is", async () => {
   const shop = makeShop(berth);
   for (const name of ["run.sh", "local.cfg", "secret.txt"]) berth.write(`shop/${name}`, `${name}\n`);
   berth.write("shop/.gitattributes", "secret.txt filter=upper\n");
-  git(shop, "add", "-A");
-  git(shop, "commit", "-qm", "More");
+  commitAll(shop, "More");
   renameSync(`${shop}/cart/cart.go`, `${shop}/cart/basket.go`);
   chmodSync(`${shop}/run.sh`, 0o755);
   git(shop, "rm", "-q", "--cached", "local.cfg");

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { openPage, runCommand, startBerth } from "./harness";
-import { git, idleAgent, makeShop } from "./repository";
+import { commitAll, idleAgent, makeShop } from "./repository";
 import { added, box, button, comment, rowsOf, showScope } from "./review";
 
 const twice = Array.from({ length: 30 }, (_, i) => (i === 4 || i === 22 ? "return nil\n" : `line ${i + 1}\n`)).join("");
@@ -17,8 +17,7 @@ async function begin() {
   });
   const write = (text: string) => writeFileSync(`${folder}/f.go`, text);
   write(twice);
-  git(folder, "add", "-A");
-  git(folder, "commit", "-qm", "Add f");
+  commitAll(folder, "Add f");
   write(twice.replace("line 4", "fourth"));
   const page = await openPage(berth);
   await page.keyboard.press("Control+Shift+G");

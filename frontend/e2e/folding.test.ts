@@ -2,7 +2,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { focused, listed, openPage, runCommand, select, seriousViolations, tab } from "./harness";
-import { commitAll, shot, startShop } from "./tasks";
+import { commitAll } from "./repository";
+import { shot, startShop } from "./tasks";
 
 test("a worktree's terminals fold into one row, which hides nobody who waits", async () => {
   const { berth, shop, agent } = await startShop();

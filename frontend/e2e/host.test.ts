@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
   allText,
+  counted,
   enter,
   expectUncharged,
   focused,
@@ -138,8 +139,6 @@ test("uncaught errors reach the journal with their stack, and a flood of them is
   await expect
     .poll(async () => (await berth.call("journal.list", {})).find(({ kind }) => kind === "crash")?.detail)
     .toMatchObject({ part: "page", stack: expect.stringMatching(/resize.*\.js:\d+/) as string });
-  const counted = async () =>
-    (await berth.call("journal.list", {})).reduce((sum, { kind, count }) => sum + (kind === "crash" ? count : 0), 0);
-  await expect.poll(counted).toBe(50);
+  await expect.poll(() => counted(berth, "crash")).toBe(50);
   expect(reports).toBeLessThan(10);
 });

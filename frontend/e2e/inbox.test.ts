@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { openPage, pane, seriousViolations, startBerth, type Berth } from "./harness";
+import { expectAccessibleInBothThemes, openPage, pane, seriousViolations, startBerth, type Berth } from "./harness";
 
 const card = (page: Page, id: string) => page.locator(`[data-approval="${id}"]`);
 const settled = (page: Page, id: string) => card(page, id).locator("[aria-disabled=false]").first().waitFor();
@@ -28,11 +28,7 @@ test("a script's question shows exactly, and is answered by keys alone", async (
   await page.keyboard.press("Control+Shift+I");
   await settled(page, first);
   expect(await card(page, first).locator("pre").textContent()).toBe("lsCRESC[2Krm U+202E<b>x</b>");
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
-    expect(await seriousViolations(page)).toEqual([]);
-  }
+  await expectAccessibleInBothThemes(page);
 
   await page.keyboard.press("Alt+Y");
   await expect.poll(() => berth.read(asker)).toContain("first 0");

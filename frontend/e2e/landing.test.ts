@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { focused, openPage, runCommand, seriousViolations, tab, type BerthOptions } from "./harness";
-import { git } from "./repository";
-import { commitAll, shot, startShop } from "./tasks";
+import { commitAll, git } from "./repository";
+import { shot, startShop } from "./tasks";
 
 async function openBar(page: Page, id: string) {
   await tab(page, id).locator(".standing").waitFor();

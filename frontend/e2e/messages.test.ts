@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openPage, seriousViolations, startBerth } from "./harness";
+import { expectAccessibleInBothThemes, openPage, startBerth } from "./harness";
 
 test("a person delegates by keys, and the first reply is threaded under the request", async () => {
   const berth = await startBerth();
@@ -28,11 +28,7 @@ test("a person delegates by keys, and the first reply is threaded under the requ
     ]);
   expect(await berth.read(worker)).not.toContain("build");
 
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
-    expect(await seriousViolations(page)).toEqual([]);
-  }
+  await expectAccessibleInBothThemes(page);
 });
 
 test("a draft outlives the panel, and never passes to another terminal", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openPage, painted, seriousViolations, startBerth } from "./harness";
+import { expectAccessibleInBothThemes, openPage, painted, startBerth } from "./harness";
 
 test("the Overview shows live tiles, those waiting first, and charges no budget", async () => {
   const berth = await startBerth();
@@ -17,11 +17,7 @@ test("the Overview shows live tiles, those waiting first, and charges no budget"
   await berth.cli("close", a);
   await expect.poll(screens).toEqual(["<i>d</i>", "<i>c</i>", "<i>b</i>\nnews\nnews"]);
   await page.getByText("2 waiting · 1 idle").waitFor();
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
-    expect(await seriousViolations(page)).toEqual([]);
-  }
+  await expectAccessibleInBothThemes(page);
 
   await page.keyboard.press("ArrowRight");
   await page.keyboard.press("Enter");

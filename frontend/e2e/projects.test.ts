@@ -1,12 +1,11 @@
 import { expect, test } from "vitest";
 import { openPage, painted, pane, runCommand, seriousViolations, startBerth, type Berth } from "./harness";
-import { git, idleAgent, makeShop } from "./repository";
+import { commitAll, idleAgent, makeShop } from "./repository";
 
 function makeProject(berth: Berth, toml: string): string {
   const shop = makeShop(berth);
   berth.write("shop/berth.toml", toml);
-  git(shop, "add", "-A");
-  git(shop, "commit", "-qm", "Name the commands");
+  commitAll(shop, "Name the commands");
   return shop;
 }
 

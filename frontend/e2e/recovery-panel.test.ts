@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openPage, runCommand, seriousViolations, startBerth } from "./harness";
+import { expectAccessibleInBothThemes, openPage, runCommand, startBerth } from "./harness";
 
 test("the Recovery panel plots a storm, shows budgets and crashes, and exports a bundle", async () => {
   const berth = await startBerth({ config: '[recovery.view]\ncooldown = "0s"\nwindow = "1h"\n' });
@@ -34,11 +34,7 @@ test("the Recovery panel plots a storm, shows budgets and crashes, and exports a
   await panel.getByText("TypeError").click();
   expect(await panel.locator("details pre").textContent()).toMatch(/hunter2[^]* @ index-[\w-]+\.js:\d+:\d+/);
 
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
-    expect(await seriousViolations(page)).toEqual([]);
-  }
+  await expectAccessibleInBothThemes(page);
 
   const download = page.waitForEvent("download");
   await panel.getByRole("button", { name: "Export…" }).press("Enter");

@@ -10,6 +10,11 @@ export function git(folder: string, ...args: string[]): string {
   return execFileSync("git", [...identity, ...args], { cwd: folder, env, encoding: "utf8" }).trim();
 }
 
+export function commitAll(folder: string, message: string): void {
+  git(folder, "add", "-A");
+  git(folder, "commit", "-qm", message);
+}
+
 export const cart = `package shop
 
 import "errors"
@@ -34,8 +39,7 @@ export function makeShop(berth: Berth): string {
   berth.write("shop/.env", "KEY=1\n");
   const shop = join(berth.work, "shop");
   git(shop, "init", "-qb", "main");
-  git(shop, "add", "-A");
-  git(shop, "commit", "-qm", "Begin");
+  commitAll(shop, "Begin");
   return shop;
 }
 

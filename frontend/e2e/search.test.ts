@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openPage, painted, seriousViolations, startBerth } from "./harness";
+import { expectAccessibleInBothThemes, openPage, painted, seriousViolations, startBerth } from "./harness";
 
 test("search finds lines in every terminal's scrollback and jumps to one", async () => {
   const berth = await startBerth();
@@ -17,11 +17,7 @@ test("search finds lines in every terminal's scrollback and jumps to one", async
   await page.keyboard.type("needle");
   await expect.poll(marks).toEqual(["needle", "NEEDLE"]);
   expect(await status()).toBe("2 lines in 2 terminals");
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
-    expect(await seriousViolations(page)).toEqual([]);
-  }
+  await expectAccessibleInBothThemes(page);
   await page.keyboard.press("Alt+C");
   await expect.poll(marks).toEqual(["needle"]);
   await page.keyboard.press("Alt+C");

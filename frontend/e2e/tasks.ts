@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { startBerth, type BerthOptions } from "./harness";
-import { git, makeShop } from "./repository";
+import { makeShop } from "./repository";
 
 /** Stands in for an agent that is free at once. What is typed into it goes to the file "typed" in HOME. */
 const freeAgent = `berth state done --text "Ready in $(basename "$PWD")"; echo ready; exec cat >> "$HOME/typed"`;
@@ -14,11 +14,6 @@ export async function startShop(toml = "", { scripts, ...options }: BerthOptions
   const agent = (worktree: string, more: { attempts?: string; agent?: string; name?: string } = {}) =>
     berth.call("terminal.new", { cwd: shop, agent: "claude", name: worktree, worktree, ...more });
   return { berth, shop, agent };
-}
-
-export function commitAll(folder: string, message: string): void {
-  git(folder, "add", "-A");
-  git(folder, "commit", "-qm", message);
 }
 
 /** Saves a screenshot, if SHOTS names a folder for them. */

@@ -1,7 +1,7 @@
 import { existsSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { openPage, runCommand, seriousViolations, startBerth } from "./harness";
-import { git, makeShop, takeTurn } from "./repository";
+import { commitAll, makeShop, takeTurn } from "./repository";
 import { added, button, headings, showScope } from "./review";
 
 async function begin() {
@@ -77,8 +77,7 @@ test("the hunk that is discarded is the one that was pointed at, with context op
   const { berth, shop } = await begin();
   const before = Array.from({ length: 60 }, (_, i) => `line ${i + 1}.\n`).join("");
   berth.write("shop/f.txt", before);
-  git(shop, "add", "-A");
-  git(shop, "commit", "-qm", "Add f");
+  commitAll(shop, "Add f");
   const change = (...lines: number[]) => lines.reduce((text, n) => text.replace(`line ${n}.`, `new ${n}`), before);
   berth.write("shop/f.txt", change(2, 12, 50));
   const page = await openPage(berth);

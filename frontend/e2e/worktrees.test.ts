@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { type Berth, openPage, runCommand, seriousViolations, startBerth } from "./harness";
-import { git, makeShop } from "./repository";
+import { commitAll, git, makeShop } from "./repository";
 
 /** Waits until the sidebar shows a branch, as the commands need git's status. */
 function known(page: Page, branch: string): Promise<void> {
@@ -16,8 +16,7 @@ function known(page: Page, branch: string): Promise<void> {
 async function task(berth: Berth, shop: string, branch: string, file: string) {
   const terminal = await berth.call("terminal.new", { cwd: shop, worktree: branch });
   writeFileSync(join(terminal.cwd, file), branch);
-  git(terminal.cwd, "add", "-A");
-  git(terminal.cwd, "commit", "-qm", `Work on ${branch}`);
+  commitAll(terminal.cwd, `Work on ${branch}`);
   return terminal;
 }
 
@@ -131,8 +130,7 @@ test("an untrusted teardown is said, and can be trusted from there", async () =>
   const berth = await startBerth();
   const shop = makeShop(berth);
   berth.write("shop/berth.toml", `teardown = 'touch "$BERTH_ROOT/torn"'`);
-  git(shop, "add", "-A");
-  git(shop, "commit", "-qm", "Tear down");
+  commitAll(shop, "Tear down");
   await task(berth, shop, "coupon", "coupon.go");
   squash(shop, "coupon");
   const page = await openPage(berth);

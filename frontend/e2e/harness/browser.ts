@@ -90,3 +90,12 @@ export async function seriousViolations(page: Page): Promise<string[]> {
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
 }
+
+/** Asserts that axe-core finds nothing serious in the light theme, nor in the dark one, which stays. */
+export async function expectAccessibleInBothThemes(page: Page): Promise<void> {
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.locator(`[data-theme=${colorScheme}]`).waitFor();
+    expect(await seriousViolations(page), `the ${colorScheme} theme`).toEqual([]);
+  }
+}
