@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { focused, listed, openPage, seriousViolations } from "./harness";
 import { commitAll, git } from "./repository";
-import { shot, startShop } from "./tasks";
+import { startShop } from "./tasks";
 
 test("attempts stay together, are compared and checked, and one is kept", async () => {
   const check = "grep -q good answer.txt";
@@ -41,7 +41,6 @@ test("attempts stay together, are compared and checked, and one is kept", async 
   await card(1).getByRole("radio").press("ArrowRight");
   await page.locator(".attempts-review").getByText("and long").waitFor();
   expect(await seriousViolations(page)).toEqual([]);
-  await shot(page, "compare");
 
   await card(2).getByRole("button", { name: "Keep this one…" }).click();
   await page.getByRole("button", { name: "Commit and merge into main" }).click();
@@ -50,7 +49,6 @@ test("attempts stay together, are compared and checked, and one is kept", async 
   await rest.getByRole("region", { name: "answer-3" }).getByText("notes.txt").waitFor();
   expect(berth.file("shop/answer.txt")).toBe("good\nand long\n");
   expect(await seriousViolations(page)).toEqual([]);
-  await shot(page, "compare-rest");
 
   writeFileSync(join(closed.cwd, "late.txt"), "more\n");
   await rest.getByRole("button", { name: /remove 2 attempts/ }).click();
@@ -82,7 +80,6 @@ test("New agent keeps the worktree ticked, trims the path, warns of a second age
   await page.getByRole("textbox", { name: "Branch" }).fill("hotfix");
   await page.getByRole("button", { name: "Change the base" }).click();
   await page.keyboard.type("rel");
-  await shot(page, "newagent-base");
   await page.getByRole("option", { name: "release" }).click();
   await page.getByRole("button", { name: "Start Claude Code" }).click();
   await page.getByRole("dialog").waitFor({ state: "detached" });
@@ -110,7 +107,6 @@ test("New agent shows a setup before it runs, and a mistake in berth.toml with i
   await open("without");
   await page.getByRole("group", { name: "Setup" }).getByText("touch set-up").waitFor();
   expect(await seriousViolations(page)).toEqual([]);
-  await shot(page, "newagent-setup");
   expect(await isSetUp()).toBe(false);
   await open("with");
   await page.getByRole("checkbox", { name: /Trust this command/ }).check();

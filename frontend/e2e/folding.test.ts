@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { focused, listed, openPage, runCommand, select, seriousViolations, tab } from "./harness";
 import { commitAll } from "./repository";
-import { shot, startShop } from "./tasks";
+import { startShop } from "./tasks";
 
 test("a worktree's terminals fold into one row, which hides nobody who waits", async () => {
   const { berth, shop, agent } = await startShop();
@@ -76,5 +76,4 @@ test("a row tells its worktree's standing, and stays where it was before git ans
   await tab(page, one.id).hover();
   await expect.poll(() => page.locator(".tab-card").textContent()).toContain("with main, in price.txt");
   expect(await page.locator(".tab-card").textContent()).toContain("with two, in price.txt");
-  await shot(page, "standing");
 });

@@ -5,7 +5,7 @@ import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { focused, openPage, runCommand, seriousViolations, tab, type BerthOptions } from "./harness";
 import { commitAll, git } from "./repository";
-import { shot, startShop } from "./tasks";
+import { startShop } from "./tasks";
 
 async function openBar(page: Page, id: string) {
   await tab(page, id).locator(".standing").waitFor();
@@ -30,7 +30,6 @@ test("one button commits, updates, checks, merges and cleans up, and a double cl
   const { bar, button } = await openBar(page, id);
   await expect.poll(() => bar.getByLabel("Commit message").inputValue()).toBe("Add a <b>coupon</b>");
   expect(await seriousViolations(page)).toEqual([]);
-  await shot(page, "land-commit");
   await button("Commit").dblclick({ delay: 150 });
   await button("Update from main").waitFor();
   expect(git(cwd, "log", "--format=%s")).toBe("Add a <b>coupon</b>\nBegin");
@@ -40,7 +39,6 @@ test("one button commits, updates, checks, merges and cleans up, and a double cl
   await page.getByRole("dialog").getByText("until [ -e ~/go ]").waitFor();
   await page.getByRole("button", { name: /^Trust/ }).click();
   await bar.getByRole("button", { name: "Show its terminal" }).waitFor();
-  await shot(page, "land-checking");
   berth.write("go", "");
   await bar.getByText("Check passed").waitFor();
   await button("Merge into main").click();
@@ -71,13 +69,11 @@ test("a conflict and a failed check are shown, and handed to the agent in one cl
 
   const { bar, button } = await openBar(page, clashing.id);
   await button("Other ways to land").click();
-  await shot(page, "land-menu");
   await page.keyboard.press("Escape");
   await button("Other ways to land").press("Enter");
   await page.getByRole("menuitem", { name: "Commit, update, check and squash into main" }).click();
   await bar.getByRole("list", { name: "Files" }).getByText("price.txt").waitFor();
   expect(await seriousViolations(page)).toEqual([]);
-  await shot(page, "land-conflict");
   await button("Hand to claude").dblclick();
   await expect.poll(() => focused(page)).toBe(clashing.id);
   await expect.poll(() => berth.file("typed")).toContain("price.txt");
@@ -88,7 +84,6 @@ test("a conflict and a failed check are shown, and handed to the agent in one cl
   await button("Other ways to land").click();
   await page.getByRole("menuitem", { name: /merge into main/ }).click();
   await bar.getByLabel("Output").getByText("<i>2 tests fail</i>").waitFor();
-  await shot(page, "land-failed");
   await berth.cli("close", failing.id);
   await berth.cli("history", "forget", failing.id);
   await button("Start Claude Code on it").click();
@@ -179,7 +174,6 @@ test("a pull request is opened, and its tab shows it with its checks", async () 
   await page.getByText("Checks failed on pull request #7: lint.").waitFor();
   await page.getByRole("button", { name: "Start Claude Code on it" }).waitFor();
   expect(git(origin, "show", "coupon:coupon.txt")).toBe("10%");
-  await shot(page, "land-request");
   await page.getByRole("button", { name: "Close", exact: true }).click();
   await page.evaluate("void (window.open = (address) => (window.opened = address))");
   await tab(page, id).getByRole("link", { name: "Pull request #7, open, checks failed" }).click();

@@ -1,4 +1,3 @@
-import type { Page } from "playwright-core";
 import { startBerth, type BerthOptions } from "./harness";
 import { makeShop } from "./repository";
 
@@ -14,9 +13,4 @@ export async function startShop(toml = "", { scripts, ...options }: BerthOptions
   const agent = (worktree: string, more: { attempts?: string; agent?: string; name?: string } = {}) =>
     berth.call("terminal.new", { cwd: shop, agent: "claude", name: worktree, worktree, ...more });
   return { berth, shop, agent };
-}
-
-/** Saves a screenshot, if SHOTS names a folder for them. */
-export async function shot(page: Page, name: string): Promise<void> {
-  if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/${name}.png` });
 }
