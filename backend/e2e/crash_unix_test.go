@@ -152,3 +152,20 @@ func TestTwentyKillsLoseNothing(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkHostGap times kill -9 of the host until another serves, with 50 full terminals.
+func BenchmarkHostGap(b *testing.B) {
+	berth := bt.Install(b, crashConfig)
+	for range 50 {
+		id := berth.Must("new", "--", "sh", "-c", fmt.Sprintf(numbered, 10100)+"; echo full; cat")
+		bt.WaitText(b, berth.Client, id, "full")
+	}
+	for b.Loop() {
+		b.StopTimer()
+		old := hostStatus(berth).PID
+		berth.Must("search", "full") // every terminal is loaded
+		b.StartTimer()
+		bt.Signal(b, old, syscall.SIGKILL)
+		bt.Eventually(b, "a new host serves", func() bool { s, _ := berth.Client.Status(b.Context()); return s.Running && s.PID != old })
+	}
+}

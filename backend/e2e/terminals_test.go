@@ -140,6 +140,23 @@ func TestACommandOnTheLoginPathIsFoundFromABarePath(t *testing.T) {
 	b.Must("wait", b.Must("new", "--", "my-tool"), "--text", "found")
 }
 
+func TestConfigPrintsTheSettingsInForce(t *testing.T) {
+	s := shop{bt.Install(t, "\ufeff[terminal]\r\nscrollback = 123\r\n"), t}
+	s.expect(0, "# "+s.Home.Config+"\n\n[terminal]\nscrollback = 123\n", "config")
+	if err := os.WriteFile(s.Home.Config, []byte("[terminal]\nscrolback = 5\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r := s.expect(1, `line 2: unknown key "terminal.scrolback" (did you mean "terminal.scrollback"?)`, "config", "--json")
+	var file api.SettingsFile
+	if err := json.Unmarshal([]byte(r.Stdout), &file); err != nil || file.Settings.Terminal.Scrollback != 123 || file.Problem == "" {
+		t.Errorf("%+v, %v", file, err)
+	}
+	if bt.JSON[api.HostStatus](s.Installed, "host", "status").Running {
+		t.Error("config started a host")
+	}
+	s.expect(0, "line 2", "ls")
+}
+
 func journalOf(b *bt.Installed, kind api.Kind) []api.Entry {
 	return slices.DeleteFunc(bt.JSON[[]api.Entry](b, "journal"), func(e api.Entry) bool { return e.Kind != kind })
 }

@@ -131,20 +131,3 @@ func TestASilentTerminalGetsItsBranchToo(t *testing.T) {
 	s.Must("send", second, "--enter", "go")
 	await(second, "quiet", 4)
 }
-
-func TestConfigPrintsTheSettingsInForce(t *testing.T) {
-	s := shop{berthtest.Install(t, "\ufeff[terminal]\r\nscrollback = 123\r\n"), t}
-	s.expect(0, "# "+s.Home.Config+"\n\n[terminal]\nscrollback = 123\n", "config")
-	if err := os.WriteFile(s.Home.Config, []byte("[terminal]\nscrolback = 5\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	r := s.expect(1, `line 2: unknown key "terminal.scrolback" (did you mean "terminal.scrollback"?)`, "config", "--json")
-	var file api.SettingsFile
-	if err := json.Unmarshal([]byte(r.Stdout), &file); err != nil || file.Settings.Terminal.Scrollback != 123 || file.Problem == "" {
-		t.Errorf("%+v, %v", file, err)
-	}
-	if berthtest.JSON[api.HostStatus](s.Installed, "host", "status").Running {
-		t.Error("config started a host")
-	}
-	s.expect(0, "line 2", "ls")
-}

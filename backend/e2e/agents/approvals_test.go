@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -217,6 +218,37 @@ func TestANotificationGoesOutOnceAndNeverForTheTabInView(t *testing.T) {
 	bt.Do(t, w.Client, api.OpSeen, api.Ref{Terminal: id})
 	equal(t, "seen", len(w.alerts()), 0)
 	equal(t, "seen", w.show(id).State, api.StateIdle)
+}
+
+func TestADenialSaysWhyAndAlwaysReachesTheAgent(t *testing.T) {
+	b := install(t, "", `for _ in 1 2; do echo '{"hook_event_name":"PermissionRequest","tool_name":"Bash","tool_input":{"command":"ls"},
+		"permission_suggestions":[{"type":"addRules","behavior":"allow","destination":"session","rules":[{"toolName":"Bash"}]}]}' |
+		berth hook claude; done; berth ask more; cat`)
+	id := b.Must("new", "--agent", "claude")
+	b.Must("deny", onlyCard(t, b).ID, "--reason", "use make")
+	shows(b, id, "and said: use make")
+	b.Must("approve", onlyCard(t, b).ID, "--always")
+	shows(b, id, "updatedPermissions")
+	equal(t, "always, where it is not offered", b.Run("approve", onlyCard(t, b).ID, "--always").Code, 3)
+}
+
+func TestACardGoesHoweverItsAskerEnds(t *testing.T) {
+	t.Parallel()
+	b := bt.Install(t, "")
+	id := b.Must("new", "--", "cat")
+	cards := func(n int) func() bool {
+		return func() bool { return len(bt.JSON[[]api.Approval](b, "approvals")) == n }
+	}
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+		ask := b.Command(t.Context(), "ask", "--from", id, "deploy?")
+		if err := ask.Start(); err != nil {
+			t.Fatal(err)
+		}
+		bt.Eventually(t, "the card is up", cards(1))
+		_, _ = ask.Process.Signal(signal), ask.Wait()
+		bt.Eventually(t, "the card has gone", cards(0))
+		equal(t, "state", bt.JSON[api.Terminal](b, "show", id).State, api.StateIdle)
+	}
 }
 
 // All but the last records are stored in one transaction, because a commit for each takes a minute.

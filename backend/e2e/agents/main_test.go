@@ -4,10 +4,12 @@ package agents
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -102,6 +104,46 @@ func script(t *testing.T, name, body string) (dir string) {
 func contents(path string) string {
 	data, _ := os.ReadFile(path)
 	return string(data)
+}
+
+// install puts a script on the PATH as claude.
+func install(t *testing.T, config, body string) *bt.Installed {
+	b := bt.Install(t, config)
+	b.Env = append(b.Env, "PATH="+script(t, "claude", body)+":/usr/bin:/bin")
+	return b
+}
+
+func onlyCard(t *testing.T, b *bt.Installed) (card api.Approval) {
+	t.Helper()
+	bt.Eventually(t, "there is one card", func() bool {
+		cards := bt.JSON[[]api.Approval](b, "approvals")
+		if len(cards) == 1 {
+			card = cards[0]
+		}
+		return len(cards) == 1
+	})
+	return card
+}
+
+func shows(b *bt.Installed, id, text string) {
+	b.Must("wait", id, "--text", text, "--timeout", bt.Patience.String())
+}
+
+func reaches(b *bt.Installed, id string, state api.State) {
+	b.Must("wait", id, "--state", string(state), "--timeout", bt.Patience.String())
+}
+
+func killHost(t *testing.T, b *bt.Installed) {
+	t.Helper()
+	b.Must("ls") // which waits for a host
+	bt.Signal(t, bt.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL)
+}
+
+func turnsOf(b *bt.Installed, id string) (all string) {
+	for _, turn := range bt.JSON[[]api.Turn](b, "turns", id) {
+		all += fmt.Sprintf("%s/%s/%s;", turn.Prompt, turn.Outcome, turn.Final)
+	}
+	return all
 }
 
 // puppet is an agent whose screen and hooks the test works, and whose keyboard it reads.

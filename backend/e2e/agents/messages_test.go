@@ -3,6 +3,8 @@
 package agents
 
 import (
+	"encoding/json"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -229,4 +231,20 @@ func TestAMessageIsNeverTypedIntoAShell(t *testing.T) {
 	if text := bt.Do(t, w.Client, api.OpRead, api.ReadRequest{Terminal: id, All: true}).Text; strings.Contains(text, "Berth") {
 		t.Errorf("the shell shows %q", text)
 	}
+}
+
+func TestMessagesPrintsAllOfALongListAsOneDocument(t *testing.T) {
+	t.Parallel()
+	b := bt.Install(t, "")
+	id := b.Must("new", "--", "cat")
+	equal(t, "no messages", b.Must("messages", "--json"), "[]")
+	const n = 600
+	for i := range n {
+		bt.Do(t, b.Client, api.OpDelegate, api.DelegateRequest{To: id, Text: "work " + strconv.Itoa(i)})
+	}
+	want, _ := json.MarshalIndent(bt.Do(t, b.Client, api.OpMessages, api.MessagesRequest{}), "", "  ")
+	if got := b.Must("messages", "--json"); got != string(want) || strings.Count(got, `"id"`) != n {
+		t.Errorf("it printed %d bytes, and not %d", len(got), len(want))
+	}
+	equal(t, "lines of the table", strings.Count(b.Must("messages"), "\n"), n)
 }

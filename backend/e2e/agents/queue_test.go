@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -42,24 +41,7 @@ func installMine(t *testing.T, config string) *bt.Installed {
 	return b
 }
 
-func reaches(b *bt.Installed, id string, state api.State) {
-	b.Must("wait", id, "--state", string(state), "--timeout", bt.Patience.String())
-}
-
-func killHost(t *testing.T, b *bt.Installed) {
-	t.Helper()
-	b.Must("ls") // which waits for a host
-	bt.Signal(t, bt.JSON[api.HostStatus](b, "host", "status").PID, syscall.SIGKILL)
-}
-
 const manyCrashes = "[recovery.host]\nmax = 100\n"
-
-func turnsOf(b *bt.Installed, id string) (all string) {
-	for _, turn := range bt.JSON[[]api.Turn](b, "turns", id) {
-		all += fmt.Sprintf("%s/%s/%s;", turn.Prompt, turn.Outcome, turn.Final)
-	}
-	return all
-}
 
 func TestAnUnknownAgentGetsStateTheQueueAndResume(t *testing.T) {
 	t.Parallel()
