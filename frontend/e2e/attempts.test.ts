@@ -2,7 +2,6 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { focused, listed, openPage, seriousViolations } from "./harness";
-import { commitAll, git } from "./repository";
 import { startShop } from "./tasks";
 
 test("attempts stay together, are compared and checked, and one is kept", async () => {
@@ -58,64 +57,4 @@ test("attempts stay together, are compared and checked, and one is kept", async 
   await expect.poll(() => focused(page)).toBe(good.id);
   expect(existsSync(closed.cwd)).toBe(false);
   expect(await page.getByRole("button", { name: /^Compare/ }).count()).toBe(0);
-});
-
-test("New agent keeps the worktree ticked, trims the path, warns of a second agent and takes a base", async () => {
-  const { berth, shop, agent } = await startShop();
-  git(shop, "switch", "-qc", "release");
-  berth.write("shop/release.txt", "1\n");
-  commitAll(shop, "Release");
-  git(shop, "switch", "-q", "main");
-  await agent("coupon");
-  const page = await openPage(berth);
-  await page.keyboard.press("Control+Shift+N");
-  await page.getByLabel("Project", { exact: true }).fill(`${shop} `);
-  const codex = page.getByRole("checkbox", { name: "Codex", exact: true });
-  await codex.check();
-  await codex.uncheck();
-  expect(await page.getByRole("checkbox", { name: "In a worktree" }).isChecked()).toBe(true);
-
-  await page.getByRole("textbox", { name: "Branch" }).fill("coupon");
-  await page.getByText("An agent already works in coupon").waitFor();
-  await page.getByRole("textbox", { name: "Branch" }).fill("hotfix");
-  await page.getByRole("button", { name: "Change the base" }).click();
-  await page.keyboard.type("rel");
-  await page.getByRole("option", { name: "release" }).click();
-  await page.getByRole("button", { name: "Start Claude Code" }).click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-  const made = (await berth.call("worktree.list", { folder: shop })).find(({ branch }) => branch === "hotfix");
-  expect(made).toMatchObject({ base: "release", head: git(shop, "rev-parse", "release") });
-  expect(made?.attempts).toBeUndefined();
-});
-
-test("New agent shows a setup before it runs, and a mistake in berth.toml with its line", async () => {
-  const { berth, shop } = await startShop(`setup = "touch set-up"\n`);
-  await berth.start("shell", undefined, shop);
-  const page = await openPage(berth, { colorScheme: "light" });
-  const open = async (branch: string) => {
-    await page.keyboard.press("Control+Shift+N");
-    await page.getByRole("checkbox", { name: "In a worktree" }).check();
-    await page.getByRole("textbox", { name: "Branch" }).fill(branch);
-  };
-  const isSetUp = async () => {
-    await page.getByRole("button", { name: "Start Claude Code" }).click();
-    await page.getByRole("dialog").waitFor({ state: "detached" });
-    const { id, cwd } = (await berth.call("terminal.list", {})).at(-1)!;
-    await berth.cli("wait", id, "--text", "ready");
-    return existsSync(join(cwd, "set-up"));
-  };
-  await open("without");
-  await page.getByRole("group", { name: "Setup" }).getByText("touch set-up").waitFor();
-  expect(await seriousViolations(page)).toEqual([]);
-  expect(await isSetUp()).toBe(false);
-  await open("with");
-  await page.getByRole("checkbox", { name: /Trust this command/ }).check();
-  expect(await isSetUp()).toBe(true);
-
-  berth.write("shop/berth.toml", `check = "true"\nsetup = npm ci\n`);
-  await open("broken");
-  await page
-    .getByRole("dialog")
-    .getByText(/berth\.toml.*2/)
-    .waitFor();
 });

@@ -1,5 +1,7 @@
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { expectAccessibleInBothThemes, openPage, painted, seriousViolations, startBerth } from "./harness";
+import { expectAccessibleInBothThemes, openPage, painted, seriousViolations, shows, startBerth } from "./harness";
 
 test("search finds lines in every terminal's scrollback and jumps to one", async () => {
   const berth = await startBerth();
@@ -64,4 +66,43 @@ test("Enter straight after a new query takes its hit, and never the old query's"
   await page.keyboard.type("banana\ntyped");
   await expect.poll(() => berth.read(ids[1])).toContain("typed");
   expect((await berth.read(ids[0])).trim()).toBe("apple");
+});
+
+test("a closed terminal is found, read, reopened and forgotten", async () => {
+  const berth = await startBerth();
+  await berth.start("home", "cat");
+  const gone = dirname(berth.write("gone/file", ""));
+  const old = await berth.start("old", "seq 1500; echo 'the <needle>'; seq 1500; echo end; cat", gone);
+  const other = await berth.start("other", "cat");
+  await berth.cli("wait", old, "--text", "end");
+  await berth.cli("state", "working", "--from", other, "--text", "Look");
+  await berth.cli("state", "done", "--from", other, "--text", "No needle here", "--outcome", "ok");
+  for (const id of [old, other]) await berth.cli("close", id);
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+Shift+S");
+  await page.keyboard.type("needle");
+  await page.keyboard.press("Alt+H");
+  await expect
+    .poll(() => page.locator(".history-match").allTextContents())
+    .toEqual(["turnNo needle here", "1501the <needle>"]);
+  expect(await seriousViolations(page)).toEqual([]);
+
+  await page.locator(".history-match").first().click();
+  await page.getByRole("article").getByText("Look").waitFor();
+  await page.getByRole("button", { name: "Forget" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
+  await expect.poll(() => page.locator(".history-match").count()).toBe(1);
+
+  await page.locator(".history-match").click();
+  await expect.poll(async () => (await page.locator(".reader-marked").boundingBox())?.y).toBeLessThan(760);
+  expect(await seriousViolations(page)).toEqual([]);
+  rmSync(gone, { recursive: true });
+  await page.getByRole("button", { name: "Reopen" }).dblclick();
+  await expect
+    .poll(async () => (await berth.call("terminal.list", {})).map(({ name }) => name))
+    .toEqual(["home", "old"]);
+  await shows(page, (await berth.call("terminal.list", {}))[1]!.id, "1500\nend");
+  await page.getByText("the folder does not exist").waitFor();
+  expect(await page.getByRole("button", { name: "Restart" }).count()).toBe(0);
+  expect(await berth.call("history.list", {})).toEqual([]);
 });

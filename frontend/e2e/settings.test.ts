@@ -107,3 +107,31 @@ test("a program is told the scheme's colours, under the user's own", async () =>
   await page.getByRole("radio", { name: "Solarized" }).check();
   await expect.poll(() => berth.file("replies")).toMatch(/11;rgb:0000\/2b2b\/3636.*4;1;rgb:1212\/3434\/5656/);
 });
+
+test("a profile is added in Settings, and two of it start with a typed prompt", async () => {
+  const mine = `while printf '> ' && read -r line; do echo "$MODE did $line"; done`;
+  const berth = await startBerth({ scripts: { mine }, config: "# mine\n" });
+  await berth.start("home", "cat");
+  const page = await openPage(berth);
+  await page.keyboard.press("Control+,");
+  await page.getByRole("button", { name: "Add a profile" }).click();
+  const field = (name: string) => page.getByRole("dialog").getByRole("textbox", { name, exact: true });
+  await field("Name").fill("helper");
+  await field("Command").fill("mine --fast");
+  await field("Environment").fill(`export MODE="very quickly"`);
+  await field("Ready").fill("(>");
+  await page.keyboard.press("Enter");
+  await page.getByText("is not a regular expression").waitFor();
+  expect(await seriousViolations(page)).toEqual([]);
+  await field("Ready").fill("^>$");
+  await page.keyboard.press("Enter");
+  await page.locator("[data-profile=helper]").getByText("mine --fast").waitFor();
+  expect(readFileSync(join(berth.home, "config.toml"), "utf8")).toMatch(/^# mine\n[^]*\[agents\.helper\]/);
+
+  await page.keyboard.press("Control+Shift+N");
+  await page.getByRole("textbox", { name: "Prompt" }).fill("the work");
+  await page.getByRole("button", { name: "More" }).click();
+  await page.getByRole("button", { name: "Start 2 agents" }).click();
+  const finals = async () => (await berth.call("turn.list", {})).map(({ final }) => final);
+  await expect.poll(finals).toEqual(Array(2).fill(expect.stringContaining("very quickly did the work")));
+});

@@ -1,5 +1,3 @@
-import { readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { focused, openPage, pane, select, seriousViolations, shows, startBerth, tab, type Berth } from "./harness";
@@ -128,72 +126,6 @@ test("a turn that ends in view is seen, however it ends", async () => {
   await select(page, id);
   await berth.cli("state", "idle", "--from", id, "--outcome", "interrupted");
   await expect.poll(() => berth.call("turn.list", {})).toMatchObject([{ outcome: "interrupted", unseen: false }]);
-});
-
-test("a closed terminal is found, read, reopened and forgotten", async () => {
-  const berth = await startBerth();
-  await berth.start("home", "cat");
-  const gone = dirname(berth.write("gone/file", ""));
-  const old = await berth.start("old", "seq 1500; echo 'the <needle>'; seq 1500; echo end; cat", gone);
-  const other = await berth.start("other", "cat");
-  await berth.cli("wait", old, "--text", "end");
-  await turn(berth, other, "Look", "No needle here");
-  for (const id of [old, other]) await berth.cli("close", id);
-  const page = await openPage(berth);
-  await page.keyboard.press("Control+Shift+S");
-  await page.keyboard.type("needle");
-  await page.keyboard.press("Alt+H");
-  await expect
-    .poll(() => page.locator(".history-match").allTextContents())
-    .toEqual(["turnNo needle here", "1501the <needle>"]);
-  expect(await seriousViolations(page)).toEqual([]);
-
-  await page.locator(".history-match").first().click();
-  await page.getByRole("article").getByText("Look").waitFor();
-  await page.getByRole("button", { name: "Forget" }).click();
-  await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
-  await expect.poll(() => page.locator(".history-match").count()).toBe(1);
-
-  await page.locator(".history-match").click();
-  await expect.poll(async () => (await page.locator(".reader-marked").boundingBox())?.y).toBeLessThan(760);
-  expect(await seriousViolations(page)).toEqual([]);
-  rmSync(gone, { recursive: true });
-  await page.getByRole("button", { name: "Reopen" }).dblclick();
-  await expect
-    .poll(async () => (await berth.call("terminal.list", {})).map(({ name }) => name))
-    .toEqual(["home", "old"]);
-  await shows(page, (await berth.call("terminal.list", {}))[1]!.id, "1500\nend");
-  await page.getByText("the folder does not exist").waitFor();
-  expect(await page.getByRole("button", { name: "Restart" }).count()).toBe(0);
-  expect(await berth.call("history.list", {})).toEqual([]);
-});
-
-test("a profile is added in Settings, and two of it start with a typed prompt", async () => {
-  const mine = `while printf '> ' && read -r line; do echo "$MODE did $line"; done`;
-  const berth = await startBerth({ scripts: { mine }, config: "# mine\n" });
-  await berth.start("home", "cat");
-  const page = await openPage(berth);
-  await page.keyboard.press("Control+,");
-  await page.getByRole("button", { name: "Add a profile" }).click();
-  const field = (name: string) => page.getByRole("dialog").getByRole("textbox", { name, exact: true });
-  await field("Name").fill("helper");
-  await field("Command").fill("mine --fast");
-  await field("Environment").fill(`export MODE="very quickly"`);
-  await field("Ready").fill("(>");
-  await page.keyboard.press("Enter");
-  await page.getByText("is not a regular expression").waitFor();
-  expect(await seriousViolations(page)).toEqual([]);
-  await field("Ready").fill("^>$");
-  await page.keyboard.press("Enter");
-  await page.locator("[data-profile=helper]").getByText("mine --fast").waitFor();
-  expect(readFileSync(join(berth.home, "config.toml"), "utf8")).toMatch(/^# mine\n[^]*\[agents\.helper\]/);
-
-  await page.keyboard.press("Control+Shift+N");
-  await page.getByRole("textbox", { name: "Prompt" }).fill("the work");
-  await page.getByRole("button", { name: "More" }).click();
-  await page.getByRole("button", { name: "Start 2 agents" }).click();
-  const finals = async () => (await berth.call("turn.list", {})).map(({ final }) => final);
-  await expect.poll(finals).toEqual(Array(2).fill(expect.stringContaining("very quickly did the work")));
 });
 
 test("after a power cut, Continue resumes the agent and tells it to go on, ahead of its queue", async () => {
