@@ -269,6 +269,9 @@ func TestAnUndoIsWholeOrNotBegunWheneverTheHostIsKilled(t *testing.T) {
 			t.Error(n.Text)
 		}
 	}
+	if finished == 0 {
+		t.Error("every kill came before its undo began")
+	}
 	t.Logf("%d of 20 were finished, and the rest not begun", finished)
 }
 
