@@ -4,11 +4,14 @@ package client_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
 
 	"berth/backend/api"
 	"berth/backend/client"
@@ -30,6 +33,10 @@ func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
 	for _, pid := range []int{s.KeeperPID, s.PID} {
 		bt.Signal(t, pid, syscall.SIGSTOP)
 		defer bt.Signal(t, pid, syscall.SIGCONT)
+		bt.Eventually(t, "it has stopped", func() bool { // until then it may answer
+			state, _ := (&process.Process{Pid: int32(pid)}).Status()
+			return slices.Contains(state, process.Stop)
+		})
 	}
 	var listing, waiting, attaching, restarting error
 	var calls sync.WaitGroup
