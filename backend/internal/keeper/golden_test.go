@@ -56,7 +56,7 @@ func TestEveryFrameOfTheKeeperIsFrozen(t *testing.T) {
 
 func TestEveryFrameOfTheHostIsFrozen(t *testing.T) {
 	l, w := byHand(t, hello(), Program{ID: 7, Run: 2})
-	old, oldWire := byHand(t, released, Program{ID: 7, Run: 2})
+	old, oldWire := byHand(t, noAbilities, Program{ID: 7, Run: 2})
 	keys := api.Keys{Run: 2, Sender: "v", Seq: 3, Again: true, Data: []byte("k")}
 	var s *Stream
 	for _, c := range []struct {

@@ -38,8 +38,8 @@ func byHand(t *testing.T, hello Hello, held ...Program) (*Link, *wire) {
 	return l, w
 }
 
-// released is the hello of a keeper that lists no abilities.
-var released = Hello{Protocol: 1, Version: "0.1.0", PID: 77}
+// noAbilities is the hello of a keeper that lists no abilities.
+var noAbilities = Hello{Protocol: 1, Version: "0.1.0", PID: 77}
 
 func expect(t *testing.T, w *wire, k kind) frame {
 	t.Helper()
@@ -58,7 +58,7 @@ func wantError(t *testing.T, err error, says string) {
 }
 
 func TestAFrozenKeeperHoldsUpNoCallerAndWhatWaitsIsBounded(t *testing.T) {
-	l, w := byHand(t, released, Program{ID: 1, Run: 1})
+	l, w := byHand(t, noAbilities, Program{ID: 1, Run: 1})
 	l.callPatience = time.Millisecond
 	for i := range 100_000 {
 		l.SetMeta(1, fmt.Append(nil, i))
@@ -89,7 +89,7 @@ func TestAFrozenKeeperHoldsUpNoCallerAndWhatWaitsIsBounded(t *testing.T) {
 
 func TestAProgramThatStartsAfterItsDeadlineIsEnded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, w := byHand(t, released)
+		l, w := byHand(t, noAbilities)
 		failed := make(chan error)
 		go func() {
 			_, err := l.Spawn(4, Spawn{Run: 1})
@@ -152,8 +152,8 @@ func TestEachKeyIsTypedOnceAcrossHostsAndOnlyIntoItsRun(t *testing.T) {
 	}
 }
 
-func TestTheReleasedKeeperGetsPlainInputAndNothingTwice(t *testing.T) {
-	l, w := byHand(t, released, Program{ID: 1, Run: 2})
+func TestAKeeperWithNoAbilitiesGetsPlainInputAndNothingTwice(t *testing.T) {
+	l, w := byHand(t, noAbilities, Program{ID: 1, Run: 2})
 	wantError(t, l.Type(1, api.Keys{Run: 1, Sender: "v", Seq: 1, Data: []byte("a")}), "dropped")
 	wantError(t, l.Type(1, api.Keys{Run: 2, Sender: "v", Seq: 2, Again: true, Data: []byte("b")}), "may not have been typed")
 	typed := make(chan error)

@@ -78,7 +78,7 @@ func TestRecordingsLookTheSameInXterm(t *testing.T) {
 	})
 }
 
-func TestFieldCasesHoldInTheView(t *testing.T) {
+func TestModesAndSplitOrWideCharactersSurviveAnAttach(t *testing.T) {
 	xterm := startOracle(t)
 	for _, c := range []struct {
 		before, after string // a viewer attaches between them

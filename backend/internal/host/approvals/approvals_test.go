@@ -90,7 +90,7 @@ func TestACardGoesWithItsAskerAndComesBackWithIt(t *testing.T) {
 	}
 }
 
-func TestACardThatNobodyEverWaitedForStays(t *testing.T) {
+func TestACardPutUpWithoutAWaitOutlastsALaterWaiter(t *testing.T) {
 	d := openDesk(t)
 	if _, err := d.cards.Ask(t.Context(), api.AskRequest{From: "1", Text: "deploy?", Key: "k"}); err != nil {
 		t.Fatal(err)
