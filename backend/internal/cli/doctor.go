@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"berth/backend/internal/agent"
 	"berth/backend/internal/doctor"
 )
 
@@ -22,9 +22,9 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (a *app) doctor(ctx context.Context) error {
 	in := doctor.Installation{Home: a.home, Binary: a.binary}
-	for _, adapter := range agent.Builtin().All() {
-		if !adapter.Untested {
-			in.Agents = append(in.Agents, doctor.Agent{Command: adapter.Name, Title: adapter.Title})
+	for _, adapter := range a.agents().All() {
+		if adapter.Own || !adapter.Untested {
+			in.Agents = append(in.Agents, doctor.Agent{Name: adapter.Name, Title: adapter.Title, Command: adapter.Argv(os.Environ())[0]})
 		}
 	}
 	// A host that hangs is a finding, and must not hang the check.

@@ -41,8 +41,9 @@ type Check struct {
 
 // Agent is a coding agent to look for.
 type Agent struct {
-	Command string
+	Name    string
 	Title   string
+	Command string // its program, by name or by path
 }
 
 // Installation is what is to be checked.
@@ -69,10 +70,9 @@ func Run(ctx context.Context, in Installation) []Check {
 		host(in.Host, in.HostErr),
 		keeper(in.Host, runtime.GOOS),
 		folder(in.Home.Dir),
-		settings(in.Home.Config, cfg.BadProfiles, cfgErr),
-		shell(cfg.Terminal.Shell, in.Home.Config, env),
-		git(ctx, env),
 	}
+	checks = append(checks, settings(in.Home.Config, cfg.BadProfiles, cfgErr)...)
+	checks = append(checks, shell(cfg.Terminal.Shell, in.Home.Config, env), git(ctx, env))
 	checks = append(checks, systemChecks()...)
 	for _, a := range in.Agents {
 		checks = append(checks, agent(a, env))
@@ -174,16 +174,19 @@ func tryWriting(dir string) error {
 	return cmp.Or(err, file.Close())
 }
 
-func settings(path string, bad []api.BadProfile, loadErr error) Check {
+func settings(path string, bad []api.BadProfile, loadErr error) (checks []Check) {
 	const name = "settings"
 	if loadErr != nil {
-		return Check{name, Failed, loadErr.Error(), "Mend that line, or delete it: every key is optional."}
+		return []Check{{name, Failed, loadErr.Error(), "Mend that line, or delete it: every key is optional."}}
 	}
-	if len(bad) > 0 {
-		return Check{name, Warning, config.Warning(path, bad[0]), "Mend that agent's table, or delete it."}
+	for _, profile := range bad {
+		checks = append(checks, Check{name, Warning, config.Warning(path, profile), "Mend that agent's table, or delete it."})
+	}
+	if checks != nil {
+		return checks
 	}
 	if _, err := os.Stat(path); err != nil {
-		return ok(name, "the defaults; "+path+" can change them")
+		return []Check{ok(name, "the defaults; "+path+" can change them")}
 	}
-	return ok(name, path)
+	return []Check{ok(name, path)}
 }

@@ -62,14 +62,14 @@ func git(ctx context.Context, env []string) Check {
 func agent(a Agent, env []string) Check {
 	path, args, err := launch.Resolve([]string{a.Command}, "", env)
 	if err != nil {
-		return Check{a.Command, Warning, "not found on your PATH or your login shell's", "To use " + a.Title + ", install it so that `" + a.Command + "` runs in a new terminal."}
+		return Check{a.Name, Warning, "not found on your PATH or your login shell's", "To use " + a.Title + ", install it so that `" + a.Command + "` runs in a new terminal."}
 	}
 	if needs := interpreter(path); needs != "" {
 		if _, err := find(needs, env); err != nil {
-			return Check{a.Command, Warning, fmt.Sprintf("%s needs %s, which is not found", path, needs), "Install " + filepath.Base(needs) + ", or put it on your login shell's PATH."}
+			return Check{a.Name, Warning, fmt.Sprintf("%s needs %s, which is not found", path, needs), "Install " + filepath.Base(needs) + ", or put it on your login shell's PATH."}
 		}
 	}
-	return ok(a.Command, strings.Join(append([]string{path}, args[1:]...), " "))
+	return ok(a.Name, strings.Join(append([]string{path}, args[1:]...), " "))
 }
 
 // interpreter returns the program that a script's #! line names, or "".
