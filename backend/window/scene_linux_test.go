@@ -90,7 +90,7 @@ func TestTypingGoesOnWhileTheHostIsRestartedTerminatedKilledAndFrozen(t *testing
 
 func TestHostStopStaysStoppedUntilStartIsPressed(t *testing.T) {
 	r := newRig(t, "")
-	_, shell := r.open()
+	window, shell := r.open()
 	colour := r.draws(shell.ID)
 	r.berth("host", "stop")
 	r.until("the page to say that Berth is stopped", func() bool { return !r.shows(colour) })
@@ -102,4 +102,12 @@ func TestHostStopStaysStoppedUntilStartIsPressed(t *testing.T) {
 	r.until("the terminal to be back", func() bool { return r.shows(colour) })
 	r.until("its shell to start", func() bool { return ask[api.Terminal](r, "show", shell.ID).Status == api.StatusRunning })
 	r.works(shell.ID)
+
+	colour = r.draws(shell.ID)
+	r.berth("host", "stop")
+	r.until("the page to say so again", func() bool { return !r.shows(colour) })
+	r.keys("ctrl+shift+q")
+	if code := window.exitCode(); code != 0 {
+		t.Errorf("the Quit key ended the window with %d", code)
+	}
 }

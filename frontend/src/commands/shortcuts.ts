@@ -10,6 +10,9 @@ import { allCommands, findCommand, isEnabled, menus, runCommand } from "./table"
 const undoKeys = ["Cmd+Z", "Shift+Cmd+Z", "Ctrl+Shift+Z"];
 const fields = "textarea, input:not([type=checkbox], [type=radio])";
 
+/** The window has entries of its own for these, which work with no host and over any dialog. So do their keys. */
+const quits = ["window.quit", "window.quit_and_stop"];
+
 let bound = new Map<string, string>();
 
 /** A hook that gives what finds a command's shortcut, as it is shown; "" if it has none. */
@@ -38,8 +41,7 @@ function showMenu(): void {
       .sort((a, b) => groups.indexOf(a.group) - groups.indexOf(b.group))
       .map(({ id, title, group }) => ({ id, label: title, menu, group, key: bound.get(id) }));
   });
-  const quits = ["window.quit", "window.quit_and_stop"].map((id) => ({ id, label: "", menu: "", key: bound.get(id) }));
-  desktop?.setMenu([...items, ...quits]);
+  desktop?.setMenu([...items, ...quits.map((id) => ({ id, label: "", menu: "", key: bound.get(id) }))]);
 }
 
 /** Runs the command that a key is bound to, and reports whether the key is used up. */
@@ -58,7 +60,8 @@ export function runShortcut(event: KeyboardEvent): boolean {
 
   // A key that is kept down may walk through tabs, but must not open or close a dozen.
   if (event.repeat && !/^(tab\.(next|previous|move)|font\.|prompt\.)/.test(command.id)) return true;
-  if (!isDialogOpen() && usePage.getState().link.state !== "down") runCommand(command.id);
+  const blocked = isDialogOpen() || usePage.getState().link.state === "down";
+  if (!blocked || quits.includes(command.id)) runCommand(command.id);
   return true;
 }
 
