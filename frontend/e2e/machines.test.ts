@@ -62,6 +62,7 @@ describe.skipIf(!hasSshd)("with a real sshd", { timeout: 120_000 }, () => {
     await tab(page, id).getByText("unreachable").waitFor();
     const bar = (await page.locator(".machine-away").boundingBox())!;
     expect(bar.y + bar.height).toBeLessThan((await page.locator(".pane-holder").boundingBox())!.y);
+    await pane(page, id).locator(".pane-heading").getByText("unreachable").waitFor();
     await page.keyboard.type("lost");
     await page.getByText("What you typed was not sent: there is unreachable.").waitFor();
     expect(await seriousViolations(page)).toEqual([]);
