@@ -92,8 +92,8 @@ export function NewAgentDialog() {
             ))}
             {known.data && offered.length === 0 && (
               <p className="muted">
-                None is installed{machine && ` on ${machine}`}. Berth knows {missing.join(", ")} and more; Settings adds
-                any other.
+                None is installed{machine && ` on ${machine}`}. Berth knows {missing.join(", ")} and more;{" "}
+                {machine ? "“Edit its settings” in the Machines panel" : "Settings"} adds any other.
               </p>
             )}
           </div>
