@@ -1,6 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openPage, painted, pane, runCommand, seriousViolations, startBerth, type Berth } from "./harness";
-import { commitAll, idleAgent, makeShop } from "./repository";
+import { openPage, painted, pane, runCommand, seriousViolations, startBerth, tab, type Berth } from "./harness";
+import { commitAll, git, idleAgent, makeShop } from "./repository";
 
 function makeProject(berth: Berth, toml: string): string {
   const shop = makeShop(berth);
@@ -59,7 +61,7 @@ test("a run command starts by one click, shows its port, and can be stopped", as
   const { id } = await berth.call("terminal.new", { cwd: shop, worktree: "coupon", agent: "claude" });
   const page = await openPage(berth);
   await pane(page, id).waitFor();
-  const chips = page.getByRole("group", { name: "Run commands" }).last();
+  const chips = page.getByRole("group", { name: "Run commands" }).nth(1); // the first is the main folder's
 
   await chips.getByRole("button", { name: "Run web" }).dblclick();
   const link = chips.getByRole("button", { name: /^Open localhost:2\d{3}0$/ });
@@ -83,4 +85,29 @@ test("a run command starts by one click, shows its port, and can be stopped", as
 
   await runCommand(page, "Remove this worktree…");
   expect(await page.getByRole("dialog").getByRole("list", { name: "Run commands" }).textContent()).toBe("web");
+});
+
+test("Remove all merged names the run command that it stops, which is not offered again without its folder", async () => {
+  const berth = await startBerth();
+  const shop = makeProject(berth, `[run]\nweb = "cat"`);
+  await berth.call("project.trust", { folder: shop, texts: ["cat"] });
+  const { cwd } = await berth.call("terminal.new", { cwd: shop, worktree: "coupon" });
+  writeFileSync(join(cwd, "coupon.go"), "");
+  commitAll(cwd, "Add coupons");
+  git(shop, "merge", "coupon");
+  await berth.call("terminal.new", { cwd: shop });
+  await berth.cli("-C", cwd, "run", "web");
+  const page = await openPage(berth);
+
+  await runCommand(page, "Worktrees…");
+  await page.getByText("This stops web there.").waitFor();
+  await page.getByRole("button", { name: "Remove all merged" }).click();
+  await page.getByText("Removed 1 merged worktree.").waitFor();
+  await page.keyboard.press("Escape");
+
+  const closed = (await berth.call("history.list", {})).find(({ name }) => name === "web")!;
+  const { id } = await berth.call("history.reopen", { terminal: closed.id });
+  await tab(page, id).click();
+  await pane(page, id).getByText("its folder no longer exists").waitFor();
+  expect(await pane(page, id).locator(".banner button").allTextContents()).toEqual(["Close"]);
 });

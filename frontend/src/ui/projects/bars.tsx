@@ -6,6 +6,7 @@ import { runCommand } from "../../commands/table";
 import { nameOf } from "../../state/names";
 import { usePage } from "../../state/store";
 import { Banner, Button, Exact, toastError } from "../kit";
+import { folderIsGone } from "../stage/bars";
 import { checkAndTell, retrySetup, runSetup, startRun, stopRun } from "./actions";
 import { dutiesAt } from "./duties";
 import { Ports } from "./Ports";
@@ -137,6 +138,7 @@ export function ProjectBar({ terminal }: { terminal: Terminal }) {
       !!state.topics.projects?.unprepared.includes(worktree) &&
       !dutiesAt(state, worktree).some((other) => other.duty?.role === "setup"),
   );
+  if (folderIsGone(terminal)) return null; // the pane says so
   if (duty?.first) return <FirstBar terminal={terminal} duty={duty} />;
   if (duty?.role === "run") return <RunBar terminal={terminal} duty={duty} />;
   if (duty) return <ChoreBar terminal={terminal} duty={duty} />;

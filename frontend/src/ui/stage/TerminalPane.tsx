@@ -12,7 +12,7 @@ import { toastError } from "../kit";
 import { Boundary } from "../shell/Boundary";
 import { CommandMenu } from "../shell/CommandMenu";
 import { useDropSide, type Target } from "../shell/Dragging";
-import { LimitBar, SetupBar, StatusBar } from "./bars";
+import { folderIsGone, LimitBar, SetupBar, StatusBar } from "./bars";
 import { FindBar } from "./FindBar";
 import { PaneHeader, type PanePlace } from "./PaneHeader";
 import { SafeView } from "./SafeView";
@@ -46,7 +46,7 @@ export function TerminalPane({ id, place }: { id: string; place: PanePlace }) {
       onFocus={() => followFocusTo(id)}
     >
       <PaneHeader terminal={terminal} place={place} />
-      {!terminal.duty && <StatusBar terminal={terminal} />}
+      {(!terminal.duty || folderIsGone(terminal)) && <StatusBar terminal={terminal} />}
       {terminal.status === "running" && terminal.limited_until && <LimitBar id={id} until={terminal.limited_until} />}
       {terminal.needs_setup && !terminal.away && <SetupBar machine={machineOf(id)} agent={terminal.agent} />}
       {features.map(({ paneBanner: PaneBanner }, i) => (

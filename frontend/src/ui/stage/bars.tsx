@@ -9,7 +9,14 @@ import { settingsAt } from "../../state/machines";
 import { usePage } from "../../state/store";
 import { Banner, Button, formatMoment, sentence, stateOf, toast, toastError, useNow } from "../kit";
 
-function ending({ status, exit_code, problem }: Terminal): string {
+/** Whether its program could not start for that reason. */
+export function folderIsGone({ status, problem }: Terminal): boolean {
+  return status !== "running" && !!problem?.endsWith("the folder does not exist.");
+}
+
+function ending(terminal: Terminal): string {
+  const { status, exit_code, problem } = terminal;
+  if (status === "stopped" && folderIsGone(terminal)) return "Not started, as its folder no longer exists.";
   if (status === "stopped" && problem?.startsWith("Not started")) return problem;
   const how =
     status === "stopped"
@@ -62,11 +69,10 @@ export function StatusBar({ terminal }: { terminal: Terminal }) {
   if (status === "stopped" && shell && !problem) return null;
 
   // The menu still restarts it, for whoever makes the folder again.
-  const folderGone = problem?.endsWith("the folder does not exist.");
   const actions = (
     <>
       {resume}
-      {!folderGone && (
+      {!folderIsGone(terminal) && (
         <Button icon={RotateCw} onClick={() => runCommand("terminal.restart", terminal)}>
           Restart
         </Button>

@@ -18,6 +18,7 @@ import {
   toast,
   toastError,
 } from "../kit";
+import { runningIn } from "../projects/duties";
 import { RemoveDialog } from "./RemoveDialog";
 import { Collisions, Standing } from "./Standing";
 
@@ -46,6 +47,10 @@ export function WorktreesDialog({ project }: { project: string }) {
   const [rounds, setRounds] = useState(0);
   const [busy, setBusy] = useState(false);
   const { data, error } = useAnswer("worktree.list", { folder: project }, useVersion(project) + rounds);
+  const runs = usePage((state) =>
+    [...new Set(data?.flatMap(({ merged, path }) => (merged ? runningIn(state, path) : [])))].join(", "),
+  );
+  const hint = `${runs && `This stops ${runs} there. `}One that is busy, or has anything to lose, stays.`;
 
   const removeMerged = async () => {
     setBusy(true);
@@ -66,9 +71,7 @@ export function WorktreesDialog({ project }: { project: string }) {
 
   const footer = data?.some(({ merged }) => merged) && (
     <>
-      <span className="worktree-hint muted">
-        {busy ? <Spinner label="Removing…" /> : "One that is busy, or has anything to lose, stays."}
-      </span>
+      <span className="worktree-hint muted">{busy ? <Spinner label="Removing…" /> : hint}</span>
       <Button aria-disabled={busy} onClick={() => busy || void removeMerged()}>
         Remove all merged
       </Button>
