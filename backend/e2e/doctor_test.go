@@ -21,7 +21,7 @@ func TestTheDoctorNamesEachProfileThatCannotRun(t *testing.T) {
 			warnings += c.Name + ": " + c.Detail + "\n"
 		}
 	}
-	for _, want := range []string{`"typo" is left out`, `"orphan" is left out`, "absent: not found"} {
+	for _, want := range []string{`"typo" is left out`, `"orphan" is left out`, "absent: cannot start"} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("no warning says %s:\n%s", want, warnings)
 		}

@@ -123,6 +123,14 @@ func TestAProfileStartsAndResumesItsOwnWay(t *testing.T) {
 	}
 }
 
+func TestAProfilesProgramIsFoundOnItsOwnPath(t *testing.T) {
+	b := bt.Install(t, "[agents.mine]\ncommand = ['tucked-away']\nenv = { PATH = '"+script(t, "tucked-away", "echo found; cat")+":/usr/bin:/bin' }")
+	shows(b, b.Must("new", "--agent", "mine"), "found")
+	if said := b.Run("doctor").Stdout; !strings.Contains(said, "/tucked-away") {
+		t.Errorf("the doctor does not find it:\n%s", said)
+	}
+}
+
 func TestAnAgentThatRefusesBerthsFlagsStartsWithoutThem(t *testing.T) {
 	for _, typed := range []bool{false, true} {
 		b := install(t, "", `case "$*" in *--mcp-config*) echo "You cannot use --mcp-config with an enterprise MCP config"; exit 1 ;; esac

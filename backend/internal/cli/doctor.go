@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"berth/backend/internal/doctor"
+	"berth/backend/internal/environ"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -22,9 +23,12 @@ func (a *app) doctorCommand() *cobra.Command {
 
 func (a *app) doctor(ctx context.Context) error {
 	in := doctor.Installation{Home: a.home, Binary: a.binary}
+	env := os.Environ()
 	for _, adapter := range a.agents().All() {
 		if adapter.Own || !adapter.Untested {
-			in.Agents = append(in.Agents, doctor.Agent{Name: adapter.Name, Title: adapter.Title, Command: adapter.Argv(os.Environ())[0]})
+			in.Agents = append(in.Agents, doctor.Agent{
+				Name: adapter.Name, Title: adapter.Title, Command: adapter.Argv(env)[0], Path: environ.UnderHome(env, adapter.Env["PATH"])[0],
+			})
 		}
 	}
 	// A host that hangs is a finding, and must not hang the check.

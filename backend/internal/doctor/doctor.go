@@ -44,6 +44,7 @@ type Agent struct {
 	Name    string
 	Title   string
 	Command string // its program, by name or by path
+	Path    string // the PATH that its profile sets, if any
 }
 
 // Installation is what is to be checked.

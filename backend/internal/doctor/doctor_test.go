@@ -26,7 +26,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{t: t, bin: t.TempDir(), dir: t.TempDir()}
 	m.Home = home.At(filepath.Join(m.dir, "data"))
 	m.Binary = m.write(m.bin+"/berth", "")
-	m.Agents = []Agent{{"some-agent", "Some Agent", "some-agent"}}
+	m.Agents = []Agent{{Name: "some-agent", Title: "Some Agent", Command: "some-agent"}}
 	m.write(m.bin+"/berth-desktop", "#!/bin/sh\necho berth-desktop "+api.Version)
 	m.write(m.bin+"/git", "#!/bin/sh\necho git version 2.50.0")
 	m.write(m.bin+"/some-agent", "#!/bin/sh\necho >'"+m.dir+"/the agent ran'")

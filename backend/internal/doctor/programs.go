@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"berth/backend/api"
+	"berth/backend/internal/environ"
 	"berth/backend/internal/launch"
 )
 
@@ -60,7 +61,13 @@ func git(ctx context.Context, env []string) Check {
 
 // agent only looks at the file: some agents update themselves whenever they run.
 func agent(a Agent, env []string) Check {
+	if a.Path != "" {
+		env = environ.Set(env, "PATH="+a.Path)
+	}
 	path, args, err := launch.Resolve([]string{a.Command}, "", env)
+	if err != nil && (a.Path != "" || filepath.IsAbs(a.Command)) {
+		return Check{a.Name, Warning, err.Error(), "Mend the program, or that agent's table in config.toml."}
+	}
 	if err != nil {
 		return Check{a.Name, Warning, "not found on your PATH or your login shell's", "To use " + a.Title + ", install it so that `" + a.Command + "` runs in a new terminal."}
 	}

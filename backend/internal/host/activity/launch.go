@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"cmp"
 	"slices"
 
 	"berth/backend/api"
@@ -37,6 +38,16 @@ func (s *Service) Complete(r *api.NewRequest) error {
 		return api.Errorf(api.CodeInvalid, "the command %.80q is not the agent %s: to give it arguments, use -- %[2]s ARG...", r.Command[0], a.Name)
 	}
 	return nil
+}
+
+// Environ implements terminals.Agents.
+func (s *Service) Environ(r api.NewRequest, env []string) []string {
+	agents := s.settings.Agents()
+	typed, _ := agents.ForCommand(r.Command)
+	if a := cmp.Or(agents.Find(r.Agent), typed); a != nil {
+		return environ.Set(a.Environ(env), r.Env...)
+	}
+	return env
 }
 
 // explainUnknown names the mistake for which a profile is left out, if that is why it is unknown.

@@ -54,6 +54,8 @@ type Archivist interface {
 type Agents interface {
 	// Complete checks a new terminal's agent, and fills in its command.
 	Complete(*api.NewRequest) error
+	// Environ returns env with the variables of the agent that a completed request starts, if it starts one.
+	Environ(r api.NewRequest, env []string) []string
 	// PlanLocked begins the launch of a run.
 	PlanLocked(*Terminal, Start) Wiring
 	ActivityLocked(*Terminal) api.Activity

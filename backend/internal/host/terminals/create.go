@@ -150,7 +150,7 @@ type placing struct{ project, branch string }
 func (s *Service) pathWith(row store.Row, r api.NewRequest) (string, error) {
 	look := func() (string, error) {
 		path := s.env.Path(r.Path)
-		env := s.env.With(row.Caller, path, r.Env)
+		env := s.Agents.Environ(r, s.env.With(row.Caller, path, r.Env))
 		return lookOnPath(r.Cwd, env, func() (string, error) {
 			_, _, err := launch.Resolve(row.Command, r.Cwd, env)
 			return path, err
