@@ -10,7 +10,7 @@ import { allCommands, findCommand, isEnabled, menus, runCommand } from "./table"
 const undoKeys = ["Cmd+Z", "Shift+Cmd+Z", "Ctrl+Shift+Z"];
 const fields = "textarea, input:not([type=checkbox], [type=radio])";
 
-/** The window has entries of its own for these, which work with no host and over any dialog. So do their keys. */
+/** The window has entries of its own for these, which work with no host. So do their keys. */
 const quits = ["window.quit", "window.quit_and_stop"];
 
 let bound = new Map<string, string>();
@@ -60,8 +60,8 @@ export function runShortcut(event: KeyboardEvent): boolean {
 
   // A key that is kept down may walk through tabs, but must not open or close a dozen.
   if (event.repeat && !/^(tab\.(next|previous|move)|font\.|prompt\.)/.test(command.id)) return true;
-  const blocked = isDialogOpen() || usePage.getState().link.state === "down";
-  if (!blocked || quits.includes(command.id)) runCommand(command.id);
+  const works = usePage.getState().link.state !== "down" || quits.includes(command.id);
+  if (works && !isDialogOpen()) runCommand(command.id);
   return true;
 }
 
