@@ -96,7 +96,7 @@ export function Recovery() {
             lane={lanes.get(terminal.id)}
             name={
               <button type="button" className="truncate" onClick={() => selectTerminal(terminal.id)}>
-                {nameOf(terminal)} {terminal.name && <span className="muted">#{terminal.id}</span>}
+                {terminal.name || nameOf(terminal)} {terminal.name && <span className="muted">#{terminal.id}</span>}
               </button>
             }
           >
