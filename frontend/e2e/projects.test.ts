@@ -100,7 +100,7 @@ test("Remove all merged names the run command that it stops, which is not offere
   const page = await openPage(berth);
 
   await runCommand(page, "Worktrees…");
-  await page.getByText("This stops web there.").waitFor();
+  await page.getByText("Run commands stop with their worktree: web.").waitFor();
   await page.getByRole("button", { name: "Remove all merged" }).click();
   await page.getByText("Removed 1 merged worktree.").waitFor();
   await page.keyboard.press("Escape");
@@ -108,6 +108,6 @@ test("Remove all merged names the run command that it stops, which is not offere
   const closed = (await berth.call("history.list", {})).find(({ name }) => name === "web")!;
   const { id } = await berth.call("history.reopen", { terminal: closed.id });
   await tab(page, id).click();
-  await pane(page, id).getByText("its folder no longer exists").waitFor();
+  await pane(page, id).getByText("its folder was gone").waitFor();
   expect(await pane(page, id).locator(".banner button").allTextContents()).toEqual(["Close"]);
 });

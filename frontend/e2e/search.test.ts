@@ -102,7 +102,7 @@ test("a closed terminal is found, read, reopened and forgotten", async () => {
     .poll(async () => (await berth.call("terminal.list", {})).map(({ name }) => name))
     .toEqual(["home", "old"]);
   await shows(page, (await berth.call("terminal.list", {}))[1]!.id, "1500\nend");
-  await page.getByText("its folder no longer exists").waitFor();
+  await page.getByText("its folder was gone").waitFor();
   expect(await page.getByRole("button", { name: "Restart" }).count()).toBe(0);
   expect(await berth.call("history.list", {})).toEqual([]);
 });

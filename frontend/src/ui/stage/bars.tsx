@@ -16,7 +16,7 @@ export function folderIsGone({ status, problem }: Terminal): boolean {
 
 function ending(terminal: Terminal): string {
   const { status, exit_code, problem } = terminal;
-  if (status === "stopped" && folderIsGone(terminal)) return "Not started, as its folder no longer exists.";
+  if (status === "stopped" && folderIsGone(terminal)) return "Not started, as its folder was gone.";
   if (status === "stopped" && problem?.startsWith("Not started")) return problem;
   const how =
     status === "stopped"

@@ -50,7 +50,7 @@ export function WorktreesDialog({ project }: { project: string }) {
   const runs = usePage((state) =>
     [...new Set(data?.flatMap(({ merged, path }) => (merged ? runningIn(state, path) : [])))].join(", "),
   );
-  const hint = `${runs && `This stops ${runs} there. `}One that is busy, or has anything to lose, stays.`;
+  const hint = `One that is busy, or has anything to lose, stays.${runs && ` Run commands stop with their worktree: ${runs}.`}`;
 
   const removeMerged = async () => {
     setBusy(true);
