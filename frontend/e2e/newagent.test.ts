@@ -46,6 +46,7 @@ test("one prompt goes to several agents, each in its own worktree, with progress
   const page = await openPage(berth, { colorScheme: "light" });
   const prompt = `Fix the "cart" <b>total</b>\n$(touch ran) ${"and 'more' ".repeat(600)}`;
 
+  await page.locator(".pane-header").getByText("~/shop").waitFor(); // the page has learnt where home is
   await page.keyboard.press("Control+Shift+N");
   await expect.poll(() => page.getByLabel("Project", { exact: true }).inputValue()).toBe("~/shop");
   await page.getByRole("textbox", { name: "Prompt" }).fill(prompt);
