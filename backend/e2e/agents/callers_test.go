@@ -31,3 +31,21 @@ func TestAnAgentIsKnownWithoutItsToken(t *testing.T) {
 		t.Errorf("its restart is journaled as %+v", stops)
 	}
 }
+
+func TestAProcessThatOutlivesItsTerminalStartsNoHost(t *testing.T) {
+	b := bt.Install(t, "")
+	id := b.Must("new", "--", "sh", "-c", `echo "token $BERTH_TOKEN end"; cat`)
+	shows(b, id, " end")
+	token := strings.Fields(b.Must("read", id))[1]
+	b.Must("host", "stop")
+
+	b.Env = append(b.Env, "BERTH_TERMINAL="+id, "BERTH_TOKEN="+token)
+	for _, args := range [][]string{{"state", "done"}, {"ask", "May I?"}} {
+		if r := b.Run(args...); r.Code == 0 || !strings.Contains(r.Stderr, "not running") {
+			t.Errorf("%v gave %+v", args, r)
+		}
+	}
+	if s, err := b.Client.Status(t.Context()); err != nil || s.KeeperPID != 0 {
+		t.Errorf("Berth is back: %+v, %v", s, err)
+	}
+}

@@ -57,10 +57,15 @@ func (a *app) fromFlag(cmd *cobra.Command, from *string) *cobra.Command {
 	return cmd
 }
 
-// needsTerminal checks a command that only a terminal can give.
-func (a *app) needsTerminal(from string) error {
-	if from == "" && a.client.Terminal() == "" {
+// speakAsTerminal prepares a command that only a terminal can give. With no keeper that terminal has
+// ended, and a process that outlived it must not undo `berth host stop`.
+func (a *app) speakAsTerminal(from string) error {
+	switch {
+	case from != "":
+		return nil
+	case a.client.Terminal() == "":
 		return usagef("outside a Berth terminal, name one with --from")
 	}
-	return nil
+	a.noStart = true
+	return a.connect()
 }

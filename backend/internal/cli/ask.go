@@ -20,7 +20,7 @@ func (a *app) askCommand() *cobra.Command {
 		Use: "ask TEXT", Short: "Post an approval and wait: exit 0 if approved, 3 if denied, 4 if expired", Args: takes(1, 1),
 		Example: `  berth ask "Drop the staging database?" && dropdb staging`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if err := a.needsTerminal(r.From); err != nil {
+			if err := a.speakAsTerminal(r.From); err != nil {
 				return err
 			}
 			// Both are fixed here, so that every retry is the same request.

@@ -34,6 +34,8 @@ type app struct {
 	home           home.Home
 	client         *client.Client
 
+	noStart bool // the client is to start no keeper
+
 	on  string // the machine that the command is for, or "" for this one
 	dir string // of --folder
 
@@ -93,7 +95,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 // connect makes the client, with the rights that the environment gives.
 func (a *app) connect() (err error) {
-	a.client, err = client.New(client.Options{Binary: a.binary, Machine: a.on, OnNotice: func(text string) { a.warn("warning: " + text) }})
+	a.client, err = client.New(client.Options{
+		Binary: a.binary, Machine: a.on, NoStart: a.noStart, OnNotice: func(text string) { a.warn("warning: " + text) },
+	})
 	return err
 }
 

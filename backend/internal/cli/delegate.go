@@ -70,7 +70,7 @@ func (a *app) replyCommand() *cobra.Command {
 		Use: "reply TEXT", Short: "Answer the oldest pending delegation, and print the message's id", Args: takes(1, 1),
 		Long: "With none pending, the reply goes unthreaded to the sender, or to whoever last wrote.",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if err := a.needsTerminal(r.From); err != nil && r.To == "" {
+			if err := a.speakAsTerminal(r.From); err != nil && r.To == "" {
 				return err
 			}
 			if r.Text, err = a.textArg(args[0]); err != nil {

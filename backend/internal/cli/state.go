@@ -22,7 +22,7 @@ func (a *app) stateCommand() *cobra.Command {
 			if err := r.State.Check(); err != nil {
 				return usagef("%v", err)
 			}
-			if err := a.needsTerminal(r.From); err != nil {
+			if err := a.speakAsTerminal(r.From); err != nil {
 				return err
 			}
 			if err := r.Outcome.Check(); err != nil {
