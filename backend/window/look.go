@@ -53,10 +53,21 @@ func (w *Window) Look() Look {
 func (w *Window) Resized(width, height int, maximised bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.lookFinal {
+		return
+	}
 	w.look.Maximised = maximised
 	if !maximised {
 		w.look.Width, w.look.Height = width, height
 	}
+	w.look.save(w.folder())
+}
+
+// saveFinalLook is the last write: at a logout the process exits next, and would leave a later one half done.
+func (w *Window) saveFinalLook() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.lookFinal = true
 	w.look.save(w.folder())
 }
 

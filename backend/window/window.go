@@ -80,9 +80,10 @@ type Window struct {
 
 	notifying sync.Mutex
 
-	mu    sync.Mutex
-	items []MenuItem
-	look  Look
+	mu        sync.Mutex
+	items     []MenuItem
+	look      Look
+	lookFinal bool // it has been saved for the last time
 }
 
 // Open claims the data folder's window, or fails with ErrOpen. It starts no process.
@@ -173,7 +174,7 @@ func (w *Window) ui() Toolkit {
 func (w *Window) Close() {
 	w.cancel()
 	w.closed.Do(func() {
-		w.Look().save(w.folder())
+		w.saveFinalLook()
 		if w.cleanExit != nil {
 			w.cleanExit()
 		}
