@@ -4,17 +4,15 @@ package client_test
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"berth/backend/api"
 	"berth/backend/client"
+	"berth/backend/internal/pty"
 	bt "berth/backend/internal/testkit/berthtest"
 )
 
@@ -33,10 +31,7 @@ func TestCallsToAFrozenBerthEndWithTheCause(t *testing.T) {
 	for _, pid := range []int{s.KeeperPID, s.PID} {
 		bt.Signal(t, pid, syscall.SIGSTOP)
 		defer bt.Signal(t, pid, syscall.SIGCONT)
-		bt.Eventually(t, "it has stopped", func() bool { // until then it may answer
-			state, _ := (&process.Process{Pid: int32(pid)}).Status()
-			return slices.Contains(state, process.Stop)
-		})
+		bt.Eventually(t, "it has stopped", func() bool { return pty.Stopped(pid) }) // until then it may answer
 	}
 	var listing, waiting, attaching, restarting error
 	var calls sync.WaitGroup

@@ -48,7 +48,7 @@ type Link struct {
 	done  chan struct{}
 	leave chan Leave
 
-	callPatience, spawnPatience time.Duration
+	callPatience time.Duration
 
 	mu       sync.Mutex
 	streams  map[int64]*Stream
@@ -64,7 +64,7 @@ type Link struct {
 func Dial(r io.Reader, w io.Writer) (*Link, error) {
 	l := &Link{
 		wire: newWire(r, w), done: make(chan struct{}), leave: make(chan Leave, 1),
-		callPatience: callPatience, spawnPatience: spawnPatience, probe: func() {},
+		callPatience: callPatience, probe: func() {},
 		streams: map[int64]*Stream{}, calls: map[int64]chan result{}, held: map[int64]*held{}, overdue: map[int64]int64{},
 	}
 	l.out.wire = l.wire
@@ -283,7 +283,7 @@ func (l *Link) Status() (Status, error) {
 // an error no new program is left, even if the keeper comes to start it later.
 func (l *Link) Spawn(id int64, s Spawn) (Program, error) {
 	const consequence = ", so the program was not started"
-	s.By = time.Now().Add(l.spawnPatience)
+	s.By = time.Now().Add(spawnPatience)
 	payload := encode(s)
 	l.mu.Lock()
 	if _, overdue := l.overdue[id]; overdue { // the keeper could carry out the two in either order
@@ -301,7 +301,7 @@ func (l *Link) Spawn(id int64, s Spawn) (Program, error) {
 	}
 	c := l.callLocked(kindSpawn, id, payload)
 	l.mu.Unlock()
-	r, err := l.await(c, l.spawnPatience, consequence)
+	r, err := l.await(c, spawnPatience, consequence)
 	if err != nil {
 		return Program{}, err
 	}
